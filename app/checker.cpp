@@ -9,8 +9,8 @@
 #include "core/archive/archive.hpp"
 #include "core/base/files.hpp"
 #include "core/base/text.hpp"
-#include "core/check/causes/causes.hpp"
 #include "core/check/words.hpp"
+#include "core/diagnose/causes.hpp"
 #include "core/lesson/course.hpp"
 #include "viz/png.hpp"
 

@@ -9,10 +9,10 @@
 #include <vector>
 
 #include "core/capture/capture.hpp"
-#include "core/check/causes/cell.hpp"
 #include "core/check/run.hpp"
-#include "core/check/sweep/sweep.hpp"
+#include "core/inspect/cell.hpp"
 #include "core/lesson/verify.hpp"
+#include "core/sweep/sweep.hpp"
 
 namespace gridlens::app {
 

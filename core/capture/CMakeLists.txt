@@ -1,4 +1,4 @@
-gridlens_library(gridlens_capture gridlens_causes gridlens_compile)
+gridlens_library(gridlens_capture gridlens_diagnose gridlens_compile)
 
 file(GLOB_RECURSE stand_in CONFIGURE_DEPENDS runtime/*.cpp runtime/*.hpp runtime/*.h gemm.cu)
 gridlens_embed(gridlens_capture stand_in_files "${CMAKE_CURRENT_SOURCE_DIR}" ${stand_in})

@@ -8,8 +8,8 @@
 
 #include "core/capture/inference.hpp"
 #include "core/capture/share.hpp"
-#include "core/check/causes/cell.hpp"
 #include "core/check/reference.hpp"
+#include "core/inspect/cell.hpp"
 
 namespace gridlens::capture {
 namespace {

@@ -13,5 +13,3 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   target_compile_definitions(gridlens_multiply_avx2 PRIVATE GRIDLENS_MULTIPLY_AVX2 Eigen=EigenAvx2)
   target_link_libraries(gridlens_check PRIVATE gridlens_multiply_avx2)
 endif()
-
-gridlens_add_folders()

@@ -1,1 +1,1 @@
-gridlens_library(gridlens_inspect gridlens_ptx)
+gridlens_library(gridlens_inspect gridlens_check gridlens_cpu)

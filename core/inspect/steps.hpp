@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "core/ptx/program.hpp"
+#include "core/ptx/code_map.hpp"
 #include "core/trace/block_log.hpp"
 
 namespace gridlens::inspect {
@@ -31,10 +31,6 @@ inline double number_in(std::string_view type, std::uint64_t bits) {
     if (type == "f32") return std::bit_cast<float>(static_cast<std::uint32_t>(bits));
     if (type == "f64") return std::bit_cast<double>(bits);
     return static_cast<double>(sign_extended(bits, std::min(ptx::bits_of(type), 64)));
-}
-
-inline bool is_barrier(const ptx::Instruction& instruction) {
-    return instruction.opcode == "bar" || instruction.opcode == "barrier";
 }
 
 inline bool is_block_barrier(const ptx::Instruction& instruction) {

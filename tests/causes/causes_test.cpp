@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/base/files.hpp"
-#include "core/check/causes/cell.hpp"
+#include "core/inspect/cell.hpp"
 #include "tests/causes/support.hpp"
 
 namespace gridlens::test {

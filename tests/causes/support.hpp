@@ -6,8 +6,8 @@
 
 #include <doctest/doctest.h>
 
-#include "core/check/causes/causes.hpp"
 #include "core/cpu/cpu_engine.hpp"
+#include "core/diagnose/causes.hpp"
 
 namespace gridlens::test {
 

@@ -3,8 +3,8 @@
 
 #include <doctest/doctest.h>
 
-#include "core/check/sweep/rule.hpp"
-#include "core/check/sweep/sweep.hpp"
+#include "core/sweep/rule.hpp"
+#include "core/sweep/sweep.hpp"
 #include "tests/causes/support.hpp"
 
 namespace gridlens::test {

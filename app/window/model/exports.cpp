@@ -3,8 +3,8 @@
 
 #include "app/window/model/actions.hpp"
 #include "core/base/text.hpp"
-#include "core/check/causes/causes.hpp"
 #include "core/check/words.hpp"
+#include "core/diagnose/causes.hpp"
 #include "viz/png.hpp"
 
 namespace gridlens::window::act {

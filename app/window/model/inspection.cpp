@@ -5,8 +5,8 @@
 
 #include <fmt/format.h>
 
-#include "core/check/causes/cell.hpp"
 #include "core/check/words.hpp"
+#include "core/inspect/cell.hpp"
 #include "core/inspect/traffic.hpp"
 
 namespace gridlens::window {

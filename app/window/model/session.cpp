@@ -2,8 +2,8 @@
 
 #include "app/window/model/actions.hpp"
 #include "app/window/model/bookmark.hpp"
-#include "core/check/causes/causes.hpp"
 #include "core/cpu/cpu_engine.hpp"
+#include "core/diagnose/causes.hpp"
 
 namespace gridlens::window {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/check/sweep/sweep.hpp"
+#include "core/sweep/sweep.hpp"
 #include "viz/scene.hpp"
 
 namespace gridlens::window {

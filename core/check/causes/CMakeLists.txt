@@ -1,1 +1,0 @@
-gridlens_library(gridlens_causes gridlens_check gridlens_sweep gridlens_cpu)

@@ -1,0 +1,1 @@
+gridlens_library(gridlens_diagnose gridlens_inspect gridlens_sweep)

@@ -1,0 +1,190 @@
+// Mistakes in the values, where every index is right: sums that start from junk or lose digits.
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "core/check/phrases.hpp"
+#include "core/check/words.hpp"
+#include "core/diagnose/address.hpp"
+#include "core/diagnose/patch.hpp"
+#include "core/diagnose/recognizers.hpp"
+#include "core/diagnose/spelling.hpp"
+
+namespace gridlens::diagnose {
+namespace {
+
+constexpr std::int64_t max_cleared_bytes = 2048;
+
+void transform_content(Buffer& buffer, double (*change)(double)) {
+    std::vector<std::byte> content(buffer.content.begin(), buffer.content.end());
+    const ElementType type = buffer.layout.type;
+    for (std::int64_t element = 0; element < buffer.layout.elements(); ++element)
+        store_element(type, content, element, change(load_element(type, content, element)));
+    buffer.content = SharedArray<std::byte>(std::move(content));
+}
+
+bool sets_junk(const ptx::Instruction& instruction) {
+    if (instruction.opcode != "mov") return false;
+    const auto* value = std::get_if<ptx::Immediate>(instruction.sources.data());
+    return value && static_cast<std::uint32_t>(value->bits) == ptx::junk_word;
+}
+
+/// The first instruction that computes with what `at` set, copies aside.
+CodeIndex first_use(const CodeMap& code, CodeIndex at) {
+    while (code[at].opcode == "mov" && !code.readers(at).empty() &&
+           code.readers(at).front().at > at)
+        at = code.readers(at).front().at;
+    return at;
+}
+
+std::optional<CodeIndex> first_load_from(const CodeMap& code, std::size_t region) {
+    for (CodeIndex at = 0; at < code.size(); ++at)
+        if (code[at].opcode == "ld")
+            if (const auto memory = code.memory_of(at); memory && memory->region == region)
+                return at;
+    return std::nullopt;
+}
+
+MaybeCause unset_array(Inquiry& inquiry, std::size_t index) {
+    const CodeMap& code = inquiry.code;
+    const ptx::Region& region = code.program().regions[index];
+    const auto load = first_load_from(code, index);
+    if (region.space != Space::local || region.size_bytes > max_cleared_bytes || !load)
+        return std::nullopt;
+    Patch patch(code.program());
+    for (std::uint64_t byte = 0; byte + 4 <= std::uint64_t(region.size_bytes); byte += 4)
+        patch.insert(0, "st.b32", {},
+                     {ptx::Immediate{ptx::region_address(index) + byte}, ptx::Immediate{0}});
+    const auto proof = inquiry.prove(with_program(std::move(patch).finish()));
+    if (!proof) return std::nullopt;
+    Cause cause = mended(fmt::format("Line {} reads elements of a local array that were never set. "
+                                     "Start the whole array at zero.",
+                                     code.line(*load)),
+                         *proof);
+    add_lines(cause, code.lines(*load));
+    return cause;
+}
+
+} // namespace
+
+MaybeCause uncleared_output(Inquiry& inquiry) {
+    const Run& run = inquiry.run;
+    if (!run.report.cells ||
+        !finds_only(run, {FindingKind::uninitialized_read, FindingKind::wrong_value}))
+        return std::nullopt;
+    const std::size_t output = run.report.cells->buffer;
+    for (const Formula::Term& term :
+         run.formula ? run.formula->terms : std::vector<Formula::Term>{})
+        if (std::ranges::count(term.factors, output, &Formula::Factor::buffer) > 0)
+            return std::nullopt;
+    std::vector<CodeIndex> reads = accesses_to(inquiry.code, output, run.launch);
+    std::erase_if(reads, [&](CodeIndex at) { return inquiry.code[at].opcode == "st"; });
+    if (reads.empty()) return std::nullopt;
+    const auto proof = inquiry.prove({.of_launch = [output](Launch& launch) {
+        transform_content(launch.buffers[output], [](double) { return 0.0; });
+        launch.buffers[output].uninitialized = {};
+    }});
+    if (!proof) return std::nullopt;
+    const std::string name = name_words(run.launch.buffers[output].name);
+    const bool atomic = inquiry.code[reads.front()].opcode != "ld";
+    Cause cause{.message =
+                    fmt::format("Line {0} builds on what {1} held before the launch, and nothing "
+                                "cleared it. {2}: with {1} cleared, the kernel {3}.",
+                                inquiry.code.line(reads.front()), name,
+                                atomic ? "Clear it before the launch (`fill = 0` in a case)"
+                                       : "Start each sum at zero, or clear it before the launch",
+                                proof->words()),
+                .proven = proof->firm()};
+    for (const CodeIndex at : reads) add_lines(cause, inquiry.code.lines(at));
+    return cause;
+}
+
+MaybeCause unset_variable(Inquiry& inquiry) {
+    const CodeMap& code = inquiry.code;
+    for (CodeIndex at = 0; at < code.size(); ++at) {
+        if (!sets_junk(code[at]) || code.readers(at).empty()) continue;
+        Patch patch(code.program());
+        patch[at].sources = {ptx::Immediate{0}};
+        const auto proof = inquiry.prove(with_program(std::move(patch).finish()));
+        if (!proof) continue;
+        const CodeIndex use = first_use(code, at);
+        const ptx::Variable* variable = code.variable_set_by(at, use);
+        Cause cause = mended(
+            fmt::format("Line {} uses {} before anything has set it. Start it at zero.",
+                        code.line(use), variable ? "`" + variable->name + "`" : "a variable"),
+            *proof);
+        add_lines(cause, code.lines(use));
+        if (variable) add_lines(cause, {code.program().source_line(variable->declared)});
+        return cause;
+    }
+    if (!finds_only(inquiry.run, {FindingKind::wrong_value})) return std::nullopt;
+    for (std::size_t region = 0; region < code.program().regions.size(); ++region)
+        if (MaybeCause cause = unset_array(inquiry, region)) return cause;
+    return std::nullopt;
+}
+
+MaybeCause narrowed_value(Inquiry& inquiry) {
+    const CodeMap& code = inquiry.code;
+    if (!finds_only(inquiry.run, {FindingKind::wrong_value})) return std::nullopt;
+    const bool doubles = inquiry.run.launch.buffers[inquiry.run.report.cells->buffer].layout.type ==
+                         ElementType::float64;
+    std::vector<CodeIndex> cuts;
+    for (CodeIndex at = 0; at < code.size(); ++at)
+        if (code[at].opcode == "cvt" && is_floating(code[at]) &&
+            (code[at].has("rzi") || (doubles && code[at].has("f32") && code[at].type() == "f64")))
+            cuts.push_back(at);
+    if (cuts.empty()) return std::nullopt;
+    // Small whole numbers survive any conversion, so they tell lost digits from other mistakes.
+    const auto proof = inquiry.prove({.of_launch = [](Launch& launch) {
+        for (Buffer& buffer : launch.buffers)
+            transform_content(
+                buffer, [](double value) { return std::fmod(std::trunc(value * 8), 16) * 4; });
+    }});
+    if (!proof) return std::nullopt;
+    const CodeIndex cut = cuts.front();
+    const ptx::Variable* variable = code.variable_set_by(cut, cut);
+    Cause cause{
+        .message = fmt::format(
+            "Line {} {}: make {} a {}. With whole numbers as inputs, the kernel {}.",
+            code.line(cut),
+            code[cut].has("rzi") ? "cuts a value to an integer, which drops its fraction"
+                                 : "rounds a double to a float, which drops half its digits",
+            variable ? fmt::format("`{}` (line {})", variable->name, variable->declared.line)
+                     : "the variable that holds it",
+            doubles ? "double" : "float", proof->words()),
+        .proven = proof->firm()};
+    add_lines(cause, code.lines(cut));
+    if (variable) add_lines(cause, {code.program().source_line(variable->declared)});
+    return cause;
+}
+
+MaybeCause integer_quotient(Inquiry& inquiry) {
+    const CodeMap& code = inquiry.code;
+    if (!finds_only(inquiry.run, {FindingKind::wrong_value})) return std::nullopt;
+    for (CodeIndex at = 0; at < code.size(); ++at) {
+        if (code[at].opcode != "div" || !is_integer(code[at]) || code.readers(at).size() != 1)
+            continue;
+        const CodeIndex widening = code.readers(at).front().at;
+        if (code[widening].opcode != "cvt" || !code[widening].has("rn")) continue;
+        const int bits = code.program().register_bits[code[widening].results[0].index];
+        Patch patch(code.program());
+        const auto as_real = [&](std::size_t source) {
+            return patch.compute(at, code[widening].name(), bits, {code.operand({at, source})});
+        };
+        patch[widening].sources = {as_real(0), as_real(1)};
+        patch.rename(widening, fmt::format("div.rn.f{}", bits));
+        const auto proof = inquiry.prove(with_program(std::move(patch).finish()));
+        if (!proof) continue;
+        Cause cause = mended(
+            fmt::format("Line {} divides one integer by another in `{}`, which drops "
+                        "the fraction. Cast one of them to {} first.",
+                        code.line(at), spell_result(code, at), bits == 64 ? "double" : "float"),
+            *proof);
+        add_lines(cause, code.lines(at));
+        return cause;
+    }
+    return std::nullopt;
+}
+
+} // namespace gridlens::diagnose
