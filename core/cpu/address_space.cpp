@@ -54,7 +54,7 @@ void AddressSpace::access(const Op& op, const Active& active) {
 
     const std::uint64_t address = address_of(active.lanes.lowest());
     if (Memory* memory = memory_at(address);
-        memory != nullptr && !use.releases && !use.atomic_after_fence &&
+        memory != nullptr && !use.releases && !use.atomic_after_fence() &&
         is_aligned(address, use.alignment_bytes) &&
         memory->contains(byte_offset_of(address), use.bytes())) {
         if (memory->space() == Space::local
@@ -70,7 +70,7 @@ void AddressSpace::access(const Op& op, const Active& active) {
         visit.thread = block_.thread(lane);
         visit.number = ++visits_;
         visit.address = address_of(lane);
-        visit.atomic = use.atomic || (use.atomic_after_fence && block_.ordering.has_fenced(lane));
+        visit.atomic = use.atomic || (use.atomic_after_fence() && block_.ordering.has_fenced(lane));
         visit_lane(visit);
         if (use.releases) block_.ordering.release(lane);
     });

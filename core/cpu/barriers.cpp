@@ -29,7 +29,7 @@ void Barriers::join(const Op& op, const LaneMask& lanes) {
     if (op.barrier.waits) barrier.waiting |= lanes;
     if (op.barrier.counted)
         barrier.expected_warps = warps_for(registers.get(op.sources[1], lanes.lowest()));
-    if (op.barrier.reduction != BarrierUse::Reduction::none)
+    if (op.barrier.reduction != ptx::BarrierRules::Reduction::none)
         lanes.for_each([&](Lane lane) {
             ++barrier.voters;
             barrier.ayes += registers.get(op.sources.back(), lane) & 1;
@@ -95,7 +95,7 @@ bool Barriers::count_warps(Barrier& barrier) {
 
 void Barriers::let_go(const Barrier& barrier, const LaneMask& lanes) {
     block_.resume(lanes, [&](const Op& op, const LaneMask& group) {
-        using enum BarrierUse::Reduction;
+        using enum ptx::BarrierRules::Reduction;
         if (op.results.empty()) return;
         std::uint64_t answer = barrier.ayes;
         if (op.barrier.reduction == all) answer = barrier.ayes == barrier.voters ? 1 : 0;

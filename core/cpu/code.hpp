@@ -8,7 +8,7 @@
 
 #include "core/cpu/operation.hpp"
 #include "core/cpu/specials.hpp"
-#include "core/ptx/program.hpp"
+#include "core/ptx/memory_order.hpp"
 
 namespace gridlens::cpu {
 
@@ -51,27 +51,14 @@ private:
 };
 
 /// How a load, store or atomic touches memory.
-struct MemoryUse {
+struct MemoryUse : ptx::AccessRules {
     std::int64_t byte_offset = 0;
     std::uint32_t part_bytes = 0; ///< of one component of a vector
     std::uint32_t parts = 1;
     std::uint32_t alignment_bytes = 1;
     bool is_signed = false;
-    bool reads = false; ///< the old content matters
-    bool writes = false;
-    bool atomic = false;             ///< cannot race with another such access
-    bool atomic_after_fence = false; ///< a volatile store, which may be raising a flag
-    bool acquires = false;
-    bool releases = false;
 
     [[nodiscard]] std::uint32_t bytes() const { return part_bytes * parts; }
-};
-
-struct BarrierUse {
-    enum class Reduction : std::uint8_t { none, count, all, any };
-    bool counted = false; ///< sources are {number, threads if counted, predicate if reducing}
-    bool waits = true;
-    Reduction reduction = Reduction::none;
 };
 
 struct Op {
@@ -103,7 +90,7 @@ struct Op {
     std::uint32_t instruction = 0; ///< index into ptx::Program::code
     Operation operation;
     MemoryUse memory;
-    BarrierUse barrier;
+    ptx::BarrierRules barrier;
 
     [[nodiscard]] bool ends_straight_run() const { return kind >= Kind::branch; }
 };

@@ -17,18 +17,17 @@ std::size_t operand_count(const std::array<std::uint8_t, Operation::max_operands
     return static_cast<std::size_t>(std::ranges::find(bits, 0) - bits.begin());
 }
 
-/// The name under which find_operation() knows an instruction.
-std::string operation_name(const Instruction& instruction) {
-    std::string name = instruction.opcode == "red" ? "atom" : instruction.opcode;
-    if (name == "mov" && instruction.sources.size() > 1)
-        name = "pack" + std::to_string(instruction.sources.size());
-    if (name == "mov" && instruction.results.size() > 1)
-        name = "unpack" + std::to_string(instruction.results.size());
+/// Null if the engine cannot compute it. Its own modifiers are added to `modifiers`.
+const Operation* operation_for(const Instruction& instruction, std::string modifiers = {}) {
+    if (instruction.is(Opcode::mov) && instruction.sources.size() > 1)
+        modifiers += ".pack" + std::to_string(instruction.sources.size());
+    if (instruction.is(Opcode::mov) && instruction.results.size() > 1)
+        modifiers += ".unpack" + std::to_string(instruction.results.size());
     for (const std::string& modifier : instruction.modifiers)
-        if (!is_one_of(modifier, {"relaxed", "acquire", "release", "acq_rel", "cta", "cluster",
-                                  "gpu", "sys", "v2", "v4"}))
-            name += '.' + modifier;
-    return name;
+        if (!ptx::is_order_or_scope(modifier) && !is_one_of(modifier, {"v2", "v4"}))
+            modifiers += '.' + modifier;
+    return find_operation(instruction.is(Opcode::red) ? Opcode::atom : instruction.opcode,
+                          modifiers);
 }
 
 class Decoder {
@@ -38,7 +37,7 @@ public:
         for (const std::uint8_t bits : program.register_bits) code_.slots.push_back({.bits = bits});
         carry_ = add_slot({.bits = 1});
         for (const Instruction& instruction : program.code) {
-            if (instruction.opcode == "bra") is_target_[instruction.target] = true;
+            if (instruction.is(Opcode::bra)) is_target_[instruction.target] = true;
             for (const ptx::Operand& source : instruction.sources)
                 if (const auto* reg = std::get_if<ptx::Register>(&source)) ++reads_[reg->index];
         }
@@ -64,7 +63,7 @@ public:
             op.instruction = index;
             if (!translate(instruction, op)) throw ptx::unsupported(program_, instruction);
             code_.acquires |= op.memory.acquires;
-            code_.has_atomics |= op.memory.atomic || op.memory.atomic_after_fence;
+            code_.has_atomics |= op.memory.atomic || op.memory.atomic_after_fence();
         }
         for (Op& op : code_.ops) op.target = op_at[op.target];
         allocate_slots(code_);
@@ -76,16 +75,18 @@ private:
     /// of an inner loop. If those start at `index`, this is one that does the same.
     [[nodiscard]] std::optional<Instruction> fused_indexing(std::size_t index) const {
         const auto& code = program_.code;
-        if (index + 2 >= code.size() || code[index].opcode != "cvt" ||
-            code[index + 2].opcode != "add")
+        if (index + 2 >= code.size() || !code[index].is(Opcode::cvt) ||
+            !code[index + 2].is(Opcode::add))
             return std::nullopt;
         const Instruction& widen = code[index];
         const Instruction& scale = code[index + 1];
         const Instruction& add = code[index + 2];
-        const bool shifts = scale.name() == "shl.b64";
-        if (!is_one_of(widen.name(), {"cvt.s64.s32", "cvt.u64.u32"}) ||
-            !(shifts || scale.name() == "mul.lo.s64") || add.name() != "add.s64" || widen.guard ||
-            scale.guard || add.guard || is_target_[index + 1] || is_target_[index + 2])
+        const bool shifts = scale.is_exactly(Opcode::shl, {"b64"});
+        const bool widens = widen.is_exactly(Opcode::cvt, {"s64", "s32"}) ||
+                            widen.is_exactly(Opcode::cvt, {"u64", "u32"});
+        if (!widens || !(shifts || scale.is_exactly(Opcode::mul, {"lo", "s64"})) ||
+            !add.is_exactly(Opcode::add, {"s64"}) || widen.guard || scale.guard || add.guard ||
+            is_target_[index + 1] || is_target_[index + 2])
             return std::nullopt;
         const auto only_feeds = [&](const Instruction& from, const Instruction& to,
                                     std::size_t source) {
@@ -97,7 +98,7 @@ private:
         const auto* amount = std::get_if<ptx::Immediate>(&scale.sources[1]);
         if (amount == nullptr || amount->bits > (shifts ? 30 : INT32_MAX)) return std::nullopt;
         const ptx::Immediate factor{shifts ? std::uint64_t{1} << amount->bits : amount->bits};
-        return Instruction{.opcode = "mad",
+        return Instruction{.opcode = Opcode::mad,
                            .modifiers = {"wide", std::string(widen.type())},
                            .results = add.results,
                            .sources = {widen.sources[0], factor, add.sources[0]}};
@@ -155,21 +156,21 @@ private:
             op.guard = instruction.guard->predicate.index;
             op.guard_negated = instruction.guard->negated;
         }
-        const std::string_view opcode = instruction.opcode;
         if (instruction.accesses_memory()) return translate_access(instruction, op);
-        if (opcode == "bra") {
-            op.target = instruction.target;
-            return simple(instruction, op, branch, 0);
+        if (instruction.is_barrier()) return translate_barrier(instruction, op);
+        if (instruction.is_fence()) return simple(instruction, op, fence, 0);
+        switch (instruction.opcode) {
+        case Opcode::bra: op.target = instruction.target; return simple(instruction, op, branch, 0);
+        case Opcode::exit: return simple(instruction, op, exit, 0);
+        case Opcode::nanosleep: return simple(instruction, op, sleep, 1);
+        case Opcode::activemask: return simple(instruction, op, active_mask, 0);
+        case Opcode::printf: return simple(instruction, op, print, 2);
+        case Opcode::assertfail: return simple(instruction, op, assertion, 4);
+        case Opcode::trap:
+        case Opcode::brkpt: return simple(instruction, op, assertion, 0);
+        case Opcode::overflow: return simple(instruction, op, overflow, 0);
+        default: break;
         }
-        if (opcode == "exit") return simple(instruction, op, exit, 0);
-        if (opcode == "bar" || opcode == "barrier") return translate_barrier(instruction, op);
-        if (opcode == "membar" || opcode == "fence") return simple(instruction, op, fence, 0);
-        if (opcode == "nanosleep") return simple(instruction, op, sleep, 1);
-        if (opcode == "activemask") return simple(instruction, op, active_mask, 0);
-        if (opcode == "printf") return simple(instruction, op, print, 2);
-        if (opcode == "assertfail") return simple(instruction, op, assertion, 4);
-        if (opcode == "trap" || opcode == "brkpt") return simple(instruction, op, assertion, 0);
-        if (opcode == "overflow") return simple(instruction, op, overflow, 0);
         if (reads_clock(instruction)) {
             op.kind = clock;
             return true;
@@ -185,11 +186,9 @@ private:
     }
 
     bool translate_operation(const Instruction& instruction, Op& op) {
-        std::string name = operation_name(instruction);
-        const bool plain_pair = instruction.opcode == "setp" && instruction.results.size() == 2 &&
+        const bool plain_pair = instruction.is(Opcode::setp) && instruction.results.size() == 2 &&
                                 instruction.sources.size() == 2;
-        if (plain_pair) name += ".and";
-        const Operation* operation = find_operation(name);
+        const Operation* operation = operation_for(instruction, plain_pair ? ".and" : "");
         if (operation == nullptr) return false;
         op.operation = *operation;
 
@@ -201,7 +200,7 @@ private:
             add_source(op, instruction, index,
                        index < sources ? operation->source_bits[index] : 32);
         if (plain_pair) op.sources.push_back(constant(1, 1));
-        if (is_one_of(instruction.opcode, {"addc", "subc", "madc"})) op.sources.push_back(carry_);
+        if (instruction.is(Opcode::addc, Opcode::subc, Opcode::madc)) op.sources.push_back(carry_);
         if (instruction.has("cc")) op.results.push_back(carry_);
         if (op.sources.size() != sources + (collective ? 1 : 0) || op.results.empty() ||
             op.results.size() > operand_count(operation->result_bits))
@@ -219,7 +218,7 @@ private:
     }
 
     bool translate_access(const Instruction& instruction, Op& op) {
-        MemoryUse& use = op.memory;
+        MemoryUse& use = op.memory = {ptx::rules_of_access(instruction, op.result_is_read)};
         use.byte_offset = instruction.byte_offset;
         use.part_bytes = static_cast<std::uint32_t>(ptx::bits_of(instruction.type()) / 8);
         if (use.part_bytes == 0 || use.part_bytes > 8) return false;
@@ -227,29 +226,18 @@ private:
         use.alignment_bytes = std::max(instruction.alignment_bytes, use.bytes());
         use.is_signed = instruction.type().starts_with('s');
 
-        const bool is_volatile = instruction.has("volatile");
-        use.atomic =
-            instruction.has("relaxed") || instruction.has("acquire") || instruction.has("release");
         std::size_t values = 0;
-        if (instruction.opcode == "ld") {
+        if (instruction.is(Opcode::ld)) {
             op.kind = Op::Kind::load;
-            use.reads = true;
-            use.acquires = use.atomic |= is_volatile;
             if (op.results.size() != use.parts) return false;
-        } else if (instruction.opcode == "st") {
+        } else if (instruction.is(Opcode::st)) {
             op.kind = Op::Kind::store;
-            use.writes = true;
-            use.atomic_after_fence = is_volatile;
-            use.releases = instruction.has("release");
             values = use.parts;
         } else {
-            const Operation* operation = find_operation(operation_name(instruction));
+            const Operation* operation = operation_for(instruction);
             if (operation == nullptr) return false;
             op.kind = Op::Kind::atomic;
             op.operation = *operation;
-            use.writes = use.atomic = use.releases = true;
-            use.acquires = op.result_is_read;
-            use.reads = use.acquires || !instruction.has("exch");
             values = use.parts * (operand_count(operation->source_bits) - 1);
         }
         if (instruction.sources.size() != 1 + values) return false;
@@ -260,17 +248,12 @@ private:
     }
 
     bool translate_barrier(const Instruction& instruction, Op& op) {
-        using enum BarrierUse::Reduction;
-        if (instruction.has("warp")) return simple(instruction, op, Op::Kind::collective, 1, 32);
-        if (instruction.has("cluster")) return false;
-        BarrierUse& use = op.barrier;
-        use.waits = !instruction.has("arrive");
-        if (instruction.has("popc")) use.reduction = count;
-        if (instruction.has("and")) use.reduction = all;
-        if (instruction.has("or")) use.reduction = any;
-        const std::size_t least = use.reduction == none ? 1 : 2;
-        use.counted = instruction.sources.size() > least;
-        return simple(instruction, op, Op::Kind::barrier, least + (use.counted ? 1 : 0), 32);
+        if (instruction.is_warp_barrier())
+            return simple(instruction, op, Op::Kind::collective, 1, 32);
+        const std::optional<ptx::BarrierRules> rules = ptx::rules_of_barrier(instruction);
+        if (!rules) return false;
+        op.barrier = *rules;
+        return simple(instruction, op, Op::Kind::barrier, instruction.sources.size(), 32);
     }
 
     const ptx::Program& program_;

@@ -60,7 +60,7 @@ void Meetings::deliver(const Op& op, const LaneMask& lanes) {
             block_.registers.set(op.results[result], lane,
                                  meeting.results[result][lane % warp_size]);
         });
-    if (block_.log == nullptr || block_.attempt.job.program.code[op.instruction].opcode != "shfl")
+    if (block_.log == nullptr || !block_.attempt.job.program.code[op.instruction].is(Opcode::shfl))
         return;
     lanes.for_each([&](Lane lane) {
         const std::size_t from = warps_[lane / warp_size].meeting.taken_from[lane % warp_size];

@@ -1,4 +1,5 @@
-// What an instruction computes, looked up by its name. The ops_*.cpp files hold the answers.
+// What an instruction computes, looked up by its opcode and modifiers. The ops_*.cpp files hold the
+// answers.
 #pragma once
 
 #include <array>
@@ -10,8 +11,11 @@
 
 #include "core/cpu/floats.hpp"
 #include "core/cpu/lanes.hpp"
+#include "core/ptx/opcode.hpp"
 
 namespace gridlens::cpu {
+
+using ptx::Opcode;
 
 /// The ways in which two numbers can compare, as bits.
 namespace relation {
@@ -63,11 +67,12 @@ struct Operation {
     Mode mode;
 };
 
-/// `name` is PTX's, as in "add.rn.f32", but with no space, scope or memory order. `red` is `atom`,
-/// and a `mov` that packs or unpacks n values is `pack<n>` or `unpack<n>`. Null if unsupported.
-const Operation* find_operation(const std::string& name);
+/// `modifiers` are PTX's, as in ".rn.f32", but with no space, scope or memory order. `red` is
+/// `atom`, and a `mov` that packs or unpacks n values has ".pack<n>" or ".unpack<n>". Null if
+/// unsupported.
+const Operation* find_operation(Opcode opcode, const std::string& modifiers);
 
-/// Every name that find_operation() knows, with its modifiers in PTX's order.
-std::vector<std::string> operation_names();
+/// All the modifiers that find_operation() knows for an opcode, each list in PTX's order.
+std::vector<std::string> forms_of(Opcode opcode);
 
 } // namespace gridlens::cpu

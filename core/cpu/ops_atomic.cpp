@@ -7,22 +7,23 @@
 namespace gridlens::cpu {
 
 void add_ops_atomic(Table& table) {
-    table.add<u32, u64>("atom and b#", []<class T>(T old, T a) { return old & a; });
-    table.add<u32, u64>("atom or b#", []<class T>(T old, T a) { return old | a; });
-    table.add<u32, u64>("atom xor b#", []<class T>(T old, T a) { return old ^ a; });
-    table.add<u32, u64>("atom exch b#", []<class T>(T, T a) { return a; });
-    table.add<u16, u32, u64>(
-        "atom cas b#", []<class T>(T old, T expected, T a) { return old == expected ? a : old; });
-    table.add<u32, u64, s32, s64>("atom min $",
+    table.add<u32, u64>(Opcode::atom, "and b#", []<class T>(T old, T a) { return old & a; });
+    table.add<u32, u64>(Opcode::atom, "or b#", []<class T>(T old, T a) { return old | a; });
+    table.add<u32, u64>(Opcode::atom, "xor b#", []<class T>(T old, T a) { return old ^ a; });
+    table.add<u32, u64>(Opcode::atom, "exch b#", []<class T>(T, T a) { return a; });
+    table.add<u16, u32, u64>(Opcode::atom, "cas b#", []<class T>(T old, T expected, T a) {
+        return old == expected ? a : old;
+    });
+    table.add<u32, u64, s32, s64>(Opcode::atom, "min $",
                                   []<class T>(T old, T a) { return std::min(old, a); });
-    table.add<u32, u64, s32, s64>("atom max $",
+    table.add<u32, u64, s32, s64>(Opcode::atom, "max $",
                                   []<class T>(T old, T a) { return std::max(old, a); });
-    table.add("atom inc u32", [](u32 old, u32 last) { return old >= last ? 0 : old + 1; });
-    table.add("atom dec u32",
+    table.add(Opcode::atom, "inc u32", [](u32 old, u32 last) { return old >= last ? 0 : old + 1; });
+    table.add(Opcode::atom, "dec u32",
               [](u32 old, u32 last) { return old == 0 || old > last ? last : old - 1; });
-    table.add("atom add u32|s32", [](u32 old, u32 a) { return old + a; });
-    table.add<u64, f64>("atom add $", []<class T>(T old, T a) { return old + a; });
-    table.add("atom add f32", [](f32 old, f32 a) {
+    table.add(Opcode::atom, "add u32|s32", [](u32 old, u32 a) { return old + a; });
+    table.add<u64, f64>(Opcode::atom, "add $", []<class T>(T old, T a) { return old + a; });
+    table.add(Opcode::atom, "add f32", [](f32 old, f32 a) {
         const Mode mode{.ftz = true};
         return canonical(flushed(flushed(old, mode) + flushed(a, mode), mode));
     });

@@ -72,24 +72,27 @@ u32 permuted(u32 a, u32 b, u32 selectors) {
 
 template <u32... selectors>
 void add_permutation(Table& table, const std::string& mode) {
-    table.add("prmt b32 " + mode,
+    table.add(Opcode::prmt, "b32 " + mode,
               [](u32 a, u32 b, u32 c) { return permuted(a, b, std::array{selectors...}[c % 4]); });
 }
 
 void add_moves(Table& table) {
-    table.add_common("mov pred", [](bool a) { return a; });
-    table.add_common("mov b16|u16|s16", [](u16 a) { return a; });
-    table.add_common<u32, u64>("mov b#|u#|s#|f#", []<class T>(T a) { return a; });
-    table.add("pack2 b32", [](u16 low, u16 high) { return u32{high} << 16 | low; });
-    table.add("pack2 b64", [](u32 low, u32 high) { return u64{high} << 32 | low; });
-    table.add("pack4 b64", [](u16 a, u16 b, u16 c, u16 d) {
+    table.add_common(Opcode::mov, "pred", [](bool a) { return a; });
+    table.add_common(Opcode::mov, "b16|u16|s16", [](u16 a) { return a; });
+    table.add_common<u32, u64>(Opcode::mov, "b#|u#|s#|f#", []<class T>(T a) { return a; });
+    table.add(Opcode::mov, "pack2 b32", [](u16 low, u16 high) { return u32{high} << 16 | low; });
+    table.add(Opcode::mov, "pack2 b64", [](u32 low, u32 high) { return u64{high} << 32 | low; });
+    table.add(Opcode::mov, "pack4 b64", [](u16 a, u16 b, u16 c, u16 d) {
         return std::bit_cast<u64>(std::array{a, b, c, d});
     });
-    table.add("unpack2 b32", [](u32 a) { return std::bit_cast<std::array<u16, 2>>(a); });
-    table.add("unpack2 b64", [](u64 a) { return std::bit_cast<std::array<u32, 2>>(a); });
-    table.add("unpack4 b64", [](u64 a) { return std::bit_cast<std::array<u16, 4>>(a); });
+    table.add(Opcode::mov, "unpack2 b32",
+              [](u32 a) { return std::bit_cast<std::array<u16, 2>>(a); });
+    table.add(Opcode::mov, "unpack2 b64",
+              [](u64 a) { return std::bit_cast<std::array<u32, 2>>(a); });
+    table.add(Opcode::mov, "unpack4 b64",
+              [](u64 a) { return std::bit_cast<std::array<u16, 4>>(a); });
 
-    table.add("prmt b32", [](u32 a, u32 b, u32 c) { return permuted(a, b, c); });
+    table.add(Opcode::prmt, "b32", [](u32 a, u32 b, u32 c) { return permuted(a, b, c); });
     add_permutation<0x3210, 0x4321, 0x5432, 0x6543>(table, "f4e");
     add_permutation<0x5670, 0x6701, 0x7012, 0x0123>(table, "b4e");
     add_permutation<0x0000, 0x1111, 0x2222, 0x3333>(table, "rc8");
@@ -102,16 +105,16 @@ void add_logic(Table& table) {
     const auto both = []<class T>(T a, T b) { return T(a & b); };
     const auto either = []<class T>(T a, T b) { return T(a | b); };
     const auto differing = []<class T>(T a, T b) { return T(a ^ b); };
-    table.add_common<bool>("and $", both);
-    table.add_common<bool>("or $", either);
-    table.add_common<bool>("xor $", differing);
-    table.add_common("not pred", [](bool a) { return !a; });
-    table.add_common<u16, u32, u64>("and b#", both);
-    table.add_common<u16, u32, u64>("or b#", either);
-    table.add_common<u16, u32, u64>("xor b#", differing);
-    table.add_common<u16, u32, u64>("not b#", []<class T>(T a) { return T(~a); });
-    table.add<u16, u32, u64>("cnot b#", []<class T>(T a) { return T{a == 0}; });
-    table.add("lop3 b32", [](u32 a, u32 b, u32 c, u32 truth_table) {
+    table.add_common<bool>(Opcode::bit_and, "$", both);
+    table.add_common<bool>(Opcode::bit_or, "$", either);
+    table.add_common<bool>(Opcode::bit_xor, "$", differing);
+    table.add_common(Opcode::bit_not, "pred", [](bool a) { return !a; });
+    table.add_common<u16, u32, u64>(Opcode::bit_and, "b#", both);
+    table.add_common<u16, u32, u64>(Opcode::bit_or, "b#", either);
+    table.add_common<u16, u32, u64>(Opcode::bit_xor, "b#", differing);
+    table.add_common<u16, u32, u64>(Opcode::bit_not, "b#", []<class T>(T a) { return T(~a); });
+    table.add<u16, u32, u64>(Opcode::cnot, "b#", []<class T>(T a) { return T{a == 0}; });
+    table.add(Opcode::lop3, "b32", [](u32 a, u32 b, u32 c, u32 truth_table) {
         u32 result = 0;
         for (u32 row = 0; row < 8; ++row) {
             const auto as_in_row = [&](u32 bit, u32 value) {
@@ -125,45 +128,45 @@ void add_logic(Table& table) {
 }
 
 void add_shifts(Table& table) {
-    table.add_common<u16, u32, u64>("shl b#",
+    table.add_common<u16, u32, u64>(Opcode::shl, "b#",
                                     []<class T>(T a, u32 b) { return shifted_left(a, b); });
     const auto right = []<class T>(T a, u32 b) { return shifted_right(a, b); };
-    table.add_common<u16, u32, u64>("shr b#|u#", right);
-    table.add_common<s16, s32, s64>("shr $", right);
-    table.add("shf l clamp|wrap b32", [](u32 a, u32 b, u32 c, Mode mode) {
+    table.add_common<u16, u32, u64>(Opcode::shr, "b#|u#", right);
+    table.add_common<s16, s32, s64>(Opcode::shr, "$", right);
+    table.add(Opcode::shf, "l clamp|wrap b32", [](u32 a, u32 b, u32 c, Mode mode) {
         return static_cast<u32>((u64{b} << 32 | a) << shift_count(c, mode) >> 32);
     });
-    table.add("shf r clamp|wrap b32", [](u32 a, u32 b, u32 c, Mode mode) {
+    table.add(Opcode::shf, "r clamp|wrap b32", [](u32 a, u32 b, u32 c, Mode mode) {
         return static_cast<u32>((u64{b} << 32 | a) >> shift_count(c, mode));
     });
 }
 
 void add_fields(Table& table) {
-    table.add<u32, u64>("popc b#", []<class T>(T a) { return std::popcount(a); });
-    table.add<u32, u64>("clz b#", []<class T>(T a) { return std::countl_zero(a); });
-    table.add<u32, u64>("brev b#", []<class T>(T a) {
+    table.add<u32, u64>(Opcode::popc, "b#", []<class T>(T a) { return std::popcount(a); });
+    table.add<u32, u64>(Opcode::clz, "b#", []<class T>(T a) { return std::countl_zero(a); });
+    table.add<u32, u64>(Opcode::brev, "b#", []<class T>(T a) {
         T reversed = 0;
         for (int bit = 0; bit < width<T>; ++bit) reversed = reversed << 1 | (a >> bit & 1);
         return reversed;
     });
-    table.add<u32, u64, s32, s64>("bfind $", []<class T>(T a) { return highest_bit(a); });
-    table.add<u32, u64, s32, s64>("bfind shiftamt $", []<class T>(T a) {
+    table.add<u32, u64, s32, s64>(Opcode::bfind, "$", []<class T>(T a) { return highest_bit(a); });
+    table.add<u32, u64, s32, s64>(Opcode::bfind, "shiftamt $", []<class T>(T a) {
         const u32 bit = highest_bit(a);
         return bit == ~0U ? bit : width<T> - 1 - bit;
     });
-    table.add("fns b32", [](u32 a, u32 b, s32 c) { return nth_set_bit(a, b, c); });
-    table.add<u32, u64, s32, s64>("bfe $", []<class T>(T a, u32 start, u32 length) {
+    table.add(Opcode::fns, "b32", [](u32 a, u32 b, s32 c) { return nth_set_bit(a, b, c); });
+    table.add<u32, u64, s32, s64>(Opcode::bfe, "$", []<class T>(T a, u32 start, u32 length) {
         return extended(shifted_right(a, field_count<T>(start)), field_count<T>(length));
     });
-    table.add<u32, u64>("bfi b#", []<class T>(T field, T into, u32 start, u32 length) {
+    table.add<u32, u64>(Opcode::bfi, "b#", []<class T>(T field, T into, u32 start, u32 length) {
         start = field_count<T>(start);
         const T mask = shifted_left(static_cast<T>(low_bits(field_count<T>(length))), start);
         return (into & ~mask) | (shifted_left(field, start) & mask);
     });
-    table.add<u32, s32>("szext clamp|wrap $", []<class T>(T a, u32 length, Mode mode) {
+    table.add<u32, s32>(Opcode::szext, "clamp|wrap $", []<class T>(T a, u32 length, Mode mode) {
         return extended(a, shift_count(length, mode));
     });
-    table.add("bmsk clamp|wrap b32", [](u32 start, u32 length, Mode mode) {
+    table.add(Opcode::bmsk, "clamp|wrap b32", [](u32 start, u32 length, Mode mode) {
         return static_cast<u32>(low_bits(shift_count(length, mode)) << shift_count(start, mode));
     });
 }

@@ -48,22 +48,22 @@ Result truth_values(T a, T b, const Mode& mode) {
 template <typename... Types>
 void add_comparisons(Table& table, const std::string& comparisons, const std::string& ftz,
                      const std::string& type) {
-    table.add<Types...>("setp " + comparisons + ftz + type,
+    table.add<Types...>(Opcode::setp, comparisons + ftz + type,
                         []<class T>(T a, T b, Mode mode) { return predicates(a, b, true, mode); });
-    table.add<Types...>("setp " + comparisons + " and|or|xor" + ftz + type,
+    table.add<Types...>(Opcode::setp, comparisons + " and|or|xor" + ftz + type,
                         []<class T>(T a, T b, bool c, Mode m) { return predicates(a, b, c, m); });
     table.add<Types...>(
-        "set " + comparisons + ftz + " u32|s32" + type,
+        Opcode::set, comparisons + ftz + " u32|s32" + type,
         []<class T>(T a, T b, Mode mode) { return truth_values<u32, ~0U>(a, b, mode); });
     if constexpr ((HalfType<Types> && ...))
         table.add<Types...>(
-            "set " + comparisons + ftz + type + type, []<class T>(T a, T b, Mode m) {
+            Opcode::set, comparisons + ftz + type + type, []<class T>(T a, T b, Mode m) {
                 constexpr u32 one = u32{T::format.bias()} << T::format.fraction_bits;
                 return truth_values<Bits<T>, one>(a, b, m);
             });
     else
         table.add<Types...>(
-            "set " + comparisons + ftz + " f32" + type,
+            Opcode::set, comparisons + ftz + " f32" + type,
             []<class T>(T a, T b, Mode m) { return compares(a, b, m) ? 1.0F : 0.0F; });
 }
 
@@ -72,12 +72,14 @@ constexpr auto compare_with = []<class T>(T a, T b) { return Comparison{}(a, b);
 
 /// These have one result. The decoder gives a `setp` with two a logic operator, to pass them over.
 void add_common_comparisons(Table& table) {
-    table.add_common<u16, u32, u64>("setp eq b#|u#|s#", compare_with<std::equal_to<>>);
-    table.add_common<u16, u32, u64>("setp ne b#|u#|s#", compare_with<std::not_equal_to<>>);
-    table.add_common<u32, u64, s32, s64, f32>("setp lt $", compare_with<std::less<>>);
-    table.add_common<u32, u64, s32, s64, f32>("setp le $", compare_with<std::less_equal<>>);
-    table.add_common<u32, u64, s32, s64, f32>("setp gt $", compare_with<std::greater<>>);
-    table.add_common<u32, u64, s32, s64, f32>("setp ge $", compare_with<std::greater_equal<>>);
+    table.add_common<u16, u32, u64>(Opcode::setp, "eq b#|u#|s#", compare_with<std::equal_to<>>);
+    table.add_common<u16, u32, u64>(Opcode::setp, "ne b#|u#|s#", compare_with<std::not_equal_to<>>);
+    table.add_common<u32, u64, s32, s64, f32>(Opcode::setp, "lt $", compare_with<std::less<>>);
+    table.add_common<u32, u64, s32, s64, f32>(Opcode::setp, "le $",
+                                              compare_with<std::less_equal<>>);
+    table.add_common<u32, u64, s32, s64, f32>(Opcode::setp, "gt $", compare_with<std::greater<>>);
+    table.add_common<u32, u64, s32, s64, f32>(Opcode::setp, "ge $",
+                                              compare_with<std::greater_equal<>>);
 }
 
 } // namespace
@@ -95,13 +97,13 @@ void add_ops_compare(Table& table) {
     add_comparisons<bf16, bf16x2>(table, floating, "", " $");
 
     const auto select = []<class T>(T a, T b, bool c) { return c ? a : b; };
-    table.add_common<u16>("selp b#|u#|s#", select);
-    table.add_common<u32, u64>("selp b#|u#|s#|f#", select);
-    table.add<u32, u64>("slct b#|u#|s#|f# s32",
+    table.add_common<u16>(Opcode::selp, "b#|u#|s#", select);
+    table.add_common<u32, u64>(Opcode::selp, "b#|u#|s#|f#", select);
+    table.add<u32, u64>(Opcode::slct, "b#|u#|s#|f# s32",
                         []<class T>(T a, T b, s32 c) { return c >= 0 ? a : b; });
-    table.add<u32, u64>("slct ftz? b#|u#|s#|f# f32", []<class T>(T a, T b, f32 c, Mode mode) {
-        return flushed(c, mode) >= 0 ? a : b;
-    });
+    table.add<u32, u64>(
+        Opcode::slct, "ftz? b#|u#|s#|f# f32",
+        []<class T>(T a, T b, f32 c, Mode mode) { return flushed(c, mode) >= 0 ? a : b; });
 }
 
 } // namespace gridlens::cpu

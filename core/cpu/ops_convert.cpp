@@ -98,7 +98,7 @@ std::string conversion_pattern(const std::string& to, int to_bits, const std::st
         return type[0] == 's' || type[0] == 'u';
     };
     const auto involves = [&](std::string_view type) { return to == type || from == type; };
-    std::string pattern = "cvt";
+    std::string pattern;
     bool saturates = !involves("bf16");
     if (is_integer(to) && is_integer(from)) {
         const bool fits =
@@ -119,6 +119,7 @@ template <typename To, typename... Froms>
 void add_conversions_to(Table& table) {
     const auto convert = []<class From>(From a, Mode mode) { return converted<To>(a, mode); };
     (table.add<Froms>(
+         Opcode::cvt,
          conversion_pattern(type_name<To>(), width<To>, type_name<Froms>(), width<Froms>), convert),
      ...);
 }
@@ -138,21 +139,24 @@ void add_bfloat_conversions(Table& table) {
 } // namespace
 
 void add_ops_convert(Table& table) {
-    table.add_common<u16, u32, s16, s32>("cvt u64|s64 $", []<class T>(T a) { return u64(a); });
-    table.add_common<u16, s16, u64>("cvt u32|s32 $", []<class T>(T a) { return u32(a); });
-    table.add_common("cvt u16|s16 u32|s32", [](u32 a) { return static_cast<u16>(a); });
-    table.add_common<f32, f64>("cvt rn $ s32", []<class T>(s32 a) { return static_cast<T>(a); });
-    table.add_common("cvt f64 f32", [](f32 a) { return f64{a}; });
-    table.add_common("cvt rn f32 f64", [](f64 a) { return static_cast<f32>(a); });
+    table.add_common<u16, u32, s16, s32>(Opcode::cvt, "u64|s64 $",
+                                         []<class T>(T a) { return u64(a); });
+    table.add_common<u16, s16, u64>(Opcode::cvt, "u32|s32 $", []<class T>(T a) { return u32(a); });
+    table.add_common(Opcode::cvt, "u16|s16 u32|s32", [](u32 a) { return static_cast<u16>(a); });
+    table.add_common<f32, f64>(Opcode::cvt, "rn $ s32",
+                               []<class T>(s32 a) { return static_cast<T>(a); });
+    table.add_common(Opcode::cvt, "f64 f32", [](f32 a) { return f64{a}; });
+    table.add_common(Opcode::cvt, "rn f32 f64", [](f64 a) { return static_cast<f32>(a); });
 
     add_conversions_among<u8, u16, u32, u64, s8, s16, s32, s64, f16, f32, f64>(table);
     add_bfloat_conversions<u16, u32, u64, s16, s32, s64, f16, f32, f64>(table);
 
-    table.add<f16, bf16>("cvt rn|rz relu? satfinite? $ f32",
+    table.add<f16, bf16>(Opcode::cvt, "rn|rz relu? satfinite? $ f32",
                          []<class T>(f32 a, Mode mode) { return converted<T>(a, mode); });
-    table.add<f16x2, bf16x2>("cvt rn|rz relu? satfinite? $ f32", []<class T>(f32 a, f32 b, Mode m) {
-        return narrow_result(a, T::format, m) << 16 | narrow_result(b, T::format, m);
-    });
+    table.add<f16x2, bf16x2>(
+        Opcode::cvt, "rn|rz relu? satfinite? $ f32", []<class T>(f32 a, f32 b, Mode m) {
+            return narrow_result(a, T::format, m) << 16 | narrow_result(b, T::format, m);
+        });
 }
 
 } // namespace gridlens::cpu

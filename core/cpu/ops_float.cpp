@@ -26,47 +26,48 @@ constexpr auto reciprocal = [](auto a) { return 1 / a; };
 constexpr auto square_root = [](auto a) { return std::sqrt(a); };
 
 template <typename Arithmetic>
-void add_rounded(Table& table, const std::string& opcode) {
-    table.add_common<f32, f64>(opcode + " rn? $",
+void add_rounded(Table& table, Opcode opcode) {
+    table.add_common<f32, f64>(opcode, "rn? $",
                                []<class T>(T a, T b) { return canonical(Arithmetic{}(a, b)); });
     const auto general = []<class T>(T a, T b, Mode mode) {
         return arithmetic(mode, Arithmetic{}, a, b);
     };
-    table.add<f32>(opcode + " rn|rz|rm|rp? ftz? sat? $", general);
-    table.add<f64>(opcode + " rz|rm|rp $", general);
+    table.add<f32>(opcode, "rn|rz|rm|rp? ftz? sat? $", general);
+    table.add<f64>(opcode, "rz|rm|rp $", general);
 }
 
 void add_exact(Table& table) {
-    add_rounded<std::plus<>>(table, "add");
-    add_rounded<std::minus<>>(table, "sub");
-    add_rounded<std::multiplies<>>(table, "mul");
-    for (const std::string opcode : {"fma", "mad"}) {
+    add_rounded<std::plus<>>(table, Opcode::add);
+    add_rounded<std::minus<>>(table, Opcode::sub);
+    add_rounded<std::multiplies<>>(table, Opcode::mul);
+    for (const Opcode opcode : {Opcode::fma, Opcode::mad}) {
         table.add_common<f32, f64>(
-            opcode + " rn $", []<class T>(T a, T b, T c) { return canonical(fused(a, b, c)); });
+            opcode, "rn $", []<class T>(T a, T b, T c) { return canonical(fused(a, b, c)); });
         const auto general = []<class T>(T a, T b, T c, Mode mode) {
             return arithmetic(mode, fused, a, b, c);
         };
-        table.add<f32>(opcode + " rn|rz|rm|rp ftz? sat? $", general);
-        table.add<f64>(opcode + " rz|rm|rp $", general);
+        table.add<f32>(opcode, "rn|rz|rm|rp ftz? sat? $", general);
+        table.add<f64>(opcode, "rz|rm|rp $", general);
     }
 
-    table.add_common<f32, f64>("div rn $", []<class T>(T a, T b) { return canonical(a / b); });
+    table.add_common<f32, f64>(Opcode::div, "rn $",
+                               []<class T>(T a, T b) { return canonical(a / b); });
     const auto divide = []<class T>(T a, T b, Mode m) {
         return arithmetic(m, std::divides{}, a, b);
     };
     const auto invert = []<class T>(T a, Mode mode) { return arithmetic(mode, reciprocal, a); };
     const auto root = []<class T>(T a, Mode mode) { return arithmetic(mode, square_root, a); };
-    table.add<f32>("div full|rn|rz|rm|rp ftz? $", divide);
-    table.add<f64>("div rz|rm|rp $", divide);
-    table.add<f32>("rcp approx|rn|rz|rm|rp ftz? $", invert);
-    table.add<f64>("rcp rn|rz|rm|rp $", invert);
-    table.add<f32>("sqrt approx|rn|rz|rm|rp ftz? $", root);
-    table.add<f64>("sqrt rn|rz|rm|rp $", root);
+    table.add<f32>(Opcode::div, "full|rn|rz|rm|rp ftz? $", divide);
+    table.add<f64>(Opcode::div, "rz|rm|rp $", divide);
+    table.add<f32>(Opcode::rcp, "approx|rn|rz|rm|rp ftz? $", invert);
+    table.add<f64>(Opcode::rcp, "rn|rz|rm|rp $", invert);
+    table.add<f32>(Opcode::sqrt, "approx|rn|rz|rm|rp ftz? $", root);
+    table.add<f64>(Opcode::sqrt, "rn|rz|rm|rp $", root);
 }
 
 template <auto function>
-void add_approximation(Table& table, std::string_view pattern) {
-    table.add(pattern, [](f32 a, Mode mode) {
+void add_approximation(Table& table, Opcode opcode, std::string_view pattern) {
+    table.add(opcode, pattern, [](f32 a, Mode mode) {
         return arithmetic(mode, []<class T>(T x) { return static_cast<T>(function(f64{x})); }, a);
     });
 }
@@ -79,54 +80,59 @@ f64 upper_half(f64 value) {
 }
 
 void add_approximations(Table& table) {
-    add_approximation<[](f64 a) { return 1 / std::sqrt(a); }>(table, "rsqrt approx ftz? f32");
-    add_approximation<[](f64 a) { return std::sin(a); }>(table, "sin approx ftz? f32");
-    add_approximation<[](f64 a) { return std::cos(a); }>(table, "cos approx ftz? f32");
-    add_approximation<[](f64 a) { return std::log2(a); }>(table, "lg2 approx ftz? f32");
-    add_approximation<[](f64 a) { return std::exp2(a); }>(table, "ex2 approx ftz? f32");
-    add_approximation<[](f64 a) { return std::tanh(a); }>(table, "tanh approx f32");
-    table.add("div approx ftz? f32", [](f32 a, f32 b, Mode mode) {
+    add_approximation<[](f64 a) { return 1 / std::sqrt(a); }>(table, Opcode::rsqrt,
+                                                              "approx ftz? f32");
+    add_approximation<[](f64 a) { return std::sin(a); }>(table, Opcode::sin, "approx ftz? f32");
+    add_approximation<[](f64 a) { return std::cos(a); }>(table, Opcode::cos, "approx ftz? f32");
+    add_approximation<[](f64 a) { return std::log2(a); }>(table, Opcode::lg2, "approx ftz? f32");
+    add_approximation<[](f64 a) { return std::exp2(a); }>(table, Opcode::ex2, "approx ftz? f32");
+    add_approximation<[](f64 a) { return std::tanh(a); }>(table, Opcode::tanh, "approx f32");
+    table.add(Opcode::div, "approx ftz? f32", [](f32 a, f32 b, Mode mode) {
         // It multiplies by the reciprocal, which is zero beyond 2^126.
         const auto divide = []<class T>(T x, T y) {
             return std::fabs(y) > 0x1p126F ? x * std::copysign(T{0}, y) : x / y;
         };
         return arithmetic(mode, divide, a, b);
     });
-    table.add("rsqrt approx f64", [](f64 a) { return 1 / std::sqrt(a); });
-    table.add("rsqrt approx ftz f64",
+    table.add(Opcode::rsqrt, "approx f64", [](f64 a) { return 1 / std::sqrt(a); });
+    table.add(Opcode::rsqrt, "approx ftz f64",
               [](f64 a) { return upper_half(1 / std::sqrt(upper_half(a))); });
-    table.add("rcp approx ftz f64", [](f64 a) { return upper_half(1 / upper_half(a)); });
+    table.add(Opcode::rcp, "approx ftz f64", [](f64 a) { return upper_half(1 / upper_half(a)); });
 }
 
 template <bool maximum>
-void add_extreme(Table& table, const std::string& opcode) {
+void add_extreme(Table& table, Opcode opcode) {
     const auto pick = []<class T>(T a, T b, Mode mode) {
         const f64 x = flushed(a, mode);
         const f64 y = flushed(b, mode);
         return canonical(static_cast<T>(extreme(x, y, maximum, mode.nan)));
     };
-    table.add<f32>(opcode + " ftz? NaN? $", pick);
-    table.add<f64>(opcode + " $", pick);
+    table.add<f32>(opcode, "ftz? NaN? $", pick);
+    table.add<f64>(opcode, "$", pick);
 }
 
 void add_signs(Table& table) {
-    table.add_common<f32, f64>("neg $", []<class T>(T a) { return canonical(-a); });
-    table.add_common<f32, f64>("abs $", []<class T>(T a) { return canonical(std::fabs(a)); });
-    table.add("neg ftz f32", [](f32 a, Mode mode) { return canonical(-flushed(a, mode)); });
-    table.add("abs ftz f32",
+    table.add_common<f32, f64>(Opcode::neg, "$", []<class T>(T a) { return canonical(-a); });
+    table.add_common<f32, f64>(Opcode::abs, "$",
+                               []<class T>(T a) { return canonical(std::fabs(a)); });
+    table.add(Opcode::neg, "ftz f32",
+              [](f32 a, Mode mode) { return canonical(-flushed(a, mode)); });
+    table.add(Opcode::abs, "ftz f32",
               [](f32 a, Mode mode) { return canonical(std::fabs(flushed(a, mode))); });
-    table.add<f32, f64>("copysign $", []<class T>(T sign, T a) { return std::copysign(a, sign); });
-    add_extreme<false>(table, "min");
-    add_extreme<true>(table, "max");
+    table.add<f32, f64>(Opcode::copysign, "$",
+                        []<class T>(T sign, T a) { return std::copysign(a, sign); });
+    add_extreme<false>(table, Opcode::min);
+    add_extreme<true>(table, Opcode::max);
 }
 
 void add_classes(Table& table) {
-    table.add<f32, f64>("testp finite $", []<class T>(T a) { return std::isfinite(a); });
-    table.add<f32, f64>("testp infinite $", []<class T>(T a) { return std::isinf(a); });
-    table.add<f32, f64>("testp number $", []<class T>(T a) { return !std::isnan(a); });
-    table.add<f32, f64>("testp notanumber $", []<class T>(T a) { return std::isnan(a); });
-    table.add<f32, f64>("testp normal $", []<class T>(T a) { return std::isnormal(a) || a == 0; });
-    table.add<f32, f64>("testp subnormal $",
+    table.add<f32, f64>(Opcode::testp, "finite $", []<class T>(T a) { return std::isfinite(a); });
+    table.add<f32, f64>(Opcode::testp, "infinite $", []<class T>(T a) { return std::isinf(a); });
+    table.add<f32, f64>(Opcode::testp, "number $", []<class T>(T a) { return !std::isnan(a); });
+    table.add<f32, f64>(Opcode::testp, "notanumber $", []<class T>(T a) { return std::isnan(a); });
+    table.add<f32, f64>(Opcode::testp, "normal $",
+                        []<class T>(T a) { return std::isnormal(a) || a == 0; });
+    table.add<f32, f64>(Opcode::testp, "subnormal $",
                         []<class T>(T a) { return std::fpclassify(a) == FP_SUBNORMAL; });
 }
 

@@ -18,10 +18,10 @@ T part_by_part(const Mode& mode, auto operation, T first, Rest... rest) {
 
 /// Rows for both formats, of which only f16 takes `half_modifiers`.
 template <typename Lambda>
-void add_halves(Table& table, const std::string& start, const std::string& half_modifiers,
-                Lambda lambda) {
-    table.add<f16, f16x2>(start + ' ' + half_modifiers + " $", lambda);
-    table.add<bf16, bf16x2>(start + " $", lambda);
+void add_halves(Table& table, Opcode opcode, const std::string& start,
+                const std::string& half_modifiers, Lambda lambda) {
+    table.add<f16, f16x2>(opcode, start + ' ' + half_modifiers + " $", lambda);
+    table.add<bf16, bf16x2>(opcode, start + " $", lambda);
 }
 
 template <auto operation>
@@ -40,24 +40,24 @@ constexpr auto half_extreme = []<class T>(T a, T b, Mode mode) {
 
 void add_ops_half(Table& table) {
     const auto sum = binary<[](f64 a, f64 b) { return a + b; }>;
-    add_halves(table, "add rn?", "ftz? sat?", sum);
-    add_halves(table, "atom add noftz", "", sum);
-    add_halves(table, "sub rn?", "ftz? sat?", binary<[](f64 a, f64 b) { return a - b; }>);
-    add_halves(table, "mul rn?", "ftz? sat?", binary<[](f64 a, f64 b) { return a * b; }>);
+    add_halves(table, Opcode::add, "rn?", "ftz? sat?", sum);
+    add_halves(table, Opcode::atom, "add noftz", "", sum);
+    add_halves(table, Opcode::sub, "rn?", "ftz? sat?", binary<[](f64 a, f64 b) { return a - b; }>);
+    add_halves(table, Opcode::mul, "rn?", "ftz? sat?", binary<[](f64 a, f64 b) { return a * b; }>);
     const auto multiply_add = []<class T>(T a, T b, T c, Mode mode) {
         return part_by_part(
             mode, [](f64 x, f64 y, f64 z) { return sticky_sum(x * y, z); }, a, b, c);
     };
-    add_halves(table, "fma rn", "ftz? sat?", multiply_add);
-    add_halves(table, "fma rn relu", "ftz?", multiply_add);
-    add_halves(table, "neg", "ftz?", unary<[](f64 a) { return -a; }>);
-    add_halves(table, "abs", "ftz?", unary<[](f64 a) { return std::fabs(a); }>);
-    add_halves(table, "min NaN?", "ftz?", half_extreme<false>);
-    add_halves(table, "max NaN?", "ftz?", half_extreme<true>);
-    add_halves(table, "tanh approx", "", unary<[](f64 a) { return std::tanh(a); }>);
+    add_halves(table, Opcode::fma, "rn", "ftz? sat?", multiply_add);
+    add_halves(table, Opcode::fma, "rn relu", "ftz?", multiply_add);
+    add_halves(table, Opcode::neg, "", "ftz?", unary<[](f64 a) { return -a; }>);
+    add_halves(table, Opcode::abs, "", "ftz?", unary<[](f64 a) { return std::fabs(a); }>);
+    add_halves(table, Opcode::min, "NaN?", "ftz?", half_extreme<false>);
+    add_halves(table, Opcode::max, "NaN?", "ftz?", half_extreme<true>);
+    add_halves(table, Opcode::tanh, "approx", "", unary<[](f64 a) { return std::tanh(a); }>);
     const auto power = unary<[](f64 a) { return std::exp2(a); }>;
-    table.add<f16, f16x2>("ex2 approx $", power);
-    table.add<bf16, bf16x2>("ex2 approx ftz $", power);
+    table.add<f16, f16x2>(Opcode::ex2, "approx $", power);
+    table.add<bf16, bf16x2>(Opcode::ex2, "approx ftz $", power);
 }
 
 } // namespace gridlens::cpu

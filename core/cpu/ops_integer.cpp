@@ -68,56 +68,62 @@ u32 dot_product(A a, B b, u32 sum) {
 template <typename A>
 void add_dot_products(Table& table) {
     const std::string types = type_name<A>() + " $";
-    table.add<u32, s32>("dp4a " + types,
+    table.add<u32, s32>(Opcode::dp4a, types,
                         []<class B>(A a, B b, u32 c) { return dot_product<8, 0>(a, b, c); });
-    table.add<u32, s32>("dp2a lo " + types,
+    table.add<u32, s32>(Opcode::dp2a, "lo " + types,
                         []<class B>(A a, B b, u32 c) { return dot_product<16, 0>(a, b, c); });
-    table.add<u32, s32>("dp2a hi " + types,
+    table.add<u32, s32>(Opcode::dp2a, "hi " + types,
                         []<class B>(A a, B b, u32 c) { return dot_product<16, 2>(a, b, c); });
 }
 
 void add_sums(Table& table) {
-    table.add_common<u16, u32, u64>("add u#|s#", []<class T>(T a, T b) { return T(a + b); });
-    table.add_common<u16, u32, u64>("sub u#|s#", []<class T>(T a, T b) { return T(a - b); });
-    table.add("add sat s32", [](s32 a, s32 b) { return clamped_to_32(s64{a} + b); });
-    table.add("sub sat s32", [](s32 a, s32 b) { return clamped_to_32(s64{a} - b); });
-    table.add_common<s16, s32, s64>("neg $", []<class T>(T a) { return negated(a); });
-    table.add<s16, s32, s64>("abs $", []<class T>(T a) { return a < 0 ? negated(a) : a; });
-    table.add<u16, u32, u64, s16, s32, s64>("sad $", []<class T>(T a, T b, Bits<T> c) {
+    table.add_common<u16, u32, u64>(Opcode::add, "u#|s#",
+                                    []<class T>(T a, T b) { return T(a + b); });
+    table.add_common<u16, u32, u64>(Opcode::sub, "u#|s#",
+                                    []<class T>(T a, T b) { return T(a - b); });
+    table.add(Opcode::add, "sat s32", [](s32 a, s32 b) { return clamped_to_32(s64{a} + b); });
+    table.add(Opcode::sub, "sat s32", [](s32 a, s32 b) { return clamped_to_32(s64{a} - b); });
+    table.add_common<s16, s32, s64>(Opcode::neg, "$", []<class T>(T a) { return negated(a); });
+    table.add<s16, s32, s64>(Opcode::abs, "$", []<class T>(T a) { return a < 0 ? negated(a) : a; });
+    table.add<u16, u32, u64, s16, s32, s64>(Opcode::sad, "$", []<class T>(T a, T b, Bits<T> c) {
         return static_cast<T>(c + to_bits(std::max(a, b)) - to_bits(std::min(a, b)));
     });
 
     const auto minimum = []<class T>(T a, T b) { return a < b ? a : b; };
     const auto maximum = []<class T>(T a, T b) { return a < b ? b : a; };
-    table.add_common<u32, s32>("min $", minimum);
-    table.add_common<u32, s32>("max $", maximum);
-    table.add<u16, u64, s16, s64>("min $", minimum);
-    table.add<u16, u64, s16, s64>("max $", maximum);
-    table.add("min relu s32", [](s32 a, s32 b) { return std::max(std::min(a, b), 0); });
-    table.add("max relu s32", [](s32 a, s32 b) { return std::max({a, b, 0}); });
+    table.add_common<u32, s32>(Opcode::min, "$", minimum);
+    table.add_common<u32, s32>(Opcode::max, "$", maximum);
+    table.add<u16, u64, s16, s64>(Opcode::min, "$", minimum);
+    table.add<u16, u64, s16, s64>(Opcode::max, "$", maximum);
+    table.add(Opcode::min, "relu s32", [](s32 a, s32 b) { return std::max(std::min(a, b), 0); });
+    table.add(Opcode::max, "relu s32", [](s32 a, s32 b) { return std::max({a, b, 0}); });
 }
 
 void add_products(Table& table) {
-    table.add_common<u16, u32, u64>("mul lo u#|s#",
+    table.add_common<u16, u32, u64>(Opcode::mul, "lo u#|s#",
                                     []<class T>(T a, T b) { return low_product(a, b); });
     table.add_common<u16, u32, u64>(
-        "mad lo u#|s#", []<class T>(T a, T b, T c) { return T(low_product(a, b) + c); });
-    table.add_common<u16, u32, s16, s32>("mul wide $",
+        Opcode::mad, "lo u#|s#", []<class T>(T a, T b, T c) { return T(low_product(a, b) + c); });
+    table.add_common<u16, u32, s16, s32>(Opcode::mul, "wide $",
                                          []<class T>(T a, T b) { return wide_product(a, b); });
     table.add_common<u16, u32, s16, s32>(
-        "mad wide $", []<class T>(T a, T b, Bits<Wide<T>> c) { return wide_product(a, b) + c; });
-    table.add<u16, u32, u64, s16, s32, s64>("mul hi $",
+        Opcode::mad, "wide $",
+        []<class T>(T a, T b, Bits<Wide<T>> c) { return wide_product(a, b) + c; });
+    table.add<u16, u32, u64, s16, s32, s64>(Opcode::mul, "hi $",
                                             []<class T>(T a, T b) { return high_product(a, b); });
-    table.add<u16, u32, u64, s16, s32, s64>(
-        "mad hi $", []<class T>(T a, T b, Bits<T> c) { return T(high_product(a, b) + c); });
-    table.add("mad hi sat s32",
+    table.add<u16, u32, u64, s16, s32, s64>(Opcode::mad, "hi $", []<class T>(T a, T b, Bits<T> c) {
+        return T(high_product(a, b) + c);
+    });
+    table.add(Opcode::mad, "hi sat s32",
               [](s32 a, s32 b, s32 c) { return clamped_to_32((s64{a} * b >> 32) + c); });
 
-    table.add<u32, s32>("mul24 lo $", []<class T>(T a, T b) { return T(product_24(a, b)); });
-    table.add<u32, s32>("mul24 hi $", []<class T>(T a, T b) { return T(product_24(a, b) >> 16); });
-    table.add<u32, s32>("mad24 lo $",
+    table.add<u32, s32>(Opcode::mul24, "lo $",
+                        []<class T>(T a, T b) { return T(product_24(a, b)); });
+    table.add<u32, s32>(Opcode::mul24, "hi $",
+                        []<class T>(T a, T b) { return T(product_24(a, b) >> 16); });
+    table.add<u32, s32>(Opcode::mad24, "lo $",
                         []<class T>(T a, T b, T c) { return T(product_24(a, b) + c); });
-    table.add<u32, s32>("mad24 hi $",
+    table.add<u32, s32>(Opcode::mad24, "hi $",
                         []<class T>(T a, T b, T c) { return T((product_24(a, b) >> 16) + c); });
     add_dot_products<u32>(table);
     add_dot_products<s32>(table);
@@ -133,36 +139,37 @@ void add_quotients(Table& table) {
         if (b == 0) return T(-1);
         return std::is_signed_v<T> && b == T(-1) ? T{0} : T(a % b);
     };
-    table.add_common<u32, u64, s32, s64>("div $", quotient);
-    table.add_common<u32, u64, s32, s64>("rem $", remainder);
-    table.add<u16, s16>("div $", quotient);
-    table.add<u16, s16>("rem $", remainder);
+    table.add_common<u32, u64, s32, s64>(Opcode::div, "$", quotient);
+    table.add_common<u32, u64, s32, s64>(Opcode::rem, "$", remainder);
+    table.add<u16, s16>(Opcode::div, "$", quotient);
+    table.add<u16, s16>(Opcode::rem, "$", remainder);
 }
 
 // The carry flag is the last source, or the last result.
 void add_carries(Table& table) {
-    table.add<u32, u64>("add cc u#|s#",
+    table.add<u32, u64>(Opcode::add, "cc u#|s#",
                         []<class T>(T a, T b) { return add_with_carry(a, b, false); });
-    table.add<u32, u64>("addc cc? u#|s#",
+    table.add<u32, u64>(Opcode::addc, "cc? u#|s#",
                         []<class T>(T a, T b, bool carry) { return add_with_carry(a, b, carry); });
     // A subtraction sets the flag when it does not borrow. nvcc's division of 128-bit integers
     // reads it with an addc, and so depends on that.
-    table.add<u32, u64>("sub cc u#|s#",
+    table.add<u32, u64>(Opcode::sub, "cc u#|s#",
                         []<class T>(T a, T b) { return add_with_carry(a, ~b, true); });
-    table.add<u32, u64>("subc cc? u#|s#",
+    table.add<u32, u64>(Opcode::subc, "cc? u#|s#",
                         []<class T>(T a, T b, bool carry) { return add_with_carry(a, ~b, carry); });
-    table.add<u32, u64>("mad lo cc u#|s#", []<class T>(T a, T b, T c) {
+    table.add<u32, u64>(Opcode::mad, "lo cc u#|s#", []<class T>(T a, T b, T c) {
         return add_with_carry(low_product(a, b), c, false);
     });
-    table.add<u32, u64>("madc lo cc? u#|s#", []<class T>(T a, T b, T c, bool carry) {
+    table.add<u32, u64>(Opcode::madc, "lo cc? u#|s#", []<class T>(T a, T b, T c, bool carry) {
         return add_with_carry(low_product(a, b), c, carry);
     });
-    table.add<u32, u64, s32, s64>("mad hi cc $", []<class T>(T a, T b, Bits<T> c) {
+    table.add<u32, u64, s32, s64>(Opcode::mad, "hi cc $", []<class T>(T a, T b, Bits<T> c) {
         return add_with_carry(high_product(a, b), c, false);
     });
-    table.add<u32, u64, s32, s64>("madc hi cc? $", []<class T>(T a, T b, Bits<T> c, bool carry) {
-        return add_with_carry(high_product(a, b), c, carry);
-    });
+    table.add<u32, u64, s32, s64>(Opcode::madc, "hi cc? $",
+                                  []<class T>(T a, T b, Bits<T> c, bool carry) {
+                                      return add_with_carry(high_product(a, b), c, carry);
+                                  });
 }
 
 } // namespace

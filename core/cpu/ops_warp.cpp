@@ -76,37 +76,38 @@ void reduce(Meeting& meeting) {
 
 void add_ops_warp(Table& table) {
     using Widths = std::array<u8, Operation::max_operands>;
-    const auto add = [&](std::string_view pattern, Operation::Collective* collective,
+    const auto add = [&](Opcode opcode, std::string_view pattern, Operation::Collective* collective,
                          Widths sources, Widths results) {
-        table.add_row(pattern,
+        table.add_row(opcode, pattern,
                       {.collective = collective, .source_bits = sources, .result_bits = results});
     };
-    add("shfl sync up b32", shuffle<Shuffle::up>, {32, 32, 32}, {32, 1});
-    add("shfl sync down b32", shuffle<Shuffle::down>, {32, 32, 32}, {32, 1});
-    add("shfl sync bfly b32", shuffle<Shuffle::butterfly>, {32, 32, 32}, {32, 1});
-    add("shfl sync idx b32", shuffle<Shuffle::index>, {32, 32, 32}, {32, 1});
+    add(Opcode::shfl, "sync up b32", shuffle<Shuffle::up>, {32, 32, 32}, {32, 1});
+    add(Opcode::shfl, "sync down b32", shuffle<Shuffle::down>, {32, 32, 32}, {32, 1});
+    add(Opcode::shfl, "sync bfly b32", shuffle<Shuffle::butterfly>, {32, 32, 32}, {32, 1});
+    add(Opcode::shfl, "sync idx b32", shuffle<Shuffle::index>, {32, 32, 32}, {32, 1});
 
-    add("vote sync all pred", vote<[](u32 ayes, u32 all) { return ayes == all; }>, {1}, {1});
-    add("vote sync any pred", vote<[](u32 ayes, u32) { return ayes != 0; }>, {1}, {1});
-    add("vote sync uni pred", vote<[](u32 ayes, u32 all) { return ayes == 0 || ayes == all; }>, {1},
+    add(Opcode::vote, "sync all pred", vote<[](u32 ayes, u32 all) { return ayes == all; }>, {1},
         {1});
-    add("vote sync ballot b32", vote<[](u32 ayes, u32) { return ayes; }>, {1}, {32});
+    add(Opcode::vote, "sync any pred", vote<[](u32 ayes, u32) { return ayes != 0; }>, {1}, {1});
+    add(Opcode::vote, "sync uni pred",
+        vote<[](u32 ayes, u32 all) { return ayes == 0 || ayes == all; }>, {1}, {1});
+    add(Opcode::vote, "sync ballot b32", vote<[](u32 ayes, u32) { return ayes; }>, {1}, {32});
 
-    add("match any sync b32", match_any, {32}, {32});
-    add("match any sync b64", match_any, {64}, {32});
-    add("match all sync b32", match_all, {32}, {32, 1});
-    add("match all sync b64", match_all, {64}, {32, 1});
+    add(Opcode::match, "any sync b32", match_any, {32}, {32});
+    add(Opcode::match, "any sync b64", match_any, {64}, {32});
+    add(Opcode::match, "all sync b32", match_all, {32}, {32, 1});
+    add(Opcode::match, "all sync b64", match_all, {64}, {32, 1});
 
     constexpr auto lower = [](auto a, auto b) { return std::min(a, b); };
     constexpr auto higher = [](auto a, auto b) { return std::max(a, b); };
-    add("redux sync add u32|s32", reduce<u32, std::plus{}>, {32}, {32});
-    add("redux sync min u32", reduce<u32, lower>, {32}, {32});
-    add("redux sync min s32", reduce<s32, lower>, {32}, {32});
-    add("redux sync max u32", reduce<u32, higher>, {32}, {32});
-    add("redux sync max s32", reduce<s32, higher>, {32}, {32});
-    add("redux sync and b32", reduce<u32, std::bit_and{}>, {32}, {32});
-    add("redux sync or b32", reduce<u32, std::bit_or{}>, {32}, {32});
-    add("redux sync xor b32", reduce<u32, std::bit_xor{}>, {32}, {32});
+    add(Opcode::redux, "sync add u32|s32", reduce<u32, std::plus{}>, {32}, {32});
+    add(Opcode::redux, "sync min u32", reduce<u32, lower>, {32}, {32});
+    add(Opcode::redux, "sync min s32", reduce<s32, lower>, {32}, {32});
+    add(Opcode::redux, "sync max u32", reduce<u32, higher>, {32}, {32});
+    add(Opcode::redux, "sync max s32", reduce<s32, higher>, {32}, {32});
+    add(Opcode::redux, "sync and b32", reduce<u32, std::bit_and{}>, {32}, {32});
+    add(Opcode::redux, "sync or b32", reduce<u32, std::bit_or{}>, {32}, {32});
+    add(Opcode::redux, "sync xor b32", reduce<u32, std::bit_xor{}>, {32}, {32});
 }
 
 } // namespace gridlens::cpu

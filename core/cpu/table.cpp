@@ -99,11 +99,10 @@ Mode mode_of(const Words& words) {
     return mode;
 }
 
-std::optional<Operation> look_up(std::string_view name) {
-    const Words words = split(name, '.');
-    if (words.empty()) return std::nullopt;
-    for (const auto& [pattern, operation] : the_table().rows()) {
-        if (!pattern.starts_with(words.front()) || !matches(pattern, words)) continue;
+std::optional<Operation> look_up(Opcode opcode, std::string_view modifiers) {
+    const Words words = split(modifiers, '.');
+    for (const auto& [pattern, operation] : the_table().rows(opcode)) {
+        if (!matches(pattern, words)) continue;
         Operation found = operation;
         found.mode = mode_of(words);
         return found;
@@ -112,14 +111,14 @@ std::optional<Operation> look_up(std::string_view name) {
 }
 
 void expand(const std::string& start, std::span<const std::string_view> choices,
-            std::vector<std::string>& names) {
+            std::vector<std::string>& forms) {
     if (choices.empty()) {
-        names.push_back(start.substr(1));
+        forms.push_back(start);
         return;
     }
-    if (choices.front().ends_with('?')) expand(start, choices.subspan(1), names);
+    if (choices.front().ends_with('?')) expand(start, choices.subspan(1), forms);
     for (const std::string_view word : alternatives(choices.front()))
-        expand(start + '.' + std::string(word), choices.subspan(1), names);
+        expand(start + '.' + std::string(word), choices.subspan(1), forms);
 }
 
 } // namespace
@@ -132,8 +131,8 @@ u32 narrow_result(double value, FloatFormat format, const Mode& mode) {
     return mode.ftz && is_tiny(value, format, mode.rounding) ? bits & format.sign() : bits;
 }
 
-void Table::add_row(std::string_view pattern, const Operation& operation, std::string_view type,
-                    int bits) {
+void Table::add_row(Opcode opcode, std::string_view pattern, const Operation& operation,
+                    std::string_view type, int bits) {
     std::string filled;
     for (const char letter : pattern) {
         if (letter == '$')
@@ -143,23 +142,25 @@ void Table::add_row(std::string_view pattern, const Operation& operation, std::s
         else
             filled += letter;
     }
-    rows_.push_back({filled, operation});
+    rows_[static_cast<std::size_t>(opcode)].push_back({filled, operation});
 }
 
-const Operation* find_operation(const std::string& name) {
-    // A sweep decodes the same few names thousands of times.
-    thread_local std::unordered_map<std::string, std::optional<Operation>> known;
-    const auto [entry, is_new] = known.try_emplace(name);
-    if (is_new) entry->second = look_up(name);
+const Operation* find_operation(Opcode opcode, const std::string& modifiers) {
+    // A sweep decodes the same few forms thousands of times.
+    using Known = std::unordered_map<std::string, std::optional<Operation>>;
+    thread_local std::array<Known, ptx::opcodes.size()> known;
+    const auto [entry, is_new] = known[static_cast<std::size_t>(opcode)].try_emplace(modifiers);
+    if (is_new) entry->second = look_up(opcode, modifiers);
     return entry->second ? &*entry->second : nullptr;
 }
 
-std::vector<std::string> operation_names() {
-    std::vector<std::string> names;
-    for (const Table::Row& row : the_table().rows()) expand("", split(row.pattern, ' '), names);
-    std::ranges::sort(names);
-    names.erase(std::ranges::unique(names).begin(), names.end());
-    return names;
+std::vector<std::string> forms_of(Opcode opcode) {
+    std::vector<std::string> forms;
+    for (const Table::Row& row : the_table().rows(opcode))
+        expand("", split(row.pattern, ' '), forms);
+    std::ranges::sort(forms);
+    forms.erase(std::ranges::unique(forms).begin(), forms.end());
+    return forms;
 }
 
 } // namespace gridlens::cpu

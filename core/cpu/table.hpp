@@ -172,8 +172,8 @@ struct Entries<call, Result (Lambda::*)(Parameters...) const> {
     }
 };
 
-/// A row's pattern is an opcode and its modifiers, with `|` between alternatives and `?` after
-/// what is optional: "add rn|rz? ftz? f32". The first row that matches wins.
+/// A row's pattern is the modifiers of its opcode, with `|` between alternatives and `?` after
+/// what is optional: "rn|rz? ftz? f32". The first row that matches wins.
 ///
 /// Given types, a row is made for each from a lambda with one template parameter. In the pattern
 /// `$` then stands for the type's name, and `#` for its width.
@@ -186,33 +186,35 @@ public:
 
     /// An operation that is run lane by lane.
     template <typename... Types, typename Lambda>
-    void add(std::string_view pattern, Lambda) {
-        add_rows<false, Lambda, Types...>(pattern);
+    void add(Opcode opcode, std::string_view pattern, Lambda) {
+        add_rows<false, Lambda, Types...>(opcode, pattern);
     }
 
     /// One that inner loops are made of, which also gets a vector loop.
     template <typename... Types, typename Lambda>
-    void add_common(std::string_view pattern, Lambda) {
-        add_rows<true, Lambda, Types...>(pattern);
+    void add_common(Opcode opcode, std::string_view pattern, Lambda) {
+        add_rows<true, Lambda, Types...>(opcode, pattern);
     }
 
-    void add_row(std::string_view pattern, const Operation& operation, std::string_view type = {},
-                 int bits = 0);
+    void add_row(Opcode opcode, std::string_view pattern, const Operation& operation,
+                 std::string_view type = {}, int bits = 0);
 
-    [[nodiscard]] const std::vector<Row>& rows() const { return rows_; }
+    [[nodiscard]] const std::vector<Row>& rows(Opcode opcode) const {
+        return rows_[static_cast<std::size_t>(opcode)];
+    }
 
 private:
     template <bool common, typename Lambda, typename... Types>
-    void add_rows(std::string_view pattern) {
+    void add_rows(Opcode opcode, std::string_view pattern) {
         if constexpr (sizeof...(Types) == 0)
-            add_row(pattern, Entries<&Lambda::operator()>::template operation<common>());
-        (add_row(pattern,
+            add_row(opcode, pattern, Entries<&Lambda::operator()>::template operation<common>());
+        (add_row(opcode, pattern,
                  Entries<&Lambda::template operator()<Types>>::template operation<common>(),
                  type_name<Types>(), width<Types>),
          ...);
     }
 
-    std::vector<Row> rows_;
+    std::array<std::vector<Row>, ptx::opcodes.size()> rows_;
 };
 
 // One for each family of instructions, in the file of that name.

@@ -14,7 +14,7 @@ using Summands = std::vector<Summand>;
 /// The parameter that an operand is, looking through a widening.
 std::optional<std::size_t> widened_parameter(const CodeMap& code, Use use) {
     const auto from = code.definition(use);
-    if (from && code[*from].opcode == "cvt") return code.parameter_in({*from, 0});
+    if (from && code[*from].is(Opcode::cvt)) return code.parameter_in({*from, 0});
     return code.parameter_in(use);
 }
 
@@ -28,22 +28,22 @@ Summands expand(const CodeMap& code, Use use, std::int64_t scale, int depth);
 std::optional<Summands> expand_result(const CodeMap& code, Use use, CodeIndex at,
                                       std::int64_t scale, int depth) {
     const ptx::Instruction& instruction = code[at];
-    const std::string& opcode = instruction.opcode;
     if (const auto parameter = code.parameter_loaded_by(at))
         if (code.parameters()[*parameter].type.kind == ptx::Type::Kind::pointer) return Summands{};
     if (!is_integer(instruction) || instruction.sources.empty()) return std::nullopt;
     if (std::holds_alternative<ptx::Special>(instruction.sources[0])) return std::nullopt;
-    if (opcode == "mov" || opcode == "cvt") return expand(code, {at, 0}, scale, depth);
-    if (opcode == "add" || opcode == "sub") {
+    if (instruction.is(Opcode::mov, Opcode::cvt)) return expand(code, {at, 0}, scale, depth);
+    if (instruction.is(Opcode::add, Opcode::sub)) {
         Summands both = expand(code, {at, 0}, scale, depth);
-        const Summands right = expand(code, {at, 1}, opcode == "add" ? scale : -scale, depth);
+        const Summands right =
+            expand(code, {at, 1}, instruction.is(Opcode::add) ? scale : -scale, depth);
         both.insert(both.end(), right.begin(), right.end());
         return both;
     }
-    if (opcode == "shl")
+    if (instruction.is(Opcode::shl))
         if (const auto shift = code.number_in({at, 1}); shift && *shift >= 0 && *shift < 24)
             return expand(code, {at, 0}, scale * (std::int64_t{1} << *shift), depth);
-    if (opcode != "mul") return std::nullopt;
+    if (!instruction.is(Opcode::mul)) return std::nullopt;
     for (const std::size_t side : {std::size_t{1}, std::size_t{0}}) {
         const Use other{at, 1 - side};
         if (const auto number = code.number_in({at, side}); number && std::abs(*number) < max_scale)

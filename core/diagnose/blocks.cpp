@@ -94,8 +94,8 @@ bool only_defers(Inquiry& inquiry, Dim3 block, const std::string& line) {
 
 bool halves_something(const CodeMap& code) {
     for (CodeIndex at = 0; at < code.size(); ++at)
-        if (code.in_loop(at) && (code[at].opcode == "shr" || code[at].opcode == "div") &&
-            code.number_in({at, 1}) == (code[at].opcode == "shr" ? 1 : 2))
+        if (code.in_loop(at) && code[at].is(Opcode::shr, Opcode::div) &&
+            code.number_in({at, 1}) == (code[at].is(Opcode::shr) ? 1 : 2))
             return true;
     return false;
 }
@@ -188,7 +188,7 @@ MaybeCause any_block(Inquiry& inquiry) {
     MaybeCause cause = first_that_passes(inquiry, plausible(inquiry, customary_blocks(inquiry)));
     if (!cause) return std::nullopt;
     cause->message += may_hide_mistake;
-    if (std::ranges::count(inquiry.run.program->code, "shfl", &ptx::Instruction::opcode) > 0)
+    if (std::ranges::count(inquiry.run.program->code, Opcode::shfl, &ptx::Instruction::opcode) > 0)
         cause->message += " A shuffle combines only the 32 lanes of one warp.";
     return cause;
 }

@@ -9,6 +9,7 @@ using ptx::CodeIndex;
 using ptx::CodeMap;
 using ptx::Loop;
 using ptx::Memory;
+using ptx::Opcode;
 using ptx::Use;
 
 } // namespace gridlens::diagnose

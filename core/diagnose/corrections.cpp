@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <variant>
 
 #include "core/diagnose/address.hpp"
 #include "core/diagnose/far_fetched.hpp"
@@ -85,26 +86,37 @@ void add_other_axes(const Lexicon& words, Tier& tier) {
         if (correction.size() > 1) tier.push_back(correction);
 }
 
-using Confusions = std::initializer_list<std::pair<std::string_view, std::string_view>>;
+/// An opcode, or the relation that a `setp` tests.
+using Confusable = std::variant<Opcode, std::string_view>;
+using Confusions = std::initializer_list<std::pair<Confusable, Confusable>>;
+
+std::string name_with(const ptx::Instruction& instruction, const Confusable& other) {
+    const std::string type = "." + std::string(instruction.type());
+    if (const auto* relation = std::get_if<std::string_view>(&other))
+        return "setp." + std::string(*relation) + type;
+    const Opcode opcode = std::get<Opcode>(other);
+    std::string name(ptx::name_of(opcode));
+    if (opcode == Opcode::mul && is_integer(instruction)) name += ".lo";
+    if (opcode == Opcode::div && is_floating(instruction)) name += ".rn";
+    return name + type;
+}
 
 void add_renamings(const Lexicon& words, Confusions confusions, Tier& tier) {
     for (const CodeIndex at : words.operations) {
         const ptx::Instruction& instruction = words.code[at];
         if (instruction.sources.size() != 2 || instruction.type() == "pred") continue;
-        const bool test = instruction.opcode == "setp";
-        const std::string_view own = test ? instruction.modifiers.front() : instruction.opcode;
+        Confusable own = instruction.opcode;
+        if (instruction.is(Opcode::setp)) own = std::string_view(instruction.modifiers.front());
         for (const auto& [one, other] : confusions) {
             if (own != one && own != other) continue;
             // A counter that runs backwards ends some loops early, but nobody meant it to.
-            if (other == "sub" && is_integer(instruction) &&
+            if (other == Confusable{Opcode::sub} && is_integer(instruction) &&
                 instruction.sources[0] == ptx::Operand{instruction.results[0]} &&
                 words.code.in_loop(at))
                 continue;
-            std::string name = (test ? "setp." : "") + std::string(own == one ? other : one);
-            if (name == "mul" && is_integer(instruction)) name += ".lo";
-            if (name == "div" && is_floating(instruction)) name += ".rn";
-            tier.push_back(
-                {{Edit::Kind::rename, {at, 0}, {}, name + "." + std::string(instruction.type())}});
+            tier.push_back({{.kind = Edit::Kind::rename,
+                             .use = {at, 0},
+                             .name = name_with(instruction, own == one ? other : one)}});
         }
     }
 }
@@ -125,15 +137,16 @@ void add_renamed_pairs(const Lexicon& words, Confusions confusions, Tier& tier) 
 void add_removals(const Lexicon& words, Tier& tier) {
     const CodeMap& code = words.code;
     for (const CodeIndex at : words.operations) {
-        if (is_one_of(code[at], {"add", "sub", "mul", "div", "rem", "shr", "shl"}) &&
+        if (is_binary(code[at], Opcode::add, Opcode::sub, Opcode::mul, Opcode::div, Opcode::rem,
+                      Opcode::shr, Opcode::shl) &&
             !code[at].has("wide"))
             for (const std::size_t source : {std::size_t{0}, std::size_t{1}})
                 tier.push_back({{Edit::Kind::keep, {at, source}}});
         const bool looped = code.in_loop(at);
-        if (looped && is_floating(code[at]) && code[at].opcode != "setp" &&
+        if (looped && is_floating(code[at]) && !code[at].is(Opcode::setp) &&
             std::ranges::any_of(code.readers(at), [&](Use use) { return !code.definition(use); }))
             tier.push_back({{Edit::Kind::accumulate, {at, 0}}});
-        if (code[at].opcode == "setp" && !tests_loop(code, at))
+        if (code[at].is(Opcode::setp) && !tests_loop(code, at))
             for (const int outcome : {1, 0})
                 tier.push_back({{Edit::Kind::settle, {at, 0}, number(outcome)}});
     }
@@ -159,15 +172,15 @@ void add_missing_factors(const Lexicon& words, const Leaves& factors, Tier& tier
     for (const CodeIndex at : words.operations) {
         if (!is_integer(code[at])) continue;
         for (const Leaf& factor : factors) {
-            if (is_one_of(code[at], {"add", "sub", "setp", "rem"}))
+            if (is_binary(code[at], Opcode::add, Opcode::sub, Opcode::setp, Opcode::rem))
                 for (const std::size_t source : {std::size_t{0}, std::size_t{1}})
                     if (!code.number_in({at, source}) ||
-                        (factor.kind == Leaf::Kind::parameter && code[at].opcode == "add"))
-                        tier.push_back({{Edit::Kind::extend, {at, source}, factor, "mul"}});
-            if (code[at].opcode == "cvt")
-                tier.push_back({{Edit::Kind::extend, {at, 0}, factor, "mul"}});
+                        (factor.kind == Leaf::Kind::parameter && code[at].is(Opcode::add)))
+                        tier.push_back({{Edit::Kind::extend, {at, source}, factor, Opcode::mul}});
+            if (code[at].is(Opcode::cvt))
+                tier.push_back({{Edit::Kind::extend, {at, 0}, factor, Opcode::mul}});
             else if (code.variable_set_by(at, at))
-                tier.push_back({{Edit::Kind::extend_result, {at, 0}, factor, "mul"}});
+                tier.push_back({{Edit::Kind::extend_result, {at, 0}, factor, Opcode::mul}});
         }
     }
 }
@@ -184,7 +197,7 @@ void add_unscaled_indices(const Lexicon& words, Tier& tier) {
             Leaves factors = forms_address(code, summand.value.at) ? words.sizes : Leaves{};
             if (summand.scale_bytes == 1) factors.push_back(number(code[at].access_bytes()));
             for (const Leaf& factor : factors)
-                tier.push_back({{Edit::Kind::extend, summand.value, factor, "mul"}});
+                tier.push_back({{Edit::Kind::extend, summand.value, factor, Opcode::mul}});
         }
     }
 }
@@ -192,7 +205,7 @@ void add_unscaled_indices(const Lexicon& words, Tier& tier) {
 /// `=` for `+=` on a cell.
 void add_overwrites(const CodeMap& code, Tier& tier) {
     for (CodeIndex at = 0; at < code.size(); ++at)
-        if (code[at].opcode == "st" && code[at].sources.size() == 2 &&
+        if (code[at].is(Opcode::st) && code[at].sources.size() == 2 &&
             code[at].access_bytes() >= 4 && code.in_loop(at))
             tier.push_back({{Edit::Kind::accumulate, {at, 0}}});
 }
@@ -202,23 +215,23 @@ void add_missing_terms(const Lexicon& words, Tier& plain, Tier& products) {
     const CodeMap& code = words.code;
     const auto add_terms = [&](Edit::Kind kind, Use use) {
         const Leaves variables = words.variables(use.at);
-        plain.push_back({{kind, use, number(1), "sub"}});
+        plain.push_back({{kind, use, number(1), Opcode::sub}});
         for (const Leaf& term : Leaves{number(1)} + variables + specials({"%tid"}))
-            plain.push_back({{kind, use, term, "add"}});
+            plain.push_back({{kind, use, term, Opcode::add}});
         for (const char* axis : {".x", ".y"})
-            plain.push_back({{kind, use, special(std::string("%ctaid") + axis), "add",
+            plain.push_back({{kind, use, special(std::string("%ctaid") + axis), Opcode::add,
                               special(std::string("%ntid") + axis)}});
         for (const Leaf& term : variables + specials({"%ctaid"}))
             for (const Leaf& factor : words.tiles + words.sizes)
-                products.push_back({{kind, use, term, "add", factor}});
+                products.push_back({{kind, use, term, Opcode::add, factor}});
     };
     for (const CodeIndex at : words.operations) {
         if (!is_integer(code[at])) continue;
-        if (code[at].opcode == "cvt")
+        if (code[at].is(Opcode::cvt))
             add_terms(Edit::Kind::extend, {at, 0});
         else if (code.variable_set_by(at, at))
             add_terms(Edit::Kind::extend_result, {at, 0});
-        if (is_one_of(code[at], {"mul", "setp"}) && !code.parameter_in({at, 0}) &&
+        if (is_binary(code[at], Opcode::mul, Opcode::setp) && !code.parameter_in({at, 0}) &&
             !code.number_in({at, 0}))
             add_terms(Edit::Kind::extend, {at, 0});
     }
@@ -239,10 +252,11 @@ void add_standard_indices(const Lexicon& words, Tier& tier) {
 void add_transposed_indices(const Lexicon& words, Tier& tier) {
     const CodeMap& code = words.code;
     for (const auto& [stride, size] : words.integers) {
-        if (size.kind != Leaf::Kind::parameter || !is_one_of(code[stride.at], {"mul"})) continue;
+        if (size.kind != Leaf::Kind::parameter || !is_binary(code[stride.at], Opcode::mul))
+            continue;
         const Use major{stride.at, 1 - stride.source};
         for (const Use reader : code.readers(stride.at)) {
-            if (!is_one_of(code[reader.at], {"add"})) continue;
+            if (!is_binary(code[reader.at], Opcode::add)) continue;
             const Use minor{reader.at, 1 - reader.source};
             const auto known = [&](Use use) {
                 const ptx::Variable* variable = code.variable_in(use);
@@ -263,14 +277,14 @@ void add_transposed_indices(const Lexicon& words, Tier& tier) {
 void add_tile_counts(const Lexicon& words, Tier& tier) {
     const CodeMap& code = words.code;
     for (const CodeIndex at : words.operations) {
-        if (code[at].opcode != "setp" || !is_integer(code[at]) || !tests_loop(code, at) ||
+        if (!code[at].is(Opcode::setp) || !is_integer(code[at]) || !tests_loop(code, at) ||
             code.number_in({at, 1}))
             continue;
         for (const Leaf& size : words.sizes)
             for (const Leaf& tile : words.tiles)
                 tier.push_back({replacement({at, 1}, size),
-                                {Edit::Kind::extend, {at, 1}, number(tile.value - 1), "add"},
-                                {Edit::Kind::extend, {at, 1}, tile, "div"}});
+                                {Edit::Kind::extend, {at, 1}, number(tile.value - 1), Opcode::add},
+                                {Edit::Kind::extend, {at, 1}, tile, Opcode::div}});
     }
 }
 
@@ -278,11 +292,11 @@ void add_tile_counts(const Lexicon& words, Tier& tier) {
 void add_missing_divisors(const Lexicon& words, Tier& tier) {
     const CodeMap& code = words.code;
     for (const auto& [use, leaf] : words.integers) {
-        if (leaf.kind == Leaf::Kind::parameter && is_one_of(code[use.at], {"mul"}))
+        if (leaf.kind == Leaf::Kind::parameter && is_binary(code[use.at], Opcode::mul))
             for (const int width : {4, 2})
-                tier.push_back({{Edit::Kind::extend, use, number(width), "div"}});
+                tier.push_back({{Edit::Kind::extend, use, number(width), Opcode::div}});
         if (leaf == special("%ntid.x") && code.variable_set_by(use.at, use.at))
-            tier.push_back({{Edit::Kind::extend_result, use, number(2), "div"}});
+            tier.push_back({{Edit::Kind::extend_result, use, number(2), Opcode::div}});
     }
 }
 
@@ -301,15 +315,15 @@ Tier likely_corrections(const CodeMap& code) {
     Tier tier = size_replacements(words);
     add_standard_indices(words, tier);
     for (const CodeIndex at : words.operations)
-        if (is_one_of(code[at], {"div"}) && is_integer(code[at]))
+        if (is_binary(code[at], Opcode::div) && is_integer(code[at]))
             tier.push_back({{Edit::Kind::round_up, {at, 0}}});
     for (const Mention& mention : words.integers)
         if (mention.leaf.kind == Leaf::Kind::special ||
-            (mention.leaf.kind == Leaf::Kind::variable && code[mention.use.at].opcode == "setp"))
+            (mention.leaf.kind == Leaf::Kind::variable && code[mention.use.at].is(Opcode::setp)))
             add_replacements(mention, kin_of(words, mention), tier);
     add_renamings(words, {{"lt", "le"}, {"gt", "ge"}}, tier);
     add_renamed_pairs(words, {{"lt", "le"}, {"gt", "ge"}}, tier);
-    add_renamed_pairs(words, {{"div", "rem"}}, tier);
+    add_renamed_pairs(words, {{Opcode::div, Opcode::rem}}, tier);
     add_other_axes(words, tier);
     drop_far_fetched(words, tier);
     return with_repeats(code, tier);
@@ -332,10 +346,14 @@ std::vector<Tier> other_corrections(const CodeMap& code) {
     const Lexicon words(code);
     std::vector<Tier> tiers(5);
     add_removals(words, tiers[0]);
-    add_renamings(
-        words,
-        {{"add", "sub"}, {"div", "rem"}, {"add", "mul"}, {"lt", "ge"}, {"lt", "gt"}, {"eq", "ne"}},
-        tiers[0]);
+    add_renamings(words,
+                  {{Opcode::add, Opcode::sub},
+                   {Opcode::div, Opcode::rem},
+                   {Opcode::add, Opcode::mul},
+                   {"lt", "ge"},
+                   {"lt", "gt"},
+                   {"eq", "ne"}},
+                  tiers[0]);
     add_other_values(words, tiers[0]);
     add_overwrites(code, tiers[0]);
     add_unscaled_indices(words, tiers[1]);
@@ -356,7 +374,7 @@ std::vector<Tier> other_corrections(const CodeMap& code) {
     add_missing_terms(words, tiers[2], tiers[4]);
     for (const CodeIndex at : words.pointer_steps)
         for (const Leaf& size : words.sizes)
-            tiers[1].push_back({{Edit::Kind::extend, {at, 1}, size, "mul"}});
+            tiers[1].push_back({{Edit::Kind::extend, {at, 1}, size, Opcode::mul}});
     for (Tier& tier : tiers) {
         drop_far_fetched(words, tier);
         tier = with_repeats(code, tier);

@@ -50,15 +50,16 @@ ptx::Operand operand_for(Patch& patch, const CodeMap& code, CodeIndex at, const 
     }
 }
 
-std::string integer_name(std::string_view operation, int bits) {
-    return fmt::format("{}{}.s{}", operation, operation == "mul" ? ".lo" : "", bits);
+std::string integer_name(Opcode operation, int bits) {
+    return fmt::format("{}{}.s{}", ptx::name_of(operation), operation == Opcode::mul ? ".lo" : "",
+                       bits);
 }
 
 ptx::Operand extension(Patch& patch, const CodeMap& code, const Edit& edit, int bits) {
     const CodeIndex at = edit.use.at;
     ptx::Operand value = operand_for(patch, code, at, edit.leaf, bits);
     if (!edit.factor) return value;
-    return patch.compute(at, integer_name("mul", bits), bits,
+    return patch.compute(at, integer_name(Opcode::mul, bits), bits,
                          {value, operand_for(patch, code, at, *edit.factor, bits)});
 }
 
@@ -92,11 +93,12 @@ void apply(Patch& patch, const CodeMap& code, const Edit& edit) {
         return becomes(integer_name(edit.operation, bits),
                        {set_aside(patch, at), extension(patch, code, edit, bits)});
     case Edit::Kind::keep: return becomes(fmt::format("mov.b{}", bits), {old});
-    case Edit::Kind::rename: return patch.rename(at, edit.operation);
+    case Edit::Kind::rename: return patch.rename(at, edit.name);
     case Edit::Kind::round_up: {
-        const auto sum = patch.compute(at, integer_name("add", bits), bits, patch[at].sources);
+        const auto sum =
+            patch.compute(at, integer_name(Opcode::add, bits), bits, patch[at].sources);
         return set_source(
-            patch.compute(at, integer_name("sub", bits), bits, {sum, ptx::Immediate{1}}));
+            patch.compute(at, integer_name(Opcode::sub, bits), bits, {sum, ptx::Immediate{1}}));
     }
     case Edit::Kind::settle:
         return becomes("mov.pred", {ptx::Immediate{std::uint64_t(edit.leaf.value)}});
@@ -115,7 +117,7 @@ Patch patched(const CodeMap& code, const Correction& correction) {
 
 /// The outermost operation of the expression that an instruction is part of.
 CodeIndex statement_of(const CodeMap& code, CodeIndex at) {
-    while (!code.variable_set_by(at, at) && code[at].opcode != "setp" &&
+    while (!code.variable_set_by(at, at) && !code[at].is(Opcode::setp) &&
            code.readers(at).size() == 1) {
         const CodeIndex reader = code.readers(at).front().at;
         if (reader <= at || code[reader].location != code[at].location ||
@@ -137,7 +139,7 @@ std::optional<Memory> memory_indexed_by(const CodeMap& code, CodeIndex at) {
 
 /// "computes `row` as", "tests", "indexes `A` with"
 std::string verb_for(const CodeMap& code, CodeIndex statement) {
-    if (code[statement].opcode == "setp") return "tests";
+    if (code[statement].is(Opcode::setp)) return "tests";
     if (const ptx::Variable* variable = code.variable_set_by(statement, statement))
         return fmt::format("sets `{}` to", variable->name);
     if (const auto memory =
@@ -192,7 +194,7 @@ bool exchanges_indices(const CodeMap& code, const Correction& correction) {
     const Use other = correction[1].use;
     return leaf_at(code, one) == correction[1].leaf && leaf_at(code, other) == correction[0].leaf &&
            code.line(one.at) == code.line(other.at) &&
-           code[statement_of(code, one.at)].opcode != "setp" &&
+           !code[statement_of(code, one.at)].is(Opcode::setp) &&
            statement_of(code, one.at) != statement_of(code, other.at);
 }
 
@@ -236,7 +238,7 @@ std::map<std::string, Assignment> variables_at(const CodeMap& code, CodeIndex at
 bool forms_address(const CodeMap& code, CodeIndex at) {
     const ptx::Instruction& step = code[at];
     if (ptx::bits_of(step.type()) != 64 || !is_integer(step) || step.sources.empty()) return false;
-    const bool scales = (step.opcode == "shl" || step.opcode == "mul") && code.number_in({at, 1});
+    const bool scales = step.is(Opcode::shl, Opcode::mul) && code.number_in({at, 1});
     return scales ? !code.variable_set_by(at, at) : code.memory_of(at).has_value();
 }
 

@@ -28,7 +28,7 @@ struct Edit {
         extend,        ///< the operand becomes: operand `operation` (`leaf` * `factor`)
         extend_result, ///< the same for the instruction's result
         keep,          ///< the instruction yields the operand alone
-        rename,        ///< the instruction becomes `operation`, such as "setp.lt.s32"
+        rename,        ///< the instruction becomes `name`, such as "setp.lt.s32"
         round_up,      ///< a division rounds up
         settle,        ///< a test always gives `leaf.value`
         accumulate,    ///< the result is added to its register, or the stored value to its cell
@@ -36,8 +36,9 @@ struct Edit {
     Kind kind{};
     Use use;
     Leaf leaf;
-    std::string operation;
+    Opcode operation{};
     std::optional<Leaf> factor;
+    std::string name;
 
     auto operator<=>(const Edit&) const = default;
 };

@@ -42,7 +42,7 @@ void drop_far_fetched(const Lexicon& words, Tier& tier) {
         };
         // Leaving the operand out says the same more plainly.
         if (edit.kind == Edit::Kind::replace && edit.leaf == number(1) && edit.use.source == 1 &&
-            is_one_of(words.code[edit.use.at], {"mul", "div"}))
+            is_binary(words.code[edit.use.at], Opcode::mul, Opcode::div))
             return true;
         // With a constant in its place, some threads' work would be doubled or go to waste.
         if (strides.contains(edit.use.at) && edit.kind == Edit::Kind::replace) return true;
@@ -52,7 +52,7 @@ void drop_far_fetched(const Lexicon& words, Tier& tier) {
                 return leaf.kind == Leaf::Kind::parameter || leaf.kind == Leaf::Kind::variable;
             });
         // A test is about what the kernel computes, so it cannot lack a word that nothing uses.
-        return edit.kind == Edit::Kind::extend && words.code[edit.use.at].opcode == "setp" &&
+        return edit.kind == Edit::Kind::extend && words.code[edit.use.at].is(Opcode::setp) &&
                any_word([&](const Leaf& leaf) {
                    return leaf.kind == Leaf::Kind::special &&
                           std::ranges::count(words.integers, leaf, &Mention::leaf) == 0;

@@ -77,8 +77,8 @@ void guard_access(Patch& patch, CodeIndex at, ptx::Guard guard) {
 
 /// In `out[i] = tile[y][x]` the guard holds back the load too, which is put off until the store.
 void guard_copied_cell(Patch& patch, const CodeMap& code, CodeIndex store, ptx::Guard guard) {
-    const auto load = code[store].opcode == "st" ? code.definition({store, 1}) : std::nullopt;
-    if (!load || code[*load].opcode != "ld" || code.line(*load) != code.line(store) ||
+    const auto load = code[store].is(Opcode::st) ? code.definition({store, 1}) : std::nullopt;
+    if (!load || !code[*load].is(Opcode::ld) || code.line(*load) != code.line(store) ||
         code.readers(*load).size() != 1 || !code.memory_of(*load).value_or(Memory{}).region)
         return;
     ptx::Instruction& later = patch.insert(store, "mov", {}, {}) = code[*load];
@@ -270,7 +270,7 @@ MaybeCause outside_guard(Inquiry& inquiry) {
     const std::vector<CodeIndex> around = code.branches_around(store);
     for (CodeIndex at = store; at-- > 0;) {
         const ptx::Instruction& skip = code[at];
-        if (skip.opcode != "bra" || !skip.guard || code.ends_loop(at) || skip.target > store ||
+        if (!skip.is(Opcode::bra) || !skip.guard || code.ends_loop(at) || skip.target > store ||
             code.branches_around(at) != around || code.line(at) == code.line(skip.target - 1))
             continue;
         Patch patch(code.program());
@@ -310,7 +310,7 @@ MaybeCause wrong_guard(Inquiry& inquiry) {
             tests.insert(*test);
     for (const CodeIndex test : tests) {
         ptx::Program untested = code.program();
-        untested.code[test].opcode = "bra";
+        untested.code[test].opcode = Opcode::bra;
         untested.code[test].target = test + 1;
         if (const std::optional<Guards> guards = least_guards(inquiry, CodeMap(untested)))
             return guard_cause(inquiry, *guards, test,
@@ -327,13 +327,13 @@ MaybeCause missing_zero_fill(Inquiry& inquiry) {
     Cause place;
     std::vector<std::string> arrays;
     for (CodeIndex store = 0; store < code.size(); ++store) {
-        const auto memory = code[store].opcode == "st" ? code.memory_of(store) : std::nullopt;
+        const auto memory = code[store].is(Opcode::st) ? code.memory_of(store) : std::nullopt;
         const std::vector<CodeIndex> branches =
             memory && memory->region ? code.branches_around(store) : std::vector<CodeIndex>{};
         if (branches.empty() || code.ends_loop(branches.back())) continue;
         const ptx::Instruction& skip = code[branches.back()];
         const auto load = code.definition({store, 1});
-        const bool has_else = skip.opcode != "bra" || code[skip.target - 1].opcode == "bra";
+        const bool has_else = !skip.is(Opcode::bra) || code[skip.target - 1].is(Opcode::bra);
         if (has_else || !load || *load < branches.back() ||
             !buffer_of(code, *load, inquiry.run.launch))
             continue;

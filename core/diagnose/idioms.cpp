@@ -7,7 +7,7 @@ namespace {
 
 /// The built-in variable that an instruction copies, by way of any number of variables.
 std::optional<Mention> built_in_at(const CodeMap& code, std::optional<CodeIndex> at) {
-    while (at && code[*at].opcode == "mov") {
+    while (at && code[*at].is(Opcode::mov)) {
         if (const auto* name = std::get_if<ptx::Special>(&code.operand({*at, 0})))
             return Mention{{*at, 0}, special(name->name)};
         const auto from = code.definition({*at, 0});
@@ -37,10 +37,10 @@ std::vector<ThreadIndex> thread_indices(const Lexicon& words) {
     const CodeMap& code = words.code;
     std::vector<ThreadIndex> indices;
     for (const CodeIndex sum : words.operations) {
-        if (!is_one_of(code[sum], {"add"})) continue;
+        if (!is_binary(code[sum], Opcode::add)) continue;
         for (const std::size_t side : {std::size_t{0}, std::size_t{1}}) {
             const auto product = code.definition({sum, 1 - side});
-            if (!product || !is_one_of(code[*product], {"mul"})) continue;
+            if (!product || !is_binary(code[*product], Opcode::mul)) continue;
             const auto left = built_in_at(code, code.definition({*product, 0}));
             const auto right = built_in_at(code, code.definition({*product, 1}));
             const auto term = built_in_at(code, code.definition({sum, side}));
@@ -58,7 +58,7 @@ std::set<CodeIndex> block_strides(const Lexicon& words) {
     };
     std::set<CodeIndex> strides;
     for (const CodeIndex sum : words.operations) {
-        if (!is_one_of(code[sum], {"add"}) || code.definitions({sum, 0}).size() < 2) continue;
+        if (!is_binary(code[sum], Opcode::add) || code.definitions({sum, 0}).size() < 2) continue;
         const auto step = built_in_at(code, code.definition({sum, 1}));
         if (step && step->leaf == special("%ntid.x") &&
             std::ranges::any_of(code.definitions({sum, 0}), is_thread))

@@ -158,7 +158,7 @@ MaybeCause pitch_taken_for_elements(Inquiry& inquiry) {
         in_elements.push_back({Edit::Kind::extend,
                                {at, 1 - summand.stride->steps.source},
                                {.value = summand.scale_bytes},
-                               "div"});
+                               Opcode::div});
     const auto proof = inquiry.prove(with_program(corrected(code, in_elements)));
     if (!proof) return std::nullopt;
     const auto& [at, summand] = *products.begin();

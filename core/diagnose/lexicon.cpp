@@ -15,7 +15,7 @@ constexpr CodeIndex max_considered = 2000;
 Leaves all_specials() { return specials({"%tid", "%ntid", "%ctaid", "%nctaid"}); }
 
 bool steps_pointer(const CodeMap& code, CodeIndex at) {
-    return code[at].opcode == "add" && code.number_in({at, 1}) && forms_address(code, at) &&
+    return code[at].is(Opcode::add) && code.number_in({at, 1}) && forms_address(code, at) &&
            code.definitions({at, 0}).size() > 1;
 }
 
@@ -35,11 +35,11 @@ Leaves specials(std::initializer_list<std::string_view> families) {
 
 Lexicon::Lexicon(const CodeMap& code_map) : code(code_map) {
     for (CodeIndex at = 0; at < std::min(code.size(), max_considered); ++at) {
-        if (code.records_variable(at) || code.parameter_loaded_by(at) || code[at].opcode == "mad" ||
+        if (code.records_variable(at) || code.parameter_loaded_by(at) || code[at].is(Opcode::mad) ||
             (code[at].results.empty() && !stores(code[at])))
             continue;
         const bool plumbing = forms_address(code, at) || code[at].accesses_memory();
-        if (!plumbing && code[at].results.size() == 1 && code[at].opcode != "shfl")
+        if (!plumbing && code[at].results.size() == 1 && !code[at].is(Opcode::shfl))
             operations.push_back(at);
         if (steps_pointer(code, at)) pointer_steps.push_back(at);
         for (std::size_t source = 0; source < code[at].sources.size(); ++source)
@@ -92,8 +92,8 @@ void Lexicon::note(Use use, bool plumbing) {
     else if (is_floating(code[use.at]))
         floats.push_back({use, *leaf});
     else if (is_integer(code[use.at]) && !(plumbing && leaf->kind == Leaf::Kind::number) &&
-             !(code[use.at].opcode == "shfl" && use.source > 1) &&
-             !(code[use.at].opcode == "selp" && use.source > 1))
+             !(code[use.at].is(Opcode::shfl) && use.source > 1) &&
+             !(code[use.at].is(Opcode::selp) && use.source > 1))
         integers.push_back({use, *leaf});
 }
 

@@ -33,14 +33,14 @@ struct Sum {
 bool adds_data(const CodeMap& code, Use addend) {
     const auto from = code.definition(addend);
     if (!from || *from >= addend.at || code.parameter_loaded_by(*from)) return false;
-    return code[*from].opcode == "ld" ||
-           (code[*from].opcode == "mul" && adds_data(code, {*from, 0}));
+    return code[*from].is(Opcode::ld) ||
+           (code[*from].is(Opcode::mul) && adds_data(code, {*from, 0}));
 }
 
 std::vector<Sum> sums_in(const CodeMap& code) {
     std::vector<Sum> sums;
     for (CodeIndex at = 0; at < code.size(); ++at) {
-        if (code[at].opcode != "add" && code[at].opcode != "fma") continue;
+        if (!code[at].is(Opcode::add, Opcode::fma)) continue;
         const std::vector<Loop> loops = code.loops_around(at);
         if (loops.size() < 2 || !(is_floating(code[at]) || adds_data(code, {at, 1}))) continue;
         for (std::size_t source = 0; source < code[at].sources.size(); ++source)
@@ -61,7 +61,7 @@ void zero_before(Patch& patch, const CodeMap& code, const Sum& sum, Loop loop) {
 /// Where an outer loop sets the sum to zero before the innermost one starts.
 std::optional<CodeIndex> reset_of(const CodeMap& code, const Sum& sum) {
     for (const CodeIndex from : code.definitions(sum.use))
-        if (code[from].opcode == "mov" &&
+        if (code[from].is(Opcode::mov) &&
             code[from].sources[0] == ptx::Operand{ptx::Immediate{0}} && sum.loops[1].contains(from))
             return from;
     return std::nullopt;
@@ -113,7 +113,7 @@ MaybeCause with_sum_started_anew(Inquiry& inquiry, const Sum& sum) {
 MaybeCause endless_wait(Inquiry& inquiry) {
     const CodeMap& code = inquiry.code;
     for (const CodeIndex at : endless_condition(inquiry)) {
-        if (code[at].opcode != "atom" && !(code[at].opcode == "ld" && code[at].has("volatile")))
+        if (!code[at].is(Opcode::atom) && !(code[at].is(Opcode::ld) && code[at].has("volatile")))
             continue;
         const auto memory = code.memory_of(at);
         Cause cause{
@@ -132,7 +132,7 @@ MaybeCause unsigned_countdown(Inquiry& inquiry) {
     const CodeMap& code = inquiry.code;
     for (const CodeIndex at : endless_condition(inquiry)) {
         const std::string_view type = code[at].type();
-        if (code[at].opcode != "setp" || !code[at].has("ge") || !type.starts_with('u') ||
+        if (!code[at].is(Opcode::setp) || !code[at].has("ge") || !type.starts_with('u') ||
             code.number_in({at, 1}) != 0)
             continue;
         Patch patch(code.program());
@@ -161,7 +161,7 @@ MaybeCause unchanging_test(Inquiry& inquiry) {
         return code[at].accesses_memory();
     };
     const auto test =
-        std::ranges::find(steps, "setp", [&](CodeIndex at) { return code[at].opcode; });
+        std::ranges::find(steps, Opcode::setp, [&](CodeIndex at) { return code[at].opcode; });
     if (test == steps.end() || std::ranges::any_of(steps, can_change)) return std::nullopt;
     Cause cause{.message = fmt::format("The loop on line {} tests `{}`, and nothing in the loop "
                                        "changes that. Move its counter on in every turn.",

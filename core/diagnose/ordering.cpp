@@ -25,8 +25,8 @@ int body_line(const CodeMap& code, CodeIndex at) { return code.lines(at).back().
 CodeIndices barrier_places(const CodeMap& code, CodeIndex first_access) {
     CodeIndices places;
     for (CodeIndex at = first_access + 1; at < code.size(); ++at)
-        if (code.line(at) != code.line(at - 1) && !is_barrier(code[at - 1]) &&
-            !is_barrier(code[at]))
+        if (code.line(at) != code.line(at - 1) && !code[at - 1].is_barrier() &&
+            !code[at].is_barrier())
             places.push_back(at);
     std::ranges::stable_sort(places, {}, [&](CodeIndex at) {
         return std::pair(code[at].location.called_from_line != 0, code.branches_around(at).size());
@@ -146,11 +146,11 @@ std::optional<Barriers> barriers_for(Inquiry& inquiry, Goal goal) {
 /// The addend, if the store writes back what was loaded from the same place plus something.
 std::optional<Use> addend_of(const CodeMap& code, CodeIndex store) {
     const auto sum = code.definition({store, 1});
-    if (!sum || code[*sum].opcode != "add") return std::nullopt;
+    if (!sum || !code[*sum].is(Opcode::add)) return std::nullopt;
     const auto memory = code.memory_of(store);
     for (const std::size_t side : {std::size_t{0}, std::size_t{1}}) {
         const auto load = code.definition({*sum, side});
-        if (!load || code[*load].opcode != "ld") continue;
+        if (!load || !code[*load].is(Opcode::ld)) continue;
         const auto loaded = code.memory_of(*load);
         if (memory && loaded && loaded->name == memory->name) return Use{*sum, 1 - side};
     }
@@ -169,11 +169,11 @@ bool contends_for_cell(const CodeMap& code, CodeIndex store, CodeIndex other) {
 std::optional<CodeIndex> common_store(const Inquiry& inquiry) {
     const CodeMap& code = inquiry.code;
     if (const Fault* race = first_fault(inquiry.run, {FindingKind::write_race}))
-        return code[race->party.instruction].opcode == "st" ? std::optional(race->party.instruction)
+        return code[race->party.instruction].is(Opcode::st) ? std::optional(race->party.instruction)
                                                             : std::nullopt;
     for (CodeIndex at = code.size();
          at-- > 0 && finds_only(inquiry.run, {FindingKind::wrong_value});)
-        if (stores(code[at]) && code[at].opcode != "st") return at;
+        if (stores(code[at]) && !code[at].is(Opcode::st)) return at;
     return std::nullopt;
 }
 
@@ -238,7 +238,7 @@ MaybeCause missing_atomic(Inquiry& inquiry) {
         CodeIndex at = fault.party.instruction;
         CodeIndex other = fault.other.value_or(fault.party).instruction;
         if (!fault.party.writes) std::swap(at, other);
-        if (code[at].opcode == "st" && contends_for_cell(code, at, other) &&
+        if (code[at].is(Opcode::st) && contends_for_cell(code, at, other) &&
             code[at].sources.size() == 2 && code[at].access_bytes() >= 4 &&
             (inquiry.run.formula || addend_of(code, at)) && std::ranges::count(racing, at) == 0)
             racing.push_back(at);
@@ -273,7 +273,7 @@ MaybeCause unelected_store(Inquiry& inquiry) {
     Cause cause =
         mended(fmt::format("All threads of a block {} the same cell on line {}. Leave "
                            "that to one: `if (threadIdx.x == 0)`.",
-                           code[store].opcode == "st" ? "store" : "add to", code.line(store)),
+                           code[store].is(Opcode::st) ? "store" : "add to", code.line(store)),
                *proof);
     add_lines(cause, code.lines(store));
     return cause;
@@ -286,8 +286,8 @@ MaybeCause overlapping_shared_arrays(Inquiry& inquiry) {
     // Two stores of input cells to the very same address, with no barrier between them.
     CodeIndices earlier;
     for (CodeIndex at = 0; at < code.size(); ++at) {
-        if (is_barrier(code[at])) earlier.clear();
-        const auto memory = code[at].opcode == "st" ? code.memory_of(at) : std::nullopt;
+        if (code[at].is_barrier()) earlier.clear();
+        const auto memory = code[at].is(Opcode::st) ? code.memory_of(at) : std::nullopt;
         if (!memory || !memory->region || !code.program().regions[*memory->region].dynamic)
             continue;
         const auto overwritten = std::ranges::find_if(earlier, [&](CodeIndex other) {

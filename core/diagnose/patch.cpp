@@ -6,19 +6,8 @@
 #include <string>
 
 namespace gridlens::diagnose {
-namespace {
 
-void set_name(ptx::Instruction& instruction, std::string_view name) {
-    instruction.modifiers.clear();
-    for (const auto part : std::views::split(name, '.'))
-        instruction.modifiers.emplace_back(part.begin(), part.end());
-    instruction.opcode = instruction.modifiers.front();
-    instruction.modifiers.erase(instruction.modifiers.begin());
-}
-
-} // namespace
-
-void Patch::rename(CodeIndex at, std::string_view name) { set_name(program_.code[at], name); }
+void Patch::rename(CodeIndex at, std::string_view name) { program_.code[at].rename(name); }
 
 void Patch::make_atomic_add(CodeIndex store) {
     const ptx::Instruction& plain = program_.code[store];
@@ -30,7 +19,7 @@ ptx::Instruction& Patch::insert(CodeIndex before, std::string_view name,
                                 std::vector<ptx::Register> results,
                                 std::vector<ptx::Operand> sources) {
     ptx::Instruction& instruction = inserted_[before].emplace_back();
-    set_name(instruction, name);
+    instruction.rename(name);
     instruction.results = std::move(results);
     instruction.sources = std::move(sources);
     instruction.location = program_.code[before].location;
@@ -68,7 +57,7 @@ CodeIndex Patch::moved(CodeIndex at) const {
 
 ptx::Program Patch::finish() && {
     const auto retarget = [&](ptx::Instruction& instruction) {
-        if (instruction.opcode == "bra" && instruction.target > 0)
+        if (instruction.is(Opcode::bra) && instruction.target > 0)
             instruction.target = moved(instruction.target - 1) + 1;
     };
     std::ranges::for_each(program_.code, retarget);

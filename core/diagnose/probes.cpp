@@ -52,12 +52,10 @@ std::int64_t granule_of(std::int64_t value, const std::vector<std::int64_t>& edg
 } // namespace
 
 std::vector<std::int64_t> tile_constants(const CodeMap& code) {
-    static constexpr auto scaling =
-        std::to_array<std::string_view>({"add", "mul", "div", "rem", "setp"});
     std::set<std::int64_t> numbers;
     for (CodeIndex at = 0; at < code.size(); ++at) {
         if (ptx::bits_of(code[at].type()) != 32 ||
-            std::ranges::count(scaling, code[at].opcode) == 0)
+            !code[at].is(Opcode::add, Opcode::mul, Opcode::div, Opcode::rem, Opcode::setp))
             continue;
         for (std::size_t source = 0; source < code[at].sources.size(); ++source)
             if (const auto number = code.number_in({at, source}); number && *number > 1)

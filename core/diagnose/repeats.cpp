@@ -36,11 +36,11 @@ Correction in_every_call(const CodeMap& code, const Correction& correction) {
 /// sums gets the whole correction, so that it is tried once.
 Correction in_every_sum(const CodeMap& code, const Edit& edit) {
     const ptx::Variable* variable = code.variable_in(edit.use);
-    if (!variable || edit.kind != Edit::Kind::extend || edit.operation != "mul") return {};
+    if (!variable || edit.kind != Edit::Kind::extend || edit.operation != Opcode::mul) return {};
     std::set<Use> sums;
     for (const CodeIndex from : code.definitions(edit.use))
         for (const Use use : code.readers(from))
-            if (code[use.at].opcode == "add" && code.variable_in(use) == variable &&
+            if (code[use.at].is(Opcode::add) && code.variable_in(use) == variable &&
                 code.variable_set_by(use.at, use.at) != variable)
                 sums.insert(use);
     if (sums.empty() || *sums.begin() != edit.use) return {};

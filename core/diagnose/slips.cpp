@@ -44,8 +44,8 @@ double effort_of(const Run& run, std::uint64_t turns) {
     const auto threads = static_cast<double>(run.launch.threads() + 16 * run.launch.grid.count());
     double per_turn = 0.02;
     for (const ptx::Instruction& instruction : run.program->code) {
-        if (is_barrier(instruction)) per_turn = std::max(per_turn, 0.035);
-        if (instruction.opcode == "atom") per_turn = 0.4; // lanes take turns, and may spin
+        if (instruction.is_barrier()) per_turn = std::max(per_turn, 0.035);
+        if (instruction.is(Opcode::atom)) per_turn = 0.4; // lanes take turns, and may spin
     }
     return 40 + 0.4 * static_cast<double>(run.program->code.size()) + per_turn * threads * steps +
            0.04 * faults;

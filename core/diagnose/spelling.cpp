@@ -26,28 +26,29 @@ struct View {
 };
 
 struct Operator {
-    std::string_view name; ///< an opcode, or the first modifier of a `setp`
+    Opcode opcode;
+    std::string_view relation; ///< the first modifier of a `setp`
     std::string_view symbol;
     Binding binding;
 };
 
 constexpr auto operators = std::to_array<Operator>({
-    {"add", "+", sum},
-    {"sub", "-", sum},
-    {"mul", "*", product},
-    {"div", "/", product},
-    {"rem", "%", product},
-    {"shl", "<<", shift},
-    {"shr", ">>", shift},
-    {"and", "&", bitwise},
-    {"or", "|", bitwise},
-    {"xor", "^", bitwise},
-    {"lt", "<", comparison},
-    {"le", "<=", comparison},
-    {"gt", ">", comparison},
-    {"ge", ">=", comparison},
-    {"eq", "==", comparison},
-    {"ne", "!=", comparison},
+    {Opcode::add, "", "+", sum},
+    {Opcode::sub, "", "-", sum},
+    {Opcode::mul, "", "*", product},
+    {Opcode::div, "", "/", product},
+    {Opcode::rem, "", "%", product},
+    {Opcode::shl, "", "<<", shift},
+    {Opcode::shr, "", ">>", shift},
+    {Opcode::bit_and, "", "&", bitwise},
+    {Opcode::bit_or, "", "|", bitwise},
+    {Opcode::bit_xor, "", "^", bitwise},
+    {Opcode::setp, "lt", "<", comparison},
+    {Opcode::setp, "le", "<=", comparison},
+    {Opcode::setp, "gt", ">", comparison},
+    {Opcode::setp, "ge", ">=", comparison},
+    {Opcode::setp, "eq", "==", comparison},
+    {Opcode::setp, "ne", "!=", comparison},
 });
 
 std::string enclosed(const Spelled& part, int least) {
@@ -61,7 +62,7 @@ Spelled spelled_literal(const CodeMap& code, Use use, std::uint64_t bits) {
         return {code.program().regions[*region].name};
     // A copy has no type, but no index starts as large as the bits of a float are.
     const auto number = code.number_in(use);
-    if (number && (code[use.at].opcode != "mov" || std::abs(*number) < max_copied_integer))
+    if (number && (!code[use.at].is(Opcode::mov) || std::abs(*number) < max_copied_integer))
         return {std::to_string(*number)};
     if (ptx::bits_of(code[use.at].type()) == 64)
         return {fmt::format("{}", std::bit_cast<double>(bits))};
@@ -98,15 +99,17 @@ Spelled spelled_result(const CodeMap& code, CodeIndex at, View view) {
         return memory && !memory->name.empty() ? Spelled{memory->name + "[...]"} : Spelled{};
     }
     const auto part = [&](std::size_t source) { return spelled(code, {at, source}, view); };
-    const std::string& opcode = instruction.opcode;
-    if (instruction.sources.size() == 1 && (opcode == "mov" || opcode == "cvt")) return part(0);
+    if (instruction.sources.size() == 1 && instruction.is(Opcode::mov, Opcode::cvt)) return part(0);
     if (instruction.sources.size() != 2) return {};
-    if (opcode == "min" || opcode == "max")
-        return {fmt::format("{}({}, {})", opcode, part(0).text, part(1).text)};
+    if (instruction.is(Opcode::min, Opcode::max))
+        return {fmt::format("{}({}, {})", ptx::name_of(instruction.opcode), part(0).text,
+                            part(1).text)};
     for (const Operator& known : operators)
-        if (known.name == (opcode == "setp" ? instruction.modifiers.front() : opcode))
-            return {fmt::format("{} {} {}", enclosed(part(0), known.binding), known.symbol,
-                                enclosed(part(1), known.binding + (opcode == "add" ? 0 : 1))),
+        if (instruction.is(known.opcode) &&
+            (known.relation.empty() || known.relation == instruction.modifiers.front()))
+            return {fmt::format(
+                        "{} {} {}", enclosed(part(0), known.binding), known.symbol,
+                        enclosed(part(1), known.binding + (instruction.is(Opcode::add) ? 0 : 1))),
                     known.binding};
     return {};
 }

@@ -217,7 +217,7 @@ private:
     [[nodiscard]] Cause foreign() const {
         const std::vector<CodeIndex>& route = route_of(traced_.unexpected.back());
         const auto shuffle =
-            std::ranges::find_if(route, [&](CodeIndex at) { return code_[at].opcode == "shfl"; });
+            std::ranges::find_if(route, [&](CodeIndex at) { return code_[at].is(Opcode::shfl); });
         Cause cause{.message = fmt::format("{} is fed by {}, which it should not read.", name_,
                                            words(traced_.unexpected))};
         if (shuffle != route.end()) {

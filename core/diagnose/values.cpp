@@ -25,14 +25,14 @@ void transform_content(Buffer& buffer, double (*change)(double)) {
 }
 
 bool sets_junk(const ptx::Instruction& instruction) {
-    if (instruction.opcode != "mov") return false;
+    if (!instruction.is(Opcode::mov)) return false;
     const auto* value = std::get_if<ptx::Immediate>(instruction.sources.data());
     return value && static_cast<std::uint32_t>(value->bits) == ptx::junk_word;
 }
 
 /// The first instruction that computes with what `at` set, copies aside.
 CodeIndex first_use(const CodeMap& code, CodeIndex at) {
-    while (code[at].opcode == "mov" && !code.readers(at).empty() &&
+    while (code[at].is(Opcode::mov) && !code.readers(at).empty() &&
            code.readers(at).front().at > at)
         at = code.readers(at).front().at;
     return at;
@@ -40,7 +40,7 @@ CodeIndex first_use(const CodeMap& code, CodeIndex at) {
 
 std::optional<CodeIndex> first_load_from(const CodeMap& code, std::size_t region) {
     for (CodeIndex at = 0; at < code.size(); ++at)
-        if (code[at].opcode == "ld")
+        if (code[at].is(Opcode::ld))
             if (const auto memory = code.memory_of(at); memory && memory->region == region)
                 return at;
     return std::nullopt;
@@ -79,7 +79,7 @@ MaybeCause uncleared_output(Inquiry& inquiry) {
         if (std::ranges::count(term.factors, output, &Formula::Factor::buffer) > 0)
             return std::nullopt;
     std::vector<CodeIndex> reads = accesses_to(inquiry.code, output, run.launch);
-    std::erase_if(reads, [&](CodeIndex at) { return inquiry.code[at].opcode == "st"; });
+    std::erase_if(reads, [&](CodeIndex at) { return inquiry.code[at].is(Opcode::st); });
     if (reads.empty()) return std::nullopt;
     const auto proof = inquiry.prove({.of_launch = [output](Launch& launch) {
         transform_content(launch.buffers[output], [](double) { return 0.0; });
@@ -87,7 +87,7 @@ MaybeCause uncleared_output(Inquiry& inquiry) {
     }});
     if (!proof) return std::nullopt;
     const std::string name = name_words(run.launch.buffers[output].name);
-    const bool atomic = inquiry.code[reads.front()].opcode != "ld";
+    const bool atomic = !inquiry.code[reads.front()].is(Opcode::ld);
     Cause cause{.message =
                     fmt::format("Line {0} builds on what {1} held before the launch, and nothing "
                                 "cleared it. {2}: with {1} cleared, the kernel {3}.",
@@ -131,7 +131,7 @@ MaybeCause narrowed_value(Inquiry& inquiry) {
                          ElementType::float64;
     std::vector<CodeIndex> cuts;
     for (CodeIndex at = 0; at < code.size(); ++at)
-        if (code[at].opcode == "cvt" && is_floating(code[at]) &&
+        if (code[at].is(Opcode::cvt) && is_floating(code[at]) &&
             (code[at].has("rzi") || (doubles && code[at].has("f32") && code[at].type() == "f64")))
             cuts.push_back(at);
     if (cuts.empty()) return std::nullopt;
@@ -163,10 +163,10 @@ MaybeCause integer_quotient(Inquiry& inquiry) {
     const CodeMap& code = inquiry.code;
     if (!finds_only(inquiry.run, {FindingKind::wrong_value})) return std::nullopt;
     for (CodeIndex at = 0; at < code.size(); ++at) {
-        if (code[at].opcode != "div" || !is_integer(code[at]) || code.readers(at).size() != 1)
+        if (!code[at].is(Opcode::div) || !is_integer(code[at]) || code.readers(at).size() != 1)
             continue;
         const CodeIndex widening = code.readers(at).front().at;
-        if (code[widening].opcode != "cvt" || !code[widening].has("rn")) continue;
+        if (!code[widening].is(Opcode::cvt) || !code[widening].has("rn")) continue;
         const int bits = code.program().register_bits[code[widening].results[0].index];
         Patch patch(code.program());
         const auto as_real = [&](std::size_t source) {

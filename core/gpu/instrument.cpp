@@ -27,8 +27,7 @@ std::string module_header(const ptx::Program& program) {
 
 /// The driver may fuse a multiplication and an addition unless they name their rounding.
 ptx::Instruction with_rounding(ptx::Instruction instruction) {
-    const std::string& opcode = instruction.opcode;
-    const bool fusable = (opcode == "add" || opcode == "sub" || opcode == "mul") &&
+    const bool fusable = instruction.is(Opcode::add, Opcode::sub, Opcode::mul) &&
                          instruction.type().find('f') != std::string_view::npos;
     const auto has = [&](std::string_view rounding) { return instruction.has(rounding); };
     if (fusable && std::ranges::none_of(std::array{"rn", "rz", "rm", "rp"}, has))
@@ -54,7 +53,7 @@ public:
         begin();
         std::vector<bool> targets(program_.code.size());
         for (const ptx::Instruction& instruction : program_.code)
-            if (instruction.opcode == "bra") targets[instruction.target] = true;
+            if (instruction.is(Opcode::bra)) targets[instruction.target] = true;
         for (; index_ < program_.code.size(); ++index_) {
             if (targets[index_]) line("$I{}:", index_);
             write_instruction();

@@ -7,6 +7,8 @@
 
 #include <fmt/format.h>
 
+#include "core/ptx/memory_order.hpp"
+
 namespace gridlens::gpu {
 namespace {
 
@@ -17,12 +19,6 @@ bool listed(std::string_view words, std::string_view word) {
     return words.find(fmt::format(" {} ", word)) != std::string_view::npos;
 }
 
-/// A list of what is known to be harmless, since an unknown instruction might touch memory unseen.
-constexpr std::string_view register_opcodes =
-    " abs activemask add addc and bfe bfi bfind bmsk brev clz cnot copysign cos cvt div dp2a dp4a"
-    " ex2 fma fns lg2 lop3 mad mad24 madc max min mov mul mul24 nanosleep neg not or popc prmt rcp"
-    " rem rsqrt sad selp set setp shf shl shr sin slct sqrt sub subc szext tanh testp xor ";
-
 constexpr std::string_view known_specials =
     " %tid.x %tid.y %tid.z %ntid.x %ntid.y %ntid.z %ctaid.x %ctaid.y %ctaid.z %nctaid.x %nctaid.y"
     " %nctaid.z %laneid %warpid %nwarpid %smid %nsmid %lanemask_eq %lanemask_le %lanemask_lt"
@@ -30,38 +26,37 @@ constexpr std::string_view known_specials =
     " %envreg2 ";
 
 std::optional<Role> barrier_role(const ptx::Instruction& barrier) {
-    if (barrier.has("warp")) return Role::warp_barrier;
-    // One more operand would be a count of threads, for a barrier of part of the block.
-    const std::size_t operands = barrier.has("red") ? 2 : 1;
-    if (barrier.has("arrive") || barrier.has("cluster") || barrier.sources.size() != operands)
-        return std::nullopt;
+    if (barrier.is_warp_barrier()) return Role::warp_barrier;
+    const std::optional<ptx::BarrierRules> rules = ptx::rules_of_barrier(barrier);
+    if (!rules || rules->counted || !rules->waits) return std::nullopt;
     return Role::block_barrier;
 }
 
 std::optional<Role> role_of(const ptx::Instruction& instruction) {
-    const std::string& opcode = instruction.opcode;
     for (const ptx::Operand& source : instruction.sources)
         if (const auto* special = std::get_if<ptx::Special>(&source))
             if (!listed(known_specials, special->name)) return std::nullopt;
     if (instruction.accesses_memory()) {
         if (instruction.access_bytes() > 16 || instruction.has("async")) return std::nullopt;
-        if (opcode == "ld") return Role::load;
-        if (opcode == "st") return Role::store;
+        if (instruction.is(Opcode::ld)) return Role::load;
+        if (instruction.is(Opcode::st)) return Role::store;
         const bool scalar =
             instruction.access_bytes() * 8 == unsigned(ptx::bits_of(instruction.type()));
         return scalar ? std::optional(Role::atomic) : std::nullopt;
     }
-    if (listed(register_opcodes, opcode)) return Role::plain;
-    if (listed(" bar barrier ", opcode)) return barrier_role(instruction);
-    if (listed(" shfl vote match redux ", opcode) && instruction.has("sync"))
-        return Role::warp_exchange;
-    if (listed(" fence membar ", opcode) && !instruction.has("proxy")) return Role::fence;
-    if (listed(" assertfail trap ", opcode)) return Role::assertion;
-    if (opcode == "bra") return Role::branch;
-    if (opcode == "exit") return Role::exit;
-    if (opcode == "printf") return Role::print;
-    if (opcode == "overflow") return Role::call_overflow;
-    return std::nullopt;
+    if (!instruction.does(ptx::effect::any)) return Role::plain;
+    if (instruction.is_barrier()) return barrier_role(instruction);
+    if (instruction.is_fence() && !instruction.has("proxy")) return Role::fence;
+    if (instruction.does(ptx::effect::waits) && instruction.has("sync")) return Role::warp_exchange;
+    switch (instruction.opcode) {
+    case Opcode::assertfail:
+    case Opcode::trap: return Role::assertion;
+    case Opcode::bra: return Role::branch;
+    case Opcode::exit: return Role::exit;
+    case Opcode::printf: return Role::print;
+    case Opcode::overflow: return Role::call_overflow;
+    default: return std::nullopt;
+    }
 }
 
 std::vector<bool> registers_read(const ptx::Program& program) {
@@ -72,17 +67,15 @@ std::vector<bool> registers_read(const ptx::Program& program) {
     return read;
 }
 
-Site site_of(const ptx::Instruction& access, std::size_t index, Role role, bool result_used) {
-    const bool ordered = access.has("relaxed") || access.has("acquire") || access.has("release");
-    const bool is_volatile = access.has("volatile");
-    int flags = (ordered ? Site::atomic : 0) | (is_volatile ? Site::is_volatile : 0);
-    if (role == Role::load)
-        flags |= Site::reads | Site::needs_old_value | (flags != 0 ? Site::acquires : 0);
-    if (role == Role::store) flags |= Site::writes | (access.has("release") ? Site::releases : 0);
-    if (role == Role::atomic)
-        flags |= Site::reads | Site::writes | Site::atomic | Site::releases |
-                 (result_used ? Site::acquires : 0) |
-                 (result_used || !access.has("exch") ? Site::needs_old_value : 0);
+Site site_of(const ptx::Instruction& access, std::size_t index, bool result_is_read) {
+    const ptx::AccessRules rules = ptx::rules_of_access(access, result_is_read);
+    const auto flag = [](Site::Flag which, bool holds) { return holds ? which : 0; };
+    // To the recorder a volatile access is a kind of its own, since it knows who has fenced.
+    const int flags = flag(Site::reads, access.does(ptx::effect::reads)) |
+                      flag(Site::needs_old_value, rules.reads) | flag(Site::writes, rules.writes) |
+                      flag(Site::is_volatile, rules.is_volatile) |
+                      flag(Site::atomic, rules.atomic && !rules.is_volatile) |
+                      flag(Site::acquires, rules.acquires) | flag(Site::releases, rules.releases);
     return {.instruction = static_cast<std::uint32_t>(index),
             .bytes = static_cast<std::uint8_t>(access.access_bytes()),
             .part_bytes = static_cast<std::uint8_t>(ptx::bits_of(access.type()) / 8),
@@ -126,16 +119,15 @@ private:
 
     void follow(const ptx::Instruction& instruction) {
         if (instruction.results.empty() || ptx::bits_of(instruction.type()) != 64) return;
-        const std::string& opcode = instruction.opcode;
         const std::vector<ptx::Operand>& sources = instruction.sources;
         const ptx::Register result = instruction.results[0];
         if (const auto offset = argument_offset(instruction, program_))
             follow_arguments(instruction.results, *offset);
-        else if (opcode == "mad")
+        else if (instruction.is(Opcode::mad))
             add(result, of(sources[2]));
-        else if (opcode == "sub" && !of(sources[1]))
+        else if (instruction.is(Opcode::sub) && !of(sources[1]))
             add(result, of(sources[0]));
-        else if (opcode == "mov" || opcode == "add" || opcode == "selp" || opcode == "and")
+        else if (instruction.is(Opcode::mov, Opcode::add, Opcode::selp, Opcode::bit_and))
             for (const ptx::Operand& source : sources) add(result, of(source));
     }
 
@@ -169,7 +161,7 @@ std::optional<std::uint32_t> memory_at(std::uint64_t address, const ptx::Program
 
 std::optional<std::size_t> argument_offset(const ptx::Instruction& load,
                                            const ptx::Program& program) {
-    if (load.opcode != "ld") return std::nullopt;
+    if (!load.is(Opcode::ld)) return std::nullopt;
     const auto* constant = std::get_if<ptx::Immediate>(load.sources.data());
     if (constant == nullptr) return std::nullopt;
     const std::uint32_t region = window_of(constant->bits) - first_region_window;
@@ -197,7 +189,7 @@ Survey survey_of(const ptx::Program& program, const Launch& launch) {
         Surveyed found{.role = *role};
         if (instruction.accesses_memory()) {
             const bool used = !instruction.results.empty() && read[instruction.results[0].index];
-            found.site = site_of(instruction, survey.code.size(), *role, used);
+            found.site = site_of(instruction, survey.code.size(), used);
             found.memory = provenance.guess(instruction.sources[0]);
         }
         survey.hands_over |=

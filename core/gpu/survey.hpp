@@ -11,6 +11,8 @@
 
 namespace gridlens::gpu {
 
+using ptx::Opcode;
+
 /// What the recorder has to do about an instruction.
 enum class Role : std::uint8_t {
     plain, ///< it touches only registers

@@ -146,23 +146,23 @@ private:
         const auto follow_source = [&](std::size_t source, std::uint16_t thread) {
             reach(value_in(instruction.sources[source], value.step, thread), way);
         };
-        const std::string& opcode = instruction.opcode;
         if (!step.addresses.empty() && std::ranges::count(way.route, step.instruction) == 0)
             way.route.push_back(step.instruction);
 
-        if (opcode == "st") {
+        if (instruction.is(ptx::Opcode::st)) {
             follow_source(1 + value.part, value.thread);
         } else if (instruction.accesses_memory()) {
-            if (opcode != "ld") follow_source(instruction.sources.size() - 1, value.thread);
+            if (!instruction.is(ptx::Opcode::ld))
+                follow_source(instruction.sources.size() - 1, value.thread);
             visit_load(value, way, ancestry);
-        } else if (opcode == "shfl") {
+        } else if (instruction.is(ptx::Opcode::shfl)) {
             const std::uint64_t from = step.addresses[*slot_of(step, value.thread)];
             follow_source(0, static_cast<std::uint16_t>(from));
-        } else if (opcode == "selp") {
+        } else if (instruction.is(ptx::Opcode::selp)) {
             const auto choice = value_in(instruction.sources[2], value.step, value.thread);
             follow_source(choice && (bits_of(*choice) & 1) != 0 ? 0 : 1, value.thread);
-        } else if (opcode != "setp") {
-            if (is_floating(instruction) && opcode != "mov")
+        } else if (!instruction.is(ptx::Opcode::setp)) {
+            if (is_floating(instruction) && !instruction.is(ptx::Opcode::mov))
                 ancestry.arithmetic.insert(step.instruction);
             for (std::size_t source = 0; source < instruction.sources.size(); ++source)
                 follow_source(source, value.thread);
@@ -175,7 +175,7 @@ private:
         const std::uint64_t address =
             step.addresses[*slot_of(step, value.thread)] + value.part * part_bytes(load);
         // The lanes of one atomic instruction take their turns within a single step.
-        if (load.opcode != "ld")
+        if (!load.is(ptx::Opcode::ld))
             for (std::size_t slot = *slot_of(step, value.thread); slot-- > 0;)
                 if (step.addresses[slot] == address)
                     return reach(Value{value.step, step.threads[slot], 0}, way);

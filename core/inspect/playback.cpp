@@ -8,6 +8,7 @@
 
 #include "core/inspect/steps.hpp"
 #include "core/inspect/traffic.hpp"
+#include "core/ptx/memory_order.hpp"
 
 namespace gridlens::inspect {
 namespace {
@@ -32,15 +33,16 @@ public:
     explicit PhaseRaces(std::int64_t threads) : orderings_(static_cast<std::size_t>(threads)) {}
 
     void note_ordering(const ptx::Instruction& instruction, const Step& step, std::size_t now) {
-        const std::string_view code = instruction.opcode;
-        const bool meets = is_barrier(instruction);
-        const bool releases =
-            code == "membar" || code == "fence" || code == "atom" || code == "red";
-        const bool acquires = code == "atom" || (code == "ld" && instruction.has("volatile"));
+        const ptx::AccessRules rules =
+            instruction.accesses_memory()
+                ? ptx::rules_of_access(instruction, !instruction.results.empty())
+                : ptx::AccessRules{};
+        const bool meets = instruction.is_barrier();
+        const bool releases = rules.releases || instruction.is_fence();
         for (const std::uint16_t thread : step.threads) {
             if (meets) orderings_[thread].met_warp = now;
             if (releases) orderings_[thread].released = now;
-            if (acquires) orderings_[thread].acquired = now;
+            if (rules.acquires) orderings_[thread].acquired = now;
         }
     }
 
@@ -119,8 +121,8 @@ private:
 
     void access(const ptx::Instruction& instruction, const Step& step) {
         Kind kind = Kind::atomic;
-        if (instruction.opcode == "ld") kind = Kind::read;
-        if (instruction.opcode == "st") kind = Kind::write;
+        if (instruction.is(ptx::Opcode::ld)) kind = Kind::read;
+        if (instruction.is(ptx::Opcode::st)) kind = Kind::write;
         const std::string_view type = instruction.type();
         const std::uint64_t part_bytes = static_cast<std::uint64_t>(ptx::bits_of(type)) / 8;
         const std::size_t parts = instruction.access_bytes() / part_bytes;

@@ -11,17 +11,18 @@ namespace {
 
 using Spelling = std::pair<std::string_view, std::string_view>;
 
-constexpr auto operator_signs = std::to_array<Spelling>({
-    {"add", "+"},
-    {"sub", "-"},
-    {"mul", "*"},
-    {"div", "/"},
-    {"rem", "%"},
-    {"shl", "<<"},
-    {"shr", ">>"},
-    {"and", "&"},
-    {"or", "|"},
-    {"xor", "^"},
+using Sign = std::pair<ptx::Opcode, std::string_view>;
+constexpr auto operator_signs = std::to_array<Sign>({
+    {ptx::Opcode::add, "+"},
+    {ptx::Opcode::sub, "-"},
+    {ptx::Opcode::mul, "*"},
+    {ptx::Opcode::div, "/"},
+    {ptx::Opcode::rem, "%"},
+    {ptx::Opcode::shl, "<<"},
+    {ptx::Opcode::shr, ">>"},
+    {ptx::Opcode::bit_and, "&"},
+    {ptx::Opcode::bit_or, "|"},
+    {ptx::Opcode::bit_xor, "^"},
 });
 constexpr auto special_names = std::to_array<Spelling>({
     {"%tid", "threadIdx"},
@@ -72,7 +73,7 @@ Registers::Registers(const ptx::Program& program, const Launch& launch)
     }
     for (const ptx::Instruction& instruction : program.code) {
         const ptx::Register* source = copied_register(instruction);
-        if (source == nullptr || instruction.opcode != "mov") continue;
+        if (source == nullptr || !instruction.is(ptx::Opcode::mov)) continue;
         if (auto& home = homes_[instruction.results[0].index]; !home) home = homes_[source->index];
     }
     std::vector<int> assignments(homes_.size());
@@ -107,7 +108,7 @@ Term Registers::assign(const ptx::Instruction& instruction, std::size_t variable
 Registers::Content Registers::read(const ptx::Instruction& instruction, std::size_t source) const {
     const ptx::Operand& operand = instruction.sources[source];
     if (const auto* immediate = std::get_if<ptx::Immediate>(&operand)) {
-        const bool shift_count = source == 1 && instruction.opcode.starts_with("sh");
+        const bool shift_count = source == 1 && instruction.is(ptx::Opcode::shl, ptx::Opcode::shr);
         const int width = shift_count ? 32 : ptx::bits_of(instruction.type());
         return {number_term(sign_extended(immediate->bits, width))};
     }
@@ -128,17 +129,18 @@ bool Registers::is_pointer(const Content& content) const {
 
 Registers::Content Registers::operation(const ptx::Instruction& instruction,
                                         std::int64_t value) const {
-    const std::string_view code = instruction.opcode;
     Content left = read(instruction, 0);
     Content right = read(instruction, 1);
-    if (code == "min" || code == "max") return {call_term(code, left.term, right.term, value)};
-    const auto sign = std::ranges::find(operator_signs, code, &Spelling::first);
+    if (instruction.is(ptx::Opcode::min, ptx::Opcode::max))
+        return {call_term(name_of(instruction.opcode), left.term, right.term, value)};
+    const auto sign = std::ranges::find(operator_signs, instruction.opcode, &Sign::first);
     if (sign == operator_signs.end()) return {number_term(value)};
 
-    if (code == "add" && is_pointer(right)) std::swap(left, right);
-    if ((code == "add" || code == "sub") && is_pointer(left) && !is_pointer(right)) {
+    if (instruction.is(ptx::Opcode::add) && is_pointer(right)) std::swap(left, right);
+    if (instruction.is(ptx::Opcode::add, ptx::Opcode::sub) && is_pointer(left) &&
+        !is_pointer(right)) {
         Offset offset = right.offsets.empty() ? Offset{right.term} : right.offsets[0];
-        if (code == "sub") offset.stride_bytes = -offset.stride_bytes;
+        if (instruction.is(ptx::Opcode::sub)) offset.stride_bytes = -offset.stride_bytes;
         if (left.offsets.size() == most_offsets) left.offsets.clear();
         if (!offset.count.is_number()) left.offsets.push_back(std::move(offset));
         return {number_term(value), std::move(left.offsets)};
@@ -147,8 +149,9 @@ Registers::Content Registers::operation(const ptx::Instruction& instruction,
     Content result{binary_term(left.term, sign->second, right.term, value)};
     const std::int64_t constant = right.term.value;
     if (program_.register_bits[instruction.results[0].index] == 64 && right.term.is_number()) {
-        if (code == "mul" && constant > 0) result.offsets = {{left.term, constant}};
-        if (code == "shl" && constant >= 0 && constant < window_bits)
+        if (instruction.is(ptx::Opcode::mul) && constant > 0)
+            result.offsets = {{left.term, constant}};
+        if (instruction.is(ptx::Opcode::shl) && constant >= 0 && constant < window_bits)
             result.offsets = {{left.term, std::int64_t{1} << constant}};
     }
     return result;
@@ -156,7 +159,6 @@ Registers::Content Registers::operation(const ptx::Instruction& instruction,
 
 Registers::Content Registers::result_of(const ptx::Instruction& instruction,
                                         std::int64_t value) const {
-    const std::string_view code = instruction.opcode;
     const std::size_t sources = instruction.sources.size();
     if (sources == 0 || instruction.results.size() != 1 || !is_whole(instruction.type()) ||
         instruction.has("hi"))
@@ -164,8 +166,9 @@ Registers::Content Registers::result_of(const ptx::Instruction& instruction,
     if (const auto* special = std::get_if<ptx::Special>(instruction.sources.data()))
         return {named_term(source_name(special->name), value)};
 
-    if (code == "selp") return read(instruction, read(instruction, 2).term.value != 0 ? 0 : 1);
-    if (code == "mad") {
+    if (instruction.is(ptx::Opcode::selp))
+        return read(instruction, read(instruction, 2).term.value != 0 ? 0 : 1);
+    if (instruction.is(ptx::Opcode::mad)) {
         const Term first = read(instruction, 0).term;
         const Term second = read(instruction, 1).term;
         const Term product = binary_term(first, "*", second, times(first.value, second.value));
@@ -175,10 +178,13 @@ Registers::Content Registers::result_of(const ptx::Instruction& instruction,
     if (sources > 2) return {number_term(value)};
 
     Content only = read(instruction, 0);
-    if (code == "neg" || code == "not")
-        return {prefix_term(code == "neg" ? "-" : "~", only.term, value)};
-    if (code == "mov" || (code == "cvt" && only.term.value == value)) return only;
-    if (instruction.name() == "cvt.u64.u32") return {prefix_term("(unsigned)", only.term, value)};
+    if (instruction.is(ptx::Opcode::neg, ptx::Opcode::bit_not))
+        return {prefix_term(instruction.is(ptx::Opcode::neg) ? "-" : "~", only.term, value)};
+    if (instruction.is(ptx::Opcode::mov) ||
+        (instruction.is(ptx::Opcode::cvt) && only.term.value == value))
+        return only;
+    if (instruction.is_exactly(ptx::Opcode::cvt, {"u64", "u32"}))
+        return {prefix_term("(unsigned)", only.term, value)};
     return {number_term(value)};
 }
 

@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "core/ptx/code_map.hpp"
+#include "core/ptx/program.hpp"
 #include "core/trace/block_log.hpp"
 
 namespace gridlens::inspect {
@@ -34,7 +34,7 @@ inline double number_in(std::string_view type, std::uint64_t bits) {
 }
 
 inline bool is_block_barrier(const ptx::Instruction& instruction) {
-    return is_barrier(instruction) && !instruction.has("warp");
+    return instruction.is_barrier() && !instruction.is_warp_barrier();
 }
 
 } // namespace gridlens::inspect

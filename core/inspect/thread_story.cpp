@@ -43,8 +43,8 @@ std::string values_moved(std::string_view type, const Step& step, std::size_t sl
 }
 
 Access::Kind kind_of(const ptx::Instruction& instruction) {
-    if (instruction.opcode == "ld") return Access::Kind::read;
-    return instruction.opcode == "st" ? Access::Kind::write : Access::Kind::atomic;
+    if (instruction.is(ptx::Opcode::ld)) return Access::Kind::read;
+    return instruction.is(ptx::Opcode::st) ? Access::Kind::write : Access::Kind::atomic;
 }
 
 class StoryTeller {
@@ -67,7 +67,7 @@ public:
 private:
     void follow(const Step& step, std::size_t slot) {
         const ptx::Instruction& instruction = program_.code[step.instruction];
-        ended_ = instruction.opcode == "exit";
+        ended_ = instruction.is(ptx::Opcode::exit);
         if (instruction.accesses_memory()) {
             access(instruction, step, slot);
         } else if (const auto variable = registers_.assigned_by(instruction)) {

@@ -101,7 +101,7 @@ std::vector<LineTraffic> line_traffic(const ptx::Program& program, const Launch&
                 {step.threads[slot] % warp_lanes, step.addresses[slot]});
 
         const ptx::Location where = instruction.location;
-        const bool writes = instruction.opcode != "ld";
+        const bool writes = !instruction.is(ptx::Opcode::ld);
         for (const auto& [window_and_warp, request] : requests) {
             const Place place = place_of(program, launch, request[0].address);
             if (place.space != Space::global && place.space != Space::shared) continue;

@@ -10,14 +10,12 @@ namespace {
 
 using CodeIndices = std::vector<CodeIndex>;
 
-bool is_branch(const Instruction& instruction) {
-    return instruction.opcode == "bra" || instruction.opcode == "exit";
-}
+bool is_branch(const Instruction& instruction) { return instruction.is(Opcode::bra, Opcode::exit); }
 
 std::vector<CodeIndices> predecessors_in(const std::vector<Instruction>& code) {
     std::vector<CodeIndices> before(code.size() + 1);
     for (CodeIndex at = 0; at < code.size(); ++at) {
-        if (code[at].opcode == "bra") before[code[at].target].push_back(at);
+        if (code[at].is(Opcode::bra)) before[code[at].target].push_back(at);
         if (!is_branch(code[at]) || code[at].guard) before[at + 1].push_back(at);
     }
     return before;
@@ -53,18 +51,6 @@ bool is_integer(const Instruction& instruction) {
 
 bool is_floating(const Instruction& instruction) {
     return instruction.type() == "f32" || instruction.type() == "f64";
-}
-
-bool is_one_of(const Instruction& instruction, std::initializer_list<std::string_view> opcodes) {
-    return instruction.sources.size() == 2 && std::ranges::count(opcodes, instruction.opcode) > 0;
-}
-
-bool stores(const Instruction& instruction) {
-    return instruction.accesses_memory() && instruction.opcode != "ld";
-}
-
-bool is_barrier(const Instruction& instruction) {
-    return instruction.opcode == "bar" || instruction.opcode == "barrier";
 }
 
 std::optional<std::size_t> region_at(const Program& program, std::uint64_t address) {
@@ -117,7 +103,7 @@ void CodeMap::find_names() {
     }
     // The constant that a loop counter starts from is named only by what later joins it.
     for (CodeIndex at = 0; at < size(); ++at) {
-        if (!namings_[at].empty() || program_.code[at].opcode != "mov") continue;
+        if (!namings_[at].empty() || !program_.code[at].is(Opcode::mov)) continue;
         for (const Use reader : readers_[at])
             for (const CodeIndex other : definitions(reader))
                 if (namings_[at].empty() && !namings_[other].empty())
@@ -170,7 +156,7 @@ const Variable* CodeMap::variable_in(Use use) const {
 
 std::optional<std::size_t> CodeMap::parameter_loaded_by(CodeIndex at, std::size_t result) const {
     const Instruction& load = program_.code[at];
-    if (load.opcode != "ld") return std::nullopt;
+    if (!load.is(Opcode::ld)) return std::nullopt;
     const auto* address = std::get_if<Immediate>(load.sources.data());
     const auto region = address ? region_at(program_, address->bits) : std::nullopt;
     if (!region || program_.regions[*region].space != Space::parameter) return std::nullopt;
@@ -213,7 +199,7 @@ std::optional<Memory> CodeMap::memory_of(CodeIndex access) const {
             if (parameter && parameters_[*parameter].type.kind == Type::Kind::pointer)
                 return Memory{.name = parameters_[*parameter].name, .parameter = parameter};
             const Instruction& step = program_.code[from];
-            const bool moves = step.opcode == "add" || step.opcode == "sub" || step.opcode == "mov";
+            const bool moves = step.is(Opcode::add, Opcode::sub, Opcode::mov);
             if (!moves || !seen.insert(from).second) continue;
             for (std::size_t source = step.sources.size(); source-- > 0;)
                 pending.push_back({from, source});
@@ -235,7 +221,7 @@ std::vector<CodeIndex> CodeMap::branches_around(CodeIndex at) const {
     for (const CodeIndex place : branches_) {
         const Instruction& branch = program_.code[place];
         if (!branch.guard) continue;
-        const CodeIndex target = branch.opcode == "exit" ? size() : branch.target;
+        const CodeIndex target = branch.is(Opcode::exit) ? size() : branch.target;
         if ((place < at && at < target) || (target <= at && at < place)) around.push_back(place);
     }
     return around;
@@ -243,10 +229,10 @@ std::vector<CodeIndex> CodeMap::branches_around(CodeIndex at) const {
 
 bool CodeMap::ends_loop(CodeIndex branch) const {
     const Instruction& out = program_.code[branch];
-    const CodeIndex target = out.opcode == "exit" ? size() : out.target;
+    const CodeIndex target = out.is(Opcode::exit) ? size() : out.target;
     return std::ranges::any_of(branches_, [&](CodeIndex place) {
         const Instruction& back = program_.code[place];
-        return back.opcode == "bra" && back.target <= branch && branch <= place &&
+        return back.is(Opcode::bra) && back.target <= branch && branch <= place &&
                (place < target || place == branch);
     });
 }
@@ -255,7 +241,7 @@ std::vector<Loop> CodeMap::loops_around(CodeIndex at) const {
     std::vector<Loop> loops;
     for (const CodeIndex place : branches_)
         if (const Instruction& back = program_.code[place];
-            back.opcode == "bra" && back.target <= at && at <= place)
+            back.is(Opcode::bra) && back.target <= at && at <= place)
             loops.push_back({back.target, place});
     return loops;
 }

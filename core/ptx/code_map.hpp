@@ -2,9 +2,9 @@
 // whether an instruction runs, and how the user would have written it.
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <initializer_list>
 #include <optional>
 #include <string>
 #include <vector>
@@ -41,9 +41,10 @@ struct Loop {
 bool is_integer(const Instruction& instruction);
 bool is_floating(const Instruction& instruction);
 /// An operation on two operands, with one of these opcodes.
-bool is_one_of(const Instruction& instruction, std::initializer_list<std::string_view> opcodes);
-bool stores(const Instruction& instruction);
-bool is_barrier(const Instruction& instruction);
+bool is_binary(const Instruction& instruction, std::same_as<Opcode> auto... any) {
+    return instruction.sources.size() == 2 && instruction.is(any...);
+}
+inline bool stores(const Instruction& instruction) { return instruction.does(effect::writes); }
 
 /// The region of `program` that an address lies in.
 std::optional<std::size_t> region_at(const Program& program, std::uint64_t address);

@@ -18,9 +18,9 @@ std::string braced(const std::vector<std::string>& parts) {
 }
 
 std::vector<std::string> operand_texts(const Instruction& instruction) {
-    if (instruction.opcode == "bra") return {fmt::format("$I{}", instruction.target)};
+    if (instruction.is(Opcode::bra)) return {fmt::format("$I{}", instruction.target)};
     const bool memory = instruction.accesses_memory();
-    const bool vectors = instruction.opcode == "mov" ||
+    const bool vectors = instruction.is(Opcode::mov) ||
                          instruction.access_bytes() * 8 > unsigned(bits_of(instruction.type()));
     std::vector<std::string> results;
     std::vector<std::string> values;

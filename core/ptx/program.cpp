@@ -5,6 +5,8 @@
 #include <ranges>
 #include <utility>
 
+#include "core/base/text.hpp"
+
 namespace gridlens::ptx {
 
 int bits_of(std::string_view type) {
@@ -19,6 +21,10 @@ int bits_of(std::string_view type) {
     return 0;
 }
 
+bool Instruction::is_exactly(Opcode wanted, std::initializer_list<std::string_view> with) const {
+    return opcode == wanted && std::ranges::equal(modifiers, with);
+}
+
 bool Instruction::has(std::string_view modifier) const {
     return std::ranges::find(modifiers, modifier) != modifiers.end();
 }
@@ -27,11 +33,6 @@ std::string_view Instruction::type() const {
     for (const std::string& modifier : modifiers | std::views::reverse)
         if (bits_of(modifier) != 0) return modifier;
     return {};
-}
-
-bool Instruction::accesses_memory() const {
-    const std::string_view code = opcode;
-    return code == "ld" || code == "st" || code == "atom" || code == "red";
 }
 
 std::uint32_t Instruction::access_bytes() const {
@@ -43,9 +44,15 @@ std::uint32_t Instruction::access_bytes() const {
 }
 
 std::string Instruction::name() const {
-    std::string whole = opcode;
+    std::string whole(name_of(opcode));
     for (const std::string& modifier : modifiers) whole += "." + modifier;
     return whole;
+}
+
+void Instruction::rename(std::string_view name) {
+    const std::vector<std::string_view> words = split(name, '.');
+    opcode = opcode_named(words.front());
+    modifiers = std::vector<std::string>(words.begin() + 1, words.end());
 }
 
 Error unsupported(const Program& program, const Instruction& instruction) {

@@ -6,8 +6,10 @@
 // that could be a finding is dropped, merged or moved.
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -15,6 +17,7 @@
 #include <vector>
 
 #include "core/base/error.hpp"
+#include "core/ptx/opcode.hpp"
 #include "core/trace/trace.hpp"
 
 namespace gridlens::ptx {
@@ -68,7 +71,7 @@ struct Location {
 ///   assertfail          sources {condition text, file, line, function}; ends the thread
 ///   overflow            recursion went deeper than max_call_depth: the run must throw Error
 struct Instruction {
-    std::string opcode;                 ///< "add"
+    Opcode opcode = Opcode::unsupported;
     std::vector<std::string> modifiers; ///< {"rn", "f32"}
     std::vector<Register> results;
     std::vector<Operand> sources;
@@ -80,14 +83,28 @@ struct Instruction {
     std::uint32_t target = 0;
     Location location;
 
+    /// Whether it has one of these opcodes.
+    [[nodiscard]] bool is(std::same_as<Opcode> auto... any) const {
+        return ((opcode == any) || ...);
+    }
+    /// Whether it has this opcode, these modifiers and no others.
+    [[nodiscard]] bool is_exactly(Opcode wanted,
+                                  std::initializer_list<std::string_view> with) const;
+    /// Whether it has one of these effects.
+    [[nodiscard]] bool does(Effects effects) const { return has_effect(opcode, effects); }
     [[nodiscard]] bool has(std::string_view modifier) const;
     /// The last modifier that is a type, which is that of the sources; empty if there is none.
     [[nodiscard]] std::string_view type() const;
-    [[nodiscard]] bool accesses_memory() const;
+    [[nodiscard]] bool accesses_memory() const { return does(effect::reads | effect::writes); }
+    [[nodiscard]] bool is_barrier() const { return does(effect::orders) && does(effect::waits); }
+    [[nodiscard]] bool is_warp_barrier() const { return is_barrier() && has("warp"); }
+    [[nodiscard]] bool is_fence() const { return does(effect::orders) && !does(effect::waits); }
     /// For a memory access: all the bytes that it touches, over its vector's components.
     [[nodiscard]] std::uint32_t access_bytes() const;
     /// "add.rn.f32"
     [[nodiscard]] std::string name() const;
+    /// Sets the opcode and the modifiers from such a name.
+    void rename(std::string_view name);
 };
 
 /// 32 for "f32" or "f16x2", 1 for "pred", and 0 for a modifier that is not a type.

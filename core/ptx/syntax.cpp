@@ -287,15 +287,17 @@ private:
         } else {
             Operation found{.position = position_, .inlined_at = inlined_at_};
             if (lexer_.accept("@")) found.guard = term();
-            found.opcode = lexer_.expect(Kind::word);
+            found.mnemonic = lexer_.expect(Kind::word);
             if (lexer_.accept(":"))
-                body.emplace_back(Label{found.opcode});
+                body.emplace_back(Label{found.mnemonic});
             else
                 body.emplace_back(operation(std::move(found)));
         }
     }
 
     Operation operation(Operation found) {
+        const Opcode opcode = opcode_named(found.mnemonic);
+        found.opcode = has_effect(opcode, effect::internal) ? Opcode::unsupported : opcode;
         while (lexer_.at(Kind::directive)) found.modifiers.push_back(lexer_.take().text.substr(1));
         while (found.understood && !lexer_.at(";")) {
             found.understood =

@@ -10,6 +10,8 @@
 #include <variant>
 #include <vector>
 
+#include "core/ptx/opcode.hpp"
+
 namespace gridlens::ptx::syntax {
 
 /// A name with an offset, or a literal.
@@ -43,7 +45,8 @@ struct Position {
 
 struct Operation {
     std::optional<Term> guard;
-    std::string_view opcode;
+    Opcode opcode = Opcode::unsupported;
+    std::string_view mnemonic;               ///< the opcode as it is written
     std::vector<std::string_view> modifiers; ///< without their dots
     std::vector<Argument> arguments;
     /// False if the arguments have a form that only textures and tensor cores use.

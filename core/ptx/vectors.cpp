@@ -29,13 +29,13 @@ std::map<std::size_t, Pointer> scalar_targets(const Program& program) {
         const Instruction& step = program.code[index];
         const auto* base =
             step.sources.empty() ? nullptr : std::get_if<Register>(step.sources.data());
-        const bool scalar = (step.opcode == "ld" || step.opcode == "st") &&
-                            step.results.size() + step.sources.size() == 2;
+        const bool scalar =
+            step.is(Opcode::ld, Opcode::st) && step.results.size() + step.sources.size() == 2;
         if (scalar && base != nullptr) {
             targets[index] = pointers[base->index];
             targets[index].byte_offset += static_cast<std::uint64_t>(step.byte_offset);
         }
-        const bool adds = step.opcode == "add" && step.sources.size() == 2 && base != nullptr;
+        const bool adds = step.is(Opcode::add) && step.sources.size() == 2 && base != nullptr;
         const auto* distance = adds ? std::get_if<Immediate>(&step.sources[1]) : nullptr;
         for (const Register result : step.results) {
             pointers[result.index] =
@@ -50,7 +50,7 @@ std::map<std::size_t, Pointer> scalar_targets(const Program& program) {
 
 std::vector<Row> adjoining_scalars(const Program& program,
                                    const std::map<std::size_t, Pointer>& targets, bool by_line) {
-    using Family = std::tuple<std::size_t, int, std::string_view, std::uint32_t>;
+    using Family = std::tuple<std::size_t, int, Opcode, std::uint32_t>;
     std::map<Family, std::map<std::int64_t, std::size_t>> families;
     for (const auto& [index, target] : targets) {
         const Instruction& access = program.code[index];
@@ -74,7 +74,7 @@ std::vector<Row> adjoining_scalars(const Program& program,
 
 struct VectorAccess {
     SourceLine where;
-    std::string_view opcode;
+    Opcode opcode{};
     std::uint32_t bytes = 0;
 
     auto operator<=>(const VectorAccess&) const = default;
@@ -89,7 +89,8 @@ std::set<VectorAccess> vector_accesses(const Source& optimized, std::string_view
         if (function.entry && plain_name(function.name) != plain_name(kernel)) continue;
         for (const syntax::Statement& statement : function.body) {
             const auto* operation = std::get_if<syntax::Operation>(&statement);
-            if (operation == nullptr || (operation->opcode != "ld" && operation->opcode != "st"))
+            if (operation == nullptr ||
+                (operation->opcode != Opcode::ld && operation->opcode != Opcode::st))
                 continue;
             const Instruction access{
                 .modifiers = {operation->modifiers.begin(), operation->modifiers.end()}};

@@ -124,16 +124,16 @@ TEST_CASE("an unknown instruction is refused by name") {
 TEST_CASE("a block's log has each step's threads, addresses and values") {
     const Prepared prepared = prepare_kernel("shuffle_in_both_arms<<<2, 32>>>");
     const BlockLog log = cpu::log_block(*prepared.program, prepared.launch, 1, {});
-    const auto first_step = [&](std::string_view opcode) {
-        return *std::ranges::find(log.steps, opcode, [&](const Step& step) -> std::string_view {
+    const auto first_step = [&](ptx::Opcode opcode) {
+        return *std::ranges::find(log.steps, opcode, [&](const Step& step) {
             return prepared.program->code[step.instruction].opcode;
         });
     };
     CHECK_FALSE(log.truncated);
-    const Step shuffle = first_step("shfl");
+    const Step shuffle = first_step(ptx::Opcode::shfl);
     CHECK(shuffle.threads.size() == 16);
     CHECK(shuffle.addresses[0] == (shuffle.threads[0] ^ 1U));
-    const Step store = first_step("st");
+    const Step store = first_step(ptx::Opcode::st);
     CHECK(store.addresses[2] == buffer_address(0) + 8);
     CHECK(store.values[2] == 103);
 }

@@ -88,7 +88,7 @@ Freedom freedom_in(const ptx::Program& program, const Launch& launch) {
     for (const Surveyed& found : survey_of(program, launch).code)
         freedom.of_schedule |= (found.site.flags & recorder::Site::acquires) != 0;
     for (const ptx::Instruction& instruction : program.code) {
-        freedom.of_schedule |= instruction.opcode == "activemask";
+        freedom.of_schedule |= instruction.is(ptx::Opcode::activemask);
         freedom.of_rounding |= instruction.has("approx") || instruction.has("full");
     }
     return freedom;

@@ -34,11 +34,11 @@ TEST_CASE("a kernel is described in the user's terms") {
 
 TEST_CASE("library code counts as the line that called it, and a return as its own") {
     const Program program = lowered("lines");
-    const auto atomic = std::ranges::find(program.code, "atom", &Instruction::opcode);
+    const auto atomic = std::ranges::find(program.code, Opcode::atom, &Instruction::opcode);
     REQUIRE(atomic != program.code.end());
     CHECK(atomic->location.line == line_of("atomicAdd"));
     CHECK(atomic->location.called_from_line == line_of("count(out)"));
-    CHECK(std::ranges::find(program.code, "exit", &Instruction::opcode)->location.line ==
+    CHECK(std::ranges::find(program.code, Opcode::exit, &Instruction::opcode)->location.line ==
           line_of("return;"));
 }
 
@@ -63,7 +63,8 @@ TEST_CASE("a vector that -G split needs its alignment, and neighbouring scalars 
         std::string demands;
         for (const Instruction& access : program.code)
             if (access.alignment_bytes > access.access_bytes())
-                demands += access.opcode + " " + std::to_string(access.alignment_bytes) + ";";
+                demands += std::string(name_of(access.opcode)) + " " +
+                           std::to_string(access.alignment_bytes) + ";";
         return demands;
     };
     CHECK(demands_of("split") == "st 16;");

@@ -60,7 +60,7 @@ Footprint footprint_of(const LoggedBlock& block, std::span<const ThreadId> threa
             for (std::int64_t part = 0; part * bytes_of(layout.type) < instruction.access_bytes();
                  ++part) {
                 const Cell cell = layout.cell_at(place.element + part);
-                auto& cells = instruction.opcode == "ld" ? footprint.read : footprint.written;
+                auto& cells = instruction.is(ptx::Opcode::ld) ? footprint.read : footprint.written;
                 (layout.contains(cell) ? cells : footprint.stray).insert({*place.buffer, cell});
             }
         }

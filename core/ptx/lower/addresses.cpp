@@ -101,9 +101,9 @@ void resolve_addresses(Draft& draft) {
             if (auto* fixed = std::get_if<Immediate>(instruction.sources.data()))
                 fixed->bits +=
                     static_cast<std::uint64_t>(std::exchange(instruction.byte_offset, 0));
-        if (is(instruction, "cvta"))
+        if (instruction.is(Opcode::cvta))
             expand_conversion(program, instruction, out);
-        else if (is(instruction, "isspacep"))
+        else if (instruction.is(Opcode::isspacep))
             expand_space_test(program, instruction, out);
         else
             out.push_back(std::move(instruction));

@@ -6,7 +6,7 @@
 namespace gridlens::ptx::lower {
 
 std::optional<Call> as_call(const syntax::Operation& operation) {
-    if (operation.opcode != "call" || !operation.understood) return std::nullopt;
+    if (operation.opcode != Opcode::call || !operation.understood) return std::nullopt;
     std::span<const syntax::Argument> rest = operation.arguments;
     const auto list = [&]() -> std::span<const syntax::Term> {
         if (rest.empty() || rest[0].shape != syntax::Argument::Shape::list) return {};
@@ -30,7 +30,7 @@ CallGraph::CallGraph(const Source& source) : source_(source) {
     for (const syntax::Function& function : source.file.functions) {
         for (const syntax::Statement& statement : function.body) {
             const auto* operation = std::get_if<syntax::Operation>(&statement);
-            if (operation != nullptr && operation->opcode == "mov" &&
+            if (operation != nullptr && operation->opcode == Opcode::mov &&
                 operation->arguments.size() == 2)
                 for (const syntax::Term& term : operation->arguments[1].terms) note(term);
         }

@@ -20,7 +20,7 @@ std::vector<Register> outliving_a_run(const Code& code, std::uint32_t first,
                                       std::vector<Register> registers) {
     std::set<std::size_t> run_starts;
     for (std::size_t index = first; index < code.size(); ++index)
-        if (is(code[index], "bra")) run_starts.insert({index + 1, code[index].target});
+        if (code[index].is(Opcode::bra)) run_starts.insert({index + 1, code[index].target});
     std::set<std::uint32_t> assigned;
     std::set<std::uint32_t> outliving;
     for (std::size_t index = first; index < code.size(); ++index) {

@@ -35,34 +35,34 @@ std::optional<Bits> compared(std::string_view how, Bits a, Bits b, bool sign) {
 /// rest, so that floating point has one implementation in each and none here.
 std::optional<Bits> evaluated(const Instruction& instruction, std::span<const Bits> values) {
     const std::string_view type = instruction.type();
-    const std::string_view code = instruction.opcode;
-    if (code == "mov" && values.size() == 1) return values[0];
+    if (instruction.is(Opcode::mov) && values.size() == 1) return values[0];
     if (!is_integer_type(type) || values.empty() || values.size() > 2) return std::nullopt;
     const std::string_view mode = instruction.modifiers[0];
     const bool plain = instruction.modifiers.size() == 1;
     const bool one_mode = instruction.modifiers.size() == 2;
     const Bits a = read_as(values[0], type);
     if (values.size() == 1) {
-        if (code == "not" && plain) return ~a;
-        if (code == "cvt" && one_mode && is_integer_type(mode)) return read_as(a, mode);
+        if (instruction.is(Opcode::bit_not) && plain) return ~a;
+        if (instruction.is(Opcode::cvt) && one_mode && is_integer_type(mode))
+            return read_as(a, mode);
         return std::nullopt;
     }
     const Bits b = read_as(values[1], type);
-    if (code == "add" && plain) return a + b;
-    if (code == "sub" && plain) return a - b;
-    if (code == "and" && plain) return a & b;
-    if (code == "or" && plain) return a | b;
-    if (code == "xor" && plain) return a ^ b;
-    if (code == "shl" && plain && b < 64) return a << b;
-    if (code == "mul" && one_mode && (mode == "lo" || mode == "wide")) return a * b;
-    if (code == "setp" && one_mode) return compared(mode, a, b, type[0] == 's');
+    if (instruction.is(Opcode::add) && plain) return a + b;
+    if (instruction.is(Opcode::sub) && plain) return a - b;
+    if (instruction.is(Opcode::bit_and) && plain) return a & b;
+    if (instruction.is(Opcode::bit_or) && plain) return a | b;
+    if (instruction.is(Opcode::bit_xor) && plain) return a ^ b;
+    if (instruction.is(Opcode::shl) && plain && b < 64) return a << b;
+    if (instruction.is(Opcode::mul) && one_mode && (mode == "lo" || mode == "wide")) return a * b;
+    if (instruction.is(Opcode::setp) && one_mode) return compared(mode, a, b, type[0] == 's');
     return std::nullopt;
 }
 
 /// PTX has no literals for half precision, and takes none for most predicates.
 bool takes_literals(const Instruction& instruction) {
     const std::string_view type = instruction.type();
-    return type.find("f16") == std::string_view::npos && !is(instruction, "slct");
+    return type.find("f16") == std::string_view::npos && !instruction.is(Opcode::slct);
 }
 
 class Folder {
@@ -117,20 +117,22 @@ private:
         if (!address) return std::nullopt;
         const auto* number = sources.size() == 2 ? std::get_if<Immediate>(&sources[1]) : nullptr;
         const Space space = program_.regions[address->region].space;
-        const std::string name = instruction.name();
         const bool whole = !address->generic || bits_of(instruction.type()) == 64;
 
-        if (is(instruction, "mov") && sources.size() == 1 && whole) return sources[0];
-        if (name == "cvt.u64.u32" && !address->generic) return sources[0];
-        if (is(instruction, "isspacep") && address->generic)
+        if (instruction.is(Opcode::mov) && sources.size() == 1 && whole) return sources[0];
+        if (instruction.is_exactly(Opcode::cvt, {"u64", "u32"}) && !address->generic)
+            return sources[0];
+        if (instruction.is(Opcode::isspacep) && address->generic)
             return Immediate{in_space(instruction, space) ? Bits{1} : Bits{0}};
         if (number != nullptr && number->bits == 0 &&
-            (name == "setp.eq.s64" || name == "setp.ne.s64"))
+            (instruction.is_exactly(Opcode::setp, {"eq", "s64"}) ||
+             instruction.is_exactly(Opcode::setp, {"ne", "s64"})))
             return Immediate{instruction.has("ne") ? Bits{1} : Bits{0}};
-        if (number != nullptr && (name == "add.s64" || name == "add.u64"))
+        if (number != nullptr && (instruction.is_exactly(Opcode::add, {"s64"}) ||
+                                  instruction.is_exactly(Opcode::add, {"u64"})))
             address->byte_offset =
                 static_cast<std::int64_t>(static_cast<Bits>(address->byte_offset) + number->bits);
-        else if (is(instruction, "cvta") && space == Space::shared)
+        else if (instruction.is(Opcode::cvta) && space == Space::shared)
             address->generic = !instruction.has("to");
         else
             return std::nullopt;
@@ -164,7 +166,7 @@ private:
         if (!value) return;
         const Register result = instruction.results[0];
         const std::optional<Guard> guard = instruction.guard;
-        changed_ |= !is(instruction, "mov");
+        changed_ |= !instruction.is(Opcode::mov);
         instruction = make_copy(program_, result, *value, instruction.location);
         instruction.guard = guard;
         if (!guard && assignments_[result.index] == 1) known_[result.index] = value;

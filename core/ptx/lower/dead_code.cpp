@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <array>
 
 #include "core/ptx/lower/passes.hpp"
 
@@ -7,15 +6,15 @@ namespace gridlens::ptx::lower {
 namespace {
 
 bool only_computes(const Draft& draft, const Instruction& instruction) {
-    static constexpr auto arithmetic = std::to_array<std::string_view>(
-        {"mov", "cvt", "cvta", "add", "sub", "mul", "mad", "neg", "shl", "shr", "and", "or", "xor",
-         "not", "setp", "selp", "isspacep"});
-    if (is(instruction, "ld")) {
+    if (instruction.is(Opcode::ld)) {
         const std::optional<Address> target = draft.safe_target(instruction);
         const Space space = target ? draft.program.regions[target->region].space : Space::none;
         return space == Space::local || space == Space::parameter;
     }
-    return std::ranges::count(arithmetic, instruction.opcode) > 0 && !instruction.has("cc");
+    using enum Opcode;
+    return instruction.is(mov, cvt, cvta, add, sub, mul, mad, neg, shl, shr, bit_and, bit_or,
+                          bit_xor, bit_not, setp, selp, isspacep) &&
+           !instruction.has("cc");
 }
 
 } // namespace

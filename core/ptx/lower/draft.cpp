@@ -40,11 +40,7 @@ Instruction make(std::string_view name, std::vector<Register> results, std::vect
                  Location location) {
     Instruction made{
         .results = std::move(results), .sources = std::move(sources), .location = location};
-    for (auto dot = name.rfind('.'); dot != std::string_view::npos; dot = name.rfind('.')) {
-        made.modifiers.emplace(made.modifiers.begin(), name.substr(dot + 1));
-        name = name.substr(0, dot);
-    }
-    made.opcode = name;
+    made.rename(name);
     if (made.accesses_memory()) made.alignment_bytes = made.access_bytes();
     return made;
 }
@@ -66,13 +62,14 @@ void rewrite(Program& program,
         expand(index, std::move(old[index]), code);
     }
     for (Instruction& instruction : code)
-        if (is(instruction, "bra")) instruction.target = moved_to[instruction.target];
+        if (instruction.is(Opcode::bra)) instruction.target = moved_to[instruction.target];
     program.code = std::move(code);
 }
 
 void prepend(Program& program, Code start) {
     for (Instruction& instruction : program.code)
-        if (is(instruction, "bra")) instruction.target += static_cast<std::uint32_t>(start.size());
+        if (instruction.is(Opcode::bra))
+            instruction.target += static_cast<std::uint32_t>(start.size());
     program.code.insert(program.code.begin(), std::move_iterator(start.begin()),
                         std::move_iterator(start.end()));
 }
@@ -96,7 +93,7 @@ bool in_space(const Instruction& test, Space space) {
 }
 
 bool falls_through(const Instruction& instruction) {
-    return instruction.guard || !(is(instruction, "bra") || is(instruction, "exit"));
+    return instruction.guard || !instruction.is(Opcode::bra, Opcode::exit);
 }
 
 } // namespace gridlens::ptx::lower

@@ -41,10 +41,6 @@ struct Draft {
     [[nodiscard]] std::optional<Address> safe_target(const Instruction& instruction) const;
 };
 
-/// Stands in the code for what cannot be lowered, which its one modifier names. It is an error only
-/// if the kernel can still reach it when constant branches are gone.
-inline constexpr std::string_view unsupported_opcode = "unsupported";
-
 using Code = std::vector<Instruction>;
 
 Register new_register(Program& program, int bits);
@@ -79,10 +75,6 @@ bool falls_through(const Instruction& instruction);
 
 /// What an `isspacep` answers for memory of this space.
 bool in_space(const Instruction& test, Space space);
-
-inline bool is(const Instruction& instruction, std::string_view opcode) {
-    return instruction.opcode == opcode;
-}
 
 constexpr std::int64_t aligned(std::int64_t bytes, std::int64_t alignment_bytes) {
     return (bytes + alignment_bytes - 1) / alignment_bytes * alignment_bytes;

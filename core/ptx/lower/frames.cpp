@@ -32,7 +32,7 @@ struct Frame {
 };
 
 std::optional<Address> plain_target(const Draft& draft, const Instruction& instruction) {
-    if (!is(instruction, "ld") && !is(instruction, "st")) return std::nullopt;
+    if (!instruction.is(Opcode::ld, Opcode::st)) return std::nullopt;
     return draft.safe_target(instruction);
 }
 
@@ -48,7 +48,7 @@ std::map<std::size_t, Frame> promotable_frames(const Draft& draft) {
         for (std::int64_t byte = 0; byte < instruction.access_bytes(); byte += bits / 8) {
             Slot& slot = frames[target->region].slots[target->byte_offset + byte];
             slot.widest_bits = std::max(slot.widest_bits, bits);
-            if (is(instruction, "st"))
+            if (instruction.is(Opcode::st))
                 slot.narrowest_store_bits = std::min(slot.narrowest_store_bits, bits);
         }
     }
@@ -93,7 +93,7 @@ bool promote_frames(Draft& draft) {
             if (!slot.home) slot.home = new_register(program, std::max(slot.widest_bits, 16));
             const auto index = static_cast<std::size_t>(part);
             out.push_back(
-                is(access, "ld")
+                access.is(Opcode::ld)
                     ? converted(program, access.results[index], *slot.home, type, access.location)
                     : converted(program, *slot.home, access.sources[index + 1], type,
                                 access.location));

@@ -17,6 +17,12 @@ namespace {
 constexpr std::size_t max_instructions = 500'000;
 constexpr int max_nested_calls = 200;
 
+std::string instruction_words(const syntax::Operation& operation) {
+    std::string words = "the instruction " + std::string(operation.mnemonic);
+    for (const std::string_view modifier : operation.modifiers) words.append(".").append(modifier);
+    return words;
+}
+
 /// What all the function bodies of one kernel share.
 struct Context {
     explicit Context(const Source& from) : source(from) {}
@@ -80,8 +86,11 @@ private:
 
     void land(std::uint32_t branch) { program_.code[branch].target = here(); }
 
-    void emit_unsupported(std::string what) {
-        program_.code[emit(unsupported_opcode)].modifiers = {std::move(what)};
+    void emit_unsupported(std::string what, std::optional<Guard> guard = {}) {
+        program_.code.push_back({.opcode = Opcode::unsupported,
+                                 .modifiers = {std::move(what)},
+                                 .guard = guard,
+                                 .location = location_});
     }
 
     std::optional<Register> declare_register(const syntax::Declaration& declared) {
@@ -159,26 +168,22 @@ private:
             location_ = {own->file, own->line, called_from_line_};
         if (program_.code.size() > max_instructions)
             refuse("with its calls inlined it has over 500,000 instructions");
-        if (lower(operation)) return;
-        std::string name = "the instruction " + std::string(operation.opcode);
-        for (const std::string_view modifier : operation.modifiers)
-            name.append(".").append(modifier);
-        emit_unsupported(std::move(name));
-    }
-
-    bool lower(const syntax::Operation& operation) {
         std::optional<Guard> guard;
         if (operation.guard) {
             const std::optional<Register> predicate = find_register(operation.guard->name, 1);
-            if (!predicate) return false;
+            if (!predicate) return emit_unsupported(instruction_words(operation));
             guard = {*predicate, operation.guard->negated};
         }
-        if (operation.opcode == "ret" || operation.opcode == "exit") {
-            if (function_.entry || operation.opcode == "exit")
+        if (!lower(operation, guard)) emit_unsupported(instruction_words(operation), guard);
+    }
+
+    bool lower(const syntax::Operation& operation, std::optional<Guard> guard) {
+        if (operation.opcode == Opcode::ret || operation.opcode == Opcode::exit) {
+            if (function_.entry || operation.opcode == Opcode::exit)
                 emit("exit", guard);
             else
                 returns_.push_back(emit("bra", guard));
-        } else if (operation.opcode == "bra") {
+        } else if (operation.opcode == Opcode::bra) {
             if (operation.arguments.size() != 1 || operation.arguments[0].terms.empty())
                 return false;
             scopes_.back().open_branches.emplace_back(emit("bra", guard),
@@ -309,7 +314,7 @@ Draft inline_calls(const Source& source, const KernelInfo& kernel) {
 
 void refuse_unsupported(const Program& program) {
     for (const Instruction& instruction : program.code)
-        if (is(instruction, unsupported_opcode))
+        if (instruction.is(Opcode::unsupported))
             throw unsupported(program, instruction.location, instruction.modifiers[0]);
 }
 

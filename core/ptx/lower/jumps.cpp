@@ -4,7 +4,7 @@ namespace gridlens::ptx::lower {
 namespace {
 
 bool is_jump(const Instruction& instruction) {
-    return is(instruction, "bra") && !instruction.guard;
+    return instruction.is(Opcode::bra) && !instruction.guard;
 }
 
 /// A branch to an `exit` becomes one, at the line of the last jump on the way: for a `return`
@@ -12,7 +12,7 @@ bool is_jump(const Instruction& instruction) {
 bool thread_branches(Code& code) {
     bool changed = false;
     for (Instruction& branch : code) {
-        if (!is(branch, "bra")) continue;
+        if (!branch.is(Opcode::bra)) continue;
         std::uint32_t target = branch.target;
         Location last_jump = branch.location;
         std::size_t hops = 0;
@@ -23,9 +23,9 @@ bool thread_branches(Code& code) {
         if (hops == code.size()) continue; // an empty endless loop
         changed |= target != branch.target;
         branch.target = target;
-        if (is(code[target], "exit") && !code[target].guard) {
+        if (code[target].is(Opcode::exit) && !code[target].guard) {
             const bool closing_brace = code[target].location == code.back().location;
-            branch.opcode = "exit";
+            branch.opcode = Opcode::exit;
             branch.target = 0;
             branch.location = closing_brace ? last_jump : code[target].location;
             changed = true;
@@ -37,7 +37,7 @@ bool thread_branches(Code& code) {
 std::vector<bool> branch_targets(const Code& code) {
     std::vector<bool> targets(code.size());
     for (const Instruction& instruction : code)
-        if (is(instruction, "bra")) targets[instruction.target] = true;
+        if (instruction.is(Opcode::bra)) targets[instruction.target] = true;
     return targets;
 }
 
@@ -51,7 +51,8 @@ bool simplify_conditions(Program& program) {
         Instruction& branch = code[index];
         if (branch.guard && index > 0 && !targets[index]) {
             const Instruction& before = code[index - 1];
-            const bool negates = is(before, "not") && !before.guard && before.sources.size() == 1 &&
+            const bool negates = before.is(Opcode::bit_not) && !before.guard &&
+                                 before.sources.size() == 1 &&
                                  before.results == std::vector{branch.guard->predicate};
             const Register* plain =
                 negates ? std::get_if<Register>(before.sources.data()) : nullptr;
@@ -60,7 +61,7 @@ bool simplify_conditions(Program& program) {
                 changed = true;
             }
         }
-        if (!is(branch, "bra")) continue;
+        if (!branch.is(Opcode::bra)) continue;
         needless[index] = branch.target == index + 1;
         if (branch.guard && branch.target == index + 2 && !targets[index + 1] &&
             !falls_through(code[index + 1])) {
@@ -79,7 +80,7 @@ bool drop_unreachable(Program& program) {
         pending.pop_back();
         for (; unreachable[index]; ++index) {
             unreachable[index] = false;
-            if (is(code[index], "bra")) pending.push_back(code[index].target);
+            if (code[index].is(Opcode::bra)) pending.push_back(code[index].target);
             if (!falls_through(code[index])) break;
         }
     }

@@ -22,7 +22,8 @@ bool drop_dead_code(Draft& draft);
 /// Keeps a local region in registers if all accesses to it are at constant places inside it.
 bool promote_frames(Draft& draft);
 
-/// Throws Error if an `unsupported_opcode` is left.
+/// Throws Error if an Opcode::unsupported is left. It stands for what cannot be lowered, which its
+/// one modifier names, and is an error only if the kernel can still reach it.
 void refuse_unsupported(const Program& program);
 
 /// Starts the block with the zeros that a driver leaves in its reserved shared memory, if it is

@@ -22,7 +22,7 @@ public:
           code_(program.code), predecessors_(code_.size()), live_after_(code_.size()) {
         for (std::uint32_t index = 0; index < code_.size(); ++index) {
             const Instruction& instruction = code_[index];
-            if (is(instruction, "bra")) predecessors_[instruction.target].push_back(index);
+            if (instruction.is(Opcode::bra)) predecessors_[instruction.target].push_back(index);
             if (falls_through(instruction)) predecessors_[index + 1].push_back(index);
             for_each_read(instruction, [&](Register reg) { reads[reg.index].push_back(index); });
             for (const Register result : instruction.results) writes[result.index].push_back(index);
@@ -60,7 +60,7 @@ private:
 
 /// The register that a plain copy reads.
 std::optional<Register> copy_source(const Program& program, const Instruction& instruction) {
-    if (!is(instruction, "mov") || instruction.guard || instruction.results.size() != 1 ||
+    if (!instruction.is(Opcode::mov) || instruction.guard || instruction.results.size() != 1 ||
         instruction.sources.size() != 1)
         return std::nullopt;
     const auto* from = std::get_if<Register>(instruction.sources.data());

@@ -27,8 +27,8 @@ bool is_space_or_hint(std::string_view modifier) {
 }
 
 bool has_result(const Instruction& instruction) {
-    if (among(instruction.opcode, {"bar", "barrier"})) return instruction.has("red");
-    return !among(instruction.opcode, {"st", "red", "nanosleep", "pmevent", "stackrestore"});
+    return !instruction.does(effect::no_result) ||
+           (instruction.is_barrier() && instruction.has("red"));
 }
 
 class Translation {
@@ -44,7 +44,7 @@ public:
             const bool is_address = memory && index == first_source;
             if ((argument.shape == Shape::address) != is_address) return false;
             if (argument.shape == Shape::list) return false;
-            if (argument.shape == Shape::vector && !memory && !is(made_, "mov")) return false;
+            if (argument.shape == Shape::vector && !memory && !made_.is(Opcode::mov)) return false;
             if (is_address && argument.terms.size() != 1) return false;
             for (const Term& term : argument.terms) {
                 const bool done = is_address             ? address(term)
@@ -68,11 +68,11 @@ private:
     bool result(const Term& term, const syntax::Argument& argument) {
         if (term.name == "_") {
             int bits = bits_of(made_.type());
-            if (is(made_, "mov")) bits /= static_cast<int>(argument.terms.size());
+            if (made_.is(Opcode::mov)) bits /= static_cast<int>(argument.terms.size());
             const bool second = argument.shape == Shape::plain && !made_.results.empty();
             if (bits > 64) return false;
             made_.results.push_back(
-                new_register(program_, second || is(made_, "setp") ? 1 : std::max(bits, 16)));
+                new_register(program_, second || made_.is(Opcode::setp) ? 1 : std::max(bits, 16)));
             return true;
         }
         const std::optional<Operand> found = lookup_(term.name);
@@ -87,7 +87,7 @@ private:
         if (std::optional<Operand> found = lookup_(term.name)) return found;
         if (!term.name.starts_with('%')) return std::nullopt;
         Special special{std::string(term.name)};
-        if (is(made_, "mov") && term.bits == 0) return special;
+        if (made_.is(Opcode::mov) && term.bits == 0) return special;
         return among(term.name, {"%clock64", "%globaltimer"}) ? prepared("mov.u64", 64, {special})
                                                               : prepared("mov.u32", 32, {special});
     }
@@ -124,20 +124,20 @@ private:
         if (bits < 8 || bits > 64 || made_.has("shared::cluster")) return false;
         made_.alignment_bytes = made_.access_bytes();
         const std::size_t components = made_.access_bytes() * 8 / static_cast<unsigned>(bits);
-        const std::size_t values = is(made_, "ld") ? 0 : made_.has("cas") ? 2 : components;
+        const std::size_t values = made_.is(Opcode::ld) ? 0 : made_.has("cas") ? 2 : components;
         return made_.sources.size() == 1 + values &&
                made_.results.size() == (has_result(made_) ? components : 0);
     }
 
     /// Only shared addresses have a form of their own; all others are generic from the start.
     bool finish_conversion() {
-        if (!among(made_.opcode, {"mov", "cvta", "isspacep"})) return true;
+        if (!made_.is(Opcode::mov, Opcode::cvta, Opcode::isspacep)) return true;
         if (made_.results.empty() || made_.sources.empty()) return false;
-        if (is(made_, "mov")) return made_.results.size() == 1 || made_.sources.size() == 1;
+        if (made_.is(Opcode::mov)) return made_.results.size() == 1 || made_.sources.size() == 1;
         if (made_.has("shared::cluster") || made_.has("u32")) return false;
         std::ranges::replace(made_.modifiers, std::string("shared::cta"), std::string("shared"));
-        if (is(made_, "cvta") && !made_.has("shared")) {
-            made_.opcode = "mov";
+        if (made_.is(Opcode::cvta) && !made_.has("shared")) {
+            made_.opcode = Opcode::mov;
             made_.modifiers = {"b64"};
         }
         return made_.results.size() == 1 && made_.sources.size() == 1;
@@ -152,15 +152,13 @@ private:
 
 bool translate(const syntax::Operation& operation, const Lookup& lookup, std::optional<Guard> guard,
                Location location, Program& program) {
-    if (among(operation.opcode, {"prefetch", "prefetchu"})) return true;
-    Instruction instruction{.opcode =
-                                std::string(operation.opcode == "ldu" ? "ld" : operation.opcode),
+    Instruction instruction{.opcode = operation.opcode,
                             .modifiers = {operation.modifiers.begin(), operation.modifiers.end()},
                             .guard = guard,
                             .location = location};
-    // These mean something in a Program, and nothing in PTX.
-    if (among(operation.opcode, {"printf", "assertfail", "overflow", unsupported_opcode}))
-        return false;
+    if (instruction.is(Opcode::unsupported)) return false;
+    if (instruction.is(Opcode::prefetch, Opcode::prefetchu)) return true;
+    if (instruction.is(Opcode::ldu)) instruction.opcode = Opcode::ld;
     return operation.understood &&
            Translation(lookup, std::move(instruction), program).run(operation.arguments);
 }

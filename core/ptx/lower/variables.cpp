@@ -52,11 +52,11 @@ void VariableWatch::after(const syntax::Operation& operation, Location location)
     const syntax::Term& source = arguments[1].terms[0];
     if (arguments[0].shape != syntax::Argument::Shape::address) {
         for (const syntax::Term& result : arguments[0].terms) {
-            copied_from_[result.name] = operation.opcode == "mov" ? source.name : "";
+            copied_from_[result.name] = operation.opcode == Opcode::mov ? source.name : "";
             for (const DebugVariable* variable : all_at(by_register_, result.name))
                 record(*variable, result.name, location);
         }
-    } else if (operation.opcode == "st" && arguments[0].terms[0].name == "%SP") {
+    } else if (operation.opcode == Opcode::st && arguments[0].terms[0].name == "%SP") {
         for (const DebugVariable* variable : all_at(by_frame_offset_, arguments[0].terms[0].bits))
             record(*variable, source.name, location);
     }

@@ -22,16 +22,15 @@ struct Tolerance {
 
 /// The error that PTX allows, rounded up to leave room for the CPU engine's own rounding.
 Tolerance tolerance_of(const Form& form, std::string_view type, double operand) {
-    const std::string opcode = form.opcode();
-    if (type.starts_with("f16")) return {0x1p-9, opcode == "tanh" ? 0x1p-10 : 0x1p-24};
-    if (type.starts_with("bf16")) return {0x1p-6, opcode == "tanh" ? 0x1p-8 : 0};
+    if (type.starts_with("f16")) return {0x1p-9, form.opcode == Opcode::tanh ? 0x1p-10 : 0x1p-24};
+    if (type.starts_with("bf16")) return {0x1p-6, form.opcode == Opcode::tanh ? 0x1p-8 : 0};
     if (type == "f64") return {form.has("ftz") ? 0x1p-19 : 0x1p-50};
-    if (opcode == "sin" || opcode == "cos") {
+    if (form.opcode == Opcode::sin || form.opcode == Opcode::cos) {
         const double half_turns = std::fabs(operand) / std::numbers::pi;
         return {0, half_turns <= 2 ? 0x1p-20 : half_turns <= 100 ? 0x1p-14 : 2};
     }
-    if (opcode == "tanh") return {0x1p-11};
-    return {0x1p-21, opcode == "lg2" ? 0x1p-22 : 0x1p-148};
+    if (form.opcode == Opcode::tanh) return {0x1p-11};
+    return {0x1p-21, form.opcode == Opcode::lg2 ? 0x1p-22 : 0x1p-148};
 }
 
 bool within_tolerance(const Form& form, std::uint64_t operand, std::uint64_t ours,
@@ -58,7 +57,7 @@ bool agree(const Form& form, std::span<const std::uint64_t> operands, std::uint6
         return within_tolerance(form, operands[0], ours, theirs);
     // The sign and payload of a double's NaN are not modelled.
     const bool yields_double =
-        form.opcode() == "cvt" ? form.types().front() == "f64" : form.has("f64");
+        form.opcode == Opcode::cvt ? form.types().front() == "f64" : form.has("f64");
     return yields_double && std::isnan(number_in(ours, "f64")) &&
            std::isnan(number_in(theirs, "f64"));
 }

@@ -40,9 +40,9 @@ std::string listed(const Names& names) { return fmt::format("{}", fmt::join(name
 
 /// The carry flag has no name, so it is moved in and out through a sum or a difference.
 std::string with_carry(const Form& form, Names sources) {
-    const bool borrows = form.opcode().starts_with("sub");
+    const bool borrows = form.opcode == Opcode::sub || form.opcode == Opcode::subc;
     std::string text;
-    if (form.opcode().ends_with('c')) {
+    if (form.takes_carry()) {
         text = fmt::format("selp.b32 %flag, 1, 0, {};\n", sources.back());
         text += borrows ? "sub.cc.u32 %flag, 0, %flag;\n" : "add.cc.u32 %flag, %flag, -1;\n";
         sources.pop_back();
@@ -54,26 +54,28 @@ std::string with_carry(const Form& form, Names sources) {
 }
 
 std::string instruction(const Form& form, Names sources, const Names& results) {
-    const std::string opcode = form.opcode();
     const std::string type = form.types().back();
-    if (opcode.starts_with("pack"))
+    if (form.opcode == Opcode::mov && sources.size() > 1)
         return fmt::format("mov.{} %result0, {{{}}};\n", type, listed(sources));
-    if (opcode.starts_with("unpack"))
+    if (form.opcode == Opcode::mov && results.size() > 1)
         return fmt::format("mov.{} {{{}}}, %source0;\n", type, listed(results));
-    if (form.has("cc") || opcode == "addc" || opcode == "subc" || opcode == "madc")
-        return with_carry(form, sources);
-    if (opcode == "atom") {
+    if (form.has("cc") || form.takes_carry()) return with_carry(form, sources);
+    if (form.opcode == Opcode::atom) {
         const int bits = ptx::bits_of(type);
         return store("%source0", bits, 0) +
                fmt::format("{} %result1, [%out], {};\nld.global.b{} %result0, [%out];\n", form.name,
                            listed({sources.begin() + 1, sources.end()}), bits);
     }
-    if (opcode == "lop3") sources.back() = "0xb6"; // it has to be a constant
+    if (form.opcode == Opcode::lop3) sources.back() = "0xb6"; // it has to be a constant
     if (form.operation.collective != nullptr) sources.emplace_back("0xffffffff");
     return fmt::format("{} {}, {};\n", form.name, fmt::join(results, "|"), listed(sources));
 }
 
 } // namespace
+
+bool Form::takes_carry() const {
+    return opcode == Opcode::addc || opcode == Opcode::subc || opcode == Opcode::madc;
+}
 
 bool Form::has(std::string_view modifier) const {
     return (name + '.').find('.' + std::string(modifier) + '.') != std::string::npos;
@@ -93,17 +95,23 @@ std::size_t Form::sources() const {
 
 std::vector<int> Form::result_bits() const {
     const auto& bits = operation.result_bits;
-    if (opcode() == "atom") return {bits[0], bits[0]};
-    const bool sets_no_carry = opcode().ends_with('c') && !has("cc");
-    const bool sets_one_predicate = opcode() == "setp" && (has("f16") || has("bf16"));
+    if (opcode == Opcode::atom) return {bits[0], bits[0]};
+    const bool sets_no_carry = takes_carry() && !has("cc");
+    const bool sets_one_predicate = opcode == Opcode::setp && (has("f16") || has("bf16"));
     if (sets_no_carry || sets_one_predicate) return {bits[0]};
     return {bits.begin(), std::ranges::find(bits, 0)};
 }
 
 std::vector<Form> all_forms() {
     std::vector<Form> forms;
-    for (const std::string& name : cpu::operation_names())
-        forms.push_back({name, *cpu::find_operation(name)});
+    for (const ptx::OpcodeInfo& info : ptx::opcodes) {
+        for (const std::string& modifiers : cpu::forms_of(info.opcode)) {
+            const bool packs = modifiers.find("pack") != std::string::npos;
+            forms.push_back({info.opcode,
+                             packs ? modifiers.substr(1) : std::string(info.name) + modifiers,
+                             *cpu::find_operation(info.opcode, modifiers)});
+        }
+    }
     return forms;
 }
 

@@ -9,16 +9,20 @@
 
 namespace gridlens::conformance {
 
+using ptx::Opcode;
+
 /// Thread t of a form's kernel, which runs as one block, reads its operands from words
 /// t * words_per_sample on of `in`, and writes its results to the same words of `out`.
 inline constexpr std::size_t words_per_sample = 4;
 using Words = std::vector<std::uint64_t>;
 
 struct Form {
-    std::string name; ///< "add.rn.f32"
+    ptx::Opcode opcode{};
+    std::string name; ///< "add.rn.f32", or "pack2.b32" for a `mov` that packs
     cpu::Operation operation;
 
-    [[nodiscard]] std::string opcode() const { return name.substr(0, name.find('.')); }
+    /// addc, subc or madc.
+    [[nodiscard]] bool takes_carry() const;
     [[nodiscard]] bool has(std::string_view modifier) const;
     /// The types among the modifiers, of which the last is that of the sources.
     [[nodiscard]] std::vector<std::string> types() const;

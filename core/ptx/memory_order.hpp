@@ -1,0 +1,43 @@
+// What accesses and barriers promise about the order of memory: the rules that races are judged by.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "core/ptx/program.hpp"
+
+namespace gridlens::ptx {
+
+/// Scopes are not told apart: what is atomic for a block counts as atomic for the whole grid.
+struct AccessRules {
+    bool reads = false; ///< the old content matters
+    bool writes = false;
+    bool is_volatile = false;
+    bool atomic = false;   ///< cannot race with another such access
+    bool acquires = false; ///< the thread goes on after whatever others have released
+    bool releases = false; ///< what the thread has done so far can be acquired
+
+    /// A volatile store after a fence raises a flag. One without is the old warp-synchronous style,
+    /// which is a race on any GPU that schedules lanes one by one.
+    [[nodiscard]] bool atomic_after_fence() const { return is_volatile && writes; }
+};
+
+/// An atomic operation whose result nothing reads cannot tell the thread anything.
+AccessRules rules_of_access(const Instruction& access, bool result_is_read);
+
+/// Such as "acquire" and "gpu", which do not change what an instruction computes.
+bool is_order_or_scope(std::string_view modifier);
+
+/// Of a barrier for a block. Its sources are {number, threads if counted, predicate if reducing}.
+struct BarrierRules {
+    enum class Reduction : std::uint8_t { none, count, all, any };
+    bool counted = false; ///< it is for some of the block's threads only
+    bool waits = true;
+    Reduction reduction = Reduction::none;
+};
+
+/// Nothing for the barrier of a warp or a cluster, or if the sources do not fit.
+std::optional<BarrierRules> rules_of_barrier(const Instruction& barrier);
+
+} // namespace gridlens::ptx
