@@ -8,7 +8,7 @@
 
 #include "core/check/phrases.hpp"
 #include "core/diagnose/patch.hpp"
-#include "core/diagnose/spelling.hpp"
+#include "core/ptx/spelling.hpp"
 
 namespace gridlens::diagnose {
 namespace {

@@ -13,7 +13,7 @@
 #include "core/diagnose/launch_text.hpp"
 #include "core/diagnose/patch.hpp"
 #include "core/diagnose/recognizers.hpp"
-#include "core/diagnose/spelling.hpp"
+#include "core/ptx/spelling.hpp"
 
 namespace gridlens::diagnose {
 namespace {
@@ -137,8 +137,8 @@ std::string condition_words(const Inquiry& inquiry, const Bound& bound) {
     for (const auto& [value, factor] : bound.index) {
         if (!index.empty() || factor < 0) index += factor < 0 ? " - " : " + ";
         index += std::abs(factor) == 1 && factor > 0
-                     ? spell(inquiry.code, value, Names::kernel)
-                     : fmt::format("{} * {}", spell_factor(inquiry.code, value, Names::kernel),
+                     ? spell(inquiry.code, value, ptx::Names::kernel)
+                     : fmt::format("{} * {}", spell_factor(inquiry.code, value, ptx::Names::kernel),
                                    std::abs(factor));
     }
     const std::string rows = inquiry.rows_text(bound.buffer);

@@ -7,7 +7,7 @@
 #include "core/check/words.hpp"
 #include "core/diagnose/patch.hpp"
 #include "core/diagnose/recognizers.hpp"
-#include "core/diagnose/spelling.hpp"
+#include "core/ptx/spelling.hpp"
 
 namespace gridlens::diagnose {
 namespace {

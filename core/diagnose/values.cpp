@@ -9,7 +9,7 @@
 #include "core/diagnose/address.hpp"
 #include "core/diagnose/patch.hpp"
 #include "core/diagnose/recognizers.hpp"
-#include "core/diagnose/spelling.hpp"
+#include "core/ptx/spelling.hpp"
 
 namespace gridlens::diagnose {
 namespace {

@@ -1,7 +1,6 @@
 #include "core/inspect/registers.hpp"
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "core/inspect/steps.hpp"
@@ -9,37 +8,11 @@
 namespace gridlens::inspect {
 namespace {
 
-using Spelling = std::pair<std::string_view, std::string_view>;
-
-using Sign = std::pair<ptx::Opcode, std::string_view>;
-constexpr auto operator_signs = std::to_array<Sign>({
-    {ptx::Opcode::add, "+"},
-    {ptx::Opcode::sub, "-"},
-    {ptx::Opcode::mul, "*"},
-    {ptx::Opcode::div, "/"},
-    {ptx::Opcode::rem, "%"},
-    {ptx::Opcode::shl, "<<"},
-    {ptx::Opcode::shr, ">>"},
-    {ptx::Opcode::bit_and, "&"},
-    {ptx::Opcode::bit_or, "|"},
-    {ptx::Opcode::bit_xor, "^"},
-});
-constexpr auto special_names = std::to_array<Spelling>({
-    {"%tid", "threadIdx"},
-    {"%ntid", "blockDim"},
-    {"%ctaid", "blockIdx"},
-    {"%nctaid", "gridDim"},
-});
+using ptx::Opcode;
+namespace sign = ptx::sign;
 
 /// A pointer that is advanced in a loop would collect one for each turn.
 constexpr std::size_t most_offsets = 6;
-
-std::string source_name(std::string_view special) {
-    const std::string_view stem = special.substr(0, special.find('.'));
-    const auto known = std::ranges::find(special_names, stem, &Spelling::first);
-    if (known == special_names.end()) return std::string(special.substr(1));
-    return std::string(known->second).append(special.substr(stem.size()));
-}
 
 bool is_whole(std::string_view type) {
     return ptx::bits_of(type) > 1 && type.size() <= 3 && type[0] != 'f';
@@ -73,7 +46,7 @@ Registers::Registers(const ptx::Program& program, const Launch& launch)
     }
     for (const ptx::Instruction& instruction : program.code) {
         const ptx::Register* source = copied_register(instruction);
-        if (source == nullptr || !instruction.is(ptx::Opcode::mov)) continue;
+        if (source == nullptr || !instruction.is(Opcode::mov)) continue;
         if (auto& home = homes_[instruction.results[0].index]; !home) home = homes_[source->index];
     }
     std::vector<int> assignments(homes_.size());
@@ -108,7 +81,7 @@ Term Registers::assign(const ptx::Instruction& instruction, std::size_t variable
 Registers::Content Registers::read(const ptx::Instruction& instruction, std::size_t source) const {
     const ptx::Operand& operand = instruction.sources[source];
     if (const auto* immediate = std::get_if<ptx::Immediate>(&operand)) {
-        const bool shift_count = source == 1 && instruction.is(ptx::Opcode::shl, ptx::Opcode::shr);
+        const bool shift_count = source == 1 && instruction.is(Opcode::shl, Opcode::shr);
         const int width = shift_count ? 32 : ptx::bits_of(instruction.type());
         return {number_term(sign_extended(immediate->bits, width))};
     }
@@ -129,29 +102,26 @@ bool Registers::is_pointer(const Content& content) const {
 
 Registers::Content Registers::operation(const ptx::Instruction& instruction,
                                         std::int64_t value) const {
+    const std::optional<ptx::Operator> with = operator_of(instruction);
+    // A predicate is never shown, and every loop has some.
+    if (!with || instruction.is(Opcode::setp)) return {number_term(value)};
     Content left = read(instruction, 0);
     Content right = read(instruction, 1);
-    if (instruction.is(ptx::Opcode::min, ptx::Opcode::max))
-        return {call_term(name_of(instruction.opcode), left.term, right.term, value)};
-    const auto sign = std::ranges::find(operator_signs, instruction.opcode, &Sign::first);
-    if (sign == operator_signs.end()) return {number_term(value)};
 
-    if (instruction.is(ptx::Opcode::add) && is_pointer(right)) std::swap(left, right);
-    if (instruction.is(ptx::Opcode::add, ptx::Opcode::sub) && is_pointer(left) &&
-        !is_pointer(right)) {
+    if (instruction.is(Opcode::add) && is_pointer(right)) std::swap(left, right);
+    if (instruction.is(Opcode::add, Opcode::sub) && is_pointer(left) && !is_pointer(right)) {
         Offset offset = right.offsets.empty() ? Offset{right.term} : right.offsets[0];
-        if (instruction.is(ptx::Opcode::sub)) offset.stride_bytes = -offset.stride_bytes;
+        if (instruction.is(Opcode::sub)) offset.stride_bytes = -offset.stride_bytes;
         if (left.offsets.size() == most_offsets) left.offsets.clear();
         if (!offset.count.is_number()) left.offsets.push_back(std::move(offset));
         return {number_term(value), std::move(left.offsets)};
     }
 
-    Content result{binary_term(left.term, sign->second, right.term, value)};
+    Content result{binary_term(left.term, *with, right.term, value)};
     const std::int64_t constant = right.term.value;
     if (program_.register_bits[instruction.results[0].index] == 64 && right.term.is_number()) {
-        if (instruction.is(ptx::Opcode::mul) && constant > 0)
-            result.offsets = {{left.term, constant}};
-        if (instruction.is(ptx::Opcode::shl) && constant >= 0 && constant < window_bits)
+        if (instruction.is(Opcode::mul) && constant > 0) result.offsets = {{left.term, constant}};
+        if (instruction.is(Opcode::shl) && constant >= 0 && constant < window_bits)
             result.offsets = {{left.term, std::int64_t{1} << constant}};
     }
     return result;
@@ -164,26 +134,26 @@ Registers::Content Registers::result_of(const ptx::Instruction& instruction,
         instruction.has("hi"))
         return {number_term(value)};
     if (const auto* special = std::get_if<ptx::Special>(instruction.sources.data()))
-        return {named_term(source_name(special->name), value)};
+        return {named_term(ptx::spell_special(special->name), value)};
 
-    if (instruction.is(ptx::Opcode::selp))
+    if (instruction.is(Opcode::selp))
         return read(instruction, read(instruction, 2).term.value != 0 ? 0 : 1);
-    if (instruction.is(ptx::Opcode::mad)) {
+    if (instruction.is(Opcode::mad)) {
         const Term first = read(instruction, 0).term;
         const Term second = read(instruction, 1).term;
-        const Term product = binary_term(first, "*", second, times(first.value, second.value));
-        return {binary_term(product, "+", read(instruction, 2).term, value)};
+        const Term product =
+            binary_term(first, sign::times, second, times(first.value, second.value));
+        return {binary_term(product, sign::plus, read(instruction, 2).term, value)};
     }
     if (sources == 2) return operation(instruction, value);
     if (sources > 2) return {number_term(value)};
 
     Content only = read(instruction, 0);
-    if (instruction.is(ptx::Opcode::neg, ptx::Opcode::bit_not))
-        return {prefix_term(instruction.is(ptx::Opcode::neg) ? "-" : "~", only.term, value)};
-    if (instruction.is(ptx::Opcode::mov) ||
-        (instruction.is(ptx::Opcode::cvt) && only.term.value == value))
+    if (instruction.is(Opcode::neg, Opcode::bit_not))
+        return {prefix_term(instruction.is(Opcode::neg) ? "-" : "~", only.term, value)};
+    if (instruction.is(Opcode::mov) || (instruction.is(Opcode::cvt) && only.term.value == value))
         return only;
-    if (instruction.is_exactly(ptx::Opcode::cvt, {"u64", "u32"}))
+    if (instruction.is_exactly(Opcode::cvt, {"u64", "u32"}))
         return {prefix_term("(unsigned)", only.term, value)};
     return {number_term(value)};
 }
@@ -206,7 +176,7 @@ Term Registers::index_of(const ptx::Instruction& instruction, const Place& place
     const auto add = [&](std::int64_t direction, const Term& part) {
         const std::int64_t sum = plus(index ? index->value : 0, times(direction, part.value));
         if (index)
-            index = binary_term(*index, direction > 0 ? "+" : "-", part, sum);
+            index = binary_term(*index, direction > 0 ? sign::plus : sign::minus, part, sum);
         else
             index = direction > 0 ? part : prefix_term("-", part, sum);
     };
@@ -216,9 +186,9 @@ Term Registers::index_of(const ptx::Instruction& instruction, const Place& place
         const std::int64_t factor = whole ? length_bytes / place.element_bytes : length_bytes;
         Term part = count;
         if (factor != 1)
-            part = binary_term(part, "*", number_term(factor), times(part.value, factor));
+            part = binary_term(part, sign::times, number_term(factor), times(part.value, factor));
         if (!whole)
-            part = binary_term(part, "/", number_term(place.element_bytes),
+            part = binary_term(part, sign::over, number_term(place.element_bytes),
                                part.value / place.element_bytes);
         add(stride_bytes > 0 ? 1 : -1, part);
     }

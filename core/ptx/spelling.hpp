@@ -2,17 +2,13 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 
-#include "core/diagnose/code.hpp"
+#include "core/ptx/code_map.hpp"
 
-namespace gridlens::diagnose {
+namespace gridlens::ptx {
 
 /// Inside a device function, a value may have one name there and another in the kernel.
 enum class Names : std::uint8_t { own, kernel };
-
-/// "threadIdx.x" for "%tid.x".
-std::string spell_special(std::string_view name);
 
 /// "row", or "row * k + p" for a value that has no name. What cannot be told is "...".
 std::string spell(const CodeMap& code, Use use, Names names = Names::own);
@@ -23,4 +19,4 @@ std::string spell_factor(const CodeMap& code, Use use, Names names = Names::own)
 /// What the instruction computes, even if that has a name.
 std::string spell_result(const CodeMap& code, CodeIndex at);
 
-} // namespace gridlens::diagnose
+} // namespace gridlens::ptx
