@@ -8,20 +8,31 @@
 #include <unordered_map>
 
 #include "core/cpu/cpu_engine.hpp"
+#include "core/inspect/byte_counts.hpp"
 
 namespace gridlens {
+
+using inspect::ByteCounts;
+using ptx::Opcode;
 
 /// One result of one thread's instruction, or one value that it stored.
 struct Value {
     std::size_t step = 0;
     std::uint16_t thread = 0;
-    std::size_t part = 0;
+    std::uint8_t part = 0;
 
     auto operator<=>(const Value&) const = default;
 };
 
+/// A stored value, as one of the words that it lies in sees it.
+struct Stored {
+    Value value;
+    std::int8_t first_byte = 0; ///< from the start of the word
+    std::uint8_t bytes = 0;
+};
+
 struct Source {
-    std::int64_t times = 0;
+    ByteCounts times;
     std::vector<ptx::CodeIndex> route;
 };
 
@@ -35,8 +46,10 @@ struct Ancestry {
 namespace {
 
 constexpr std::int64_t max_followed_blocks = 64;
-constexpr std::int64_t max_times = 1'000'000;
-constexpr std::uint64_t word_bytes = 4;
+constexpr int word_bytes = 4;
+
+/// Where the word around `address` starts, in bytes from there: zero or less.
+int first_word_of(std::uint64_t address) { return -static_cast<int>(address % word_bytes); }
 
 std::optional<std::size_t> slot_of(const Step& step, std::uint16_t thread) {
     const auto found = std::ranges::lower_bound(step.threads, thread);
@@ -46,6 +59,29 @@ std::optional<std::size_t> slot_of(const Step& step, std::uint16_t thread) {
 
 std::uint64_t part_bytes(const ptx::Instruction& access) {
     return static_cast<std::uint64_t>(ptx::bits_of(access.type())) / 8;
+}
+
+bool has_pairs(const ptx::Instruction& instruction) {
+    return instruction.has("f16x2") || instruction.has("bf16x2");
+}
+
+/// Which bytes of source number `source` count, and how often, given those of result number `part`.
+ByteCounts counts_of_source(const ptx::Instruction& instruction, std::size_t source,
+                            std::size_t part, const ByteCounts& times) {
+    const std::size_t bytes = part_bytes(instruction);
+    const std::size_t sources = instruction.sources.size();
+    const std::size_t results = instruction.results.size();
+    if (instruction.is(Opcode::mov) && sources > 1)
+        return times.part(source * (bytes / sources), bytes / sources);
+    if (instruction.is(Opcode::mov) && results > 1)
+        return times.part(0, bytes / results, part * (bytes / results));
+    if (instruction.is(Opcode::mov)) return times;
+    if (instruction.is(Opcode::cvt) && sources == 2) // the first becomes the upper half
+        return times.part(source == 0 ? 2 : 0, 2).mixed();
+    const bool resizes =
+        instruction.is(Opcode::cvt) && is_integer(instruction) && instruction.modifiers.size() == 2;
+    if (resizes) return times.part(0, bytes);
+    return has_pairs(instruction) ? times.mixed(2) : times.mixed();
 }
 
 } // namespace
@@ -70,26 +106,18 @@ public:
         }
     }
 
-    /// What was last stored at an address before `step`, as `thread` sees it.
-    std::optional<Value> stored_at(std::uint64_t address, std::size_t step, std::uint16_t thread) {
-        const bool local = is_local(address);
-        if (local && indexed_threads_.insert(thread).second)
-            for (const std::size_t index : local_stores_)
-                if (const auto slot = slot_of(log.steps[index], thread)) index_store(index, *slot);
-        const auto found = stores_.find(key_of(address, thread));
-        if (found == stores_.end()) return std::nullopt;
-        const auto after = std::ranges::lower_bound(found->second, step, {}, &Value::step);
-        return after == found->second.begin() ? std::nullopt : std::optional(*(after - 1));
-    }
-
-    /// Later values are taken first, so each is visited once, with all its ways to the store.
-    void follow(Value store, Ancestry& ancestry) {
+    /// Follows what the block left in `bytes` bytes of a buffer, and returns the last store there.
+    std::optional<Value> follow(std::uint64_t address, std::size_t bytes, Ancestry& ancestry) {
         pending_.clear();
-        pending_[store] = {1, {}};
+        reach_stores(address, bytes, {log.steps.size()}, {ByteCounts::once(bytes), {}});
+        if (pending_.empty()) return std::nullopt;
+        const Value last_store = pending_.rbegin()->first;
+        // Later values are taken first, so each is visited once, with all its ways to the cell.
         while (!pending_.empty()) {
             auto node = pending_.extract(std::prev(pending_.end()));
             visit(node.key(), std::move(node.mapped()), ancestry);
         }
+        return last_store;
     }
 
     const BlockLog log;
@@ -109,9 +137,48 @@ private:
         const Step& step = log.steps[index];
         const ptx::Instruction& store = program_.code[step.instruction];
         const std::uint16_t thread = step.threads[slot];
-        for (std::uint64_t byte = 0; byte < store.access_bytes(); byte += word_bytes)
-            stores_[key_of(step.addresses[slot] + byte, thread)].push_back(
-                {index, thread, byte / part_bytes(store)});
+        const auto bytes = static_cast<std::uint8_t>(part_bytes(store));
+        const std::size_t parts = store.access_bytes() / bytes;
+        for (std::uint8_t part = 0; part < parts; ++part) {
+            const std::uint64_t address = step.addresses[slot] + part * bytes;
+            for (int word = first_word_of(address); word < bytes; word += word_bytes)
+                stores_[key_of(address + std::uint64_t(word), thread)].push_back(
+                    {{index, thread, part}, static_cast<std::int8_t>(-word), bytes});
+        }
+    }
+
+    /// Reaches the values that `reader` finds in the bytes that count, and returns the counts of
+    /// those bytes that the block had not stored to.
+    ByteCounts reach_stores(std::uint64_t address, std::size_t bytes, Value reader,
+                            const Source& way) {
+        if (is_local(address) && indexed_threads_.insert(reader.thread).second)
+            for (const std::size_t index : local_stores_)
+                if (const auto slot = slot_of(log.steps[index], reader.thread))
+                    index_store(index, *slot);
+        ByteCounts left = way.times.part(0, bytes);
+        const auto end = static_cast<int>(bytes);
+        for (int word = first_word_of(address); word < end; word += word_bytes) {
+            const auto found = stores_.find(key_of(address + std::uint64_t(word), reader.thread));
+            if (found == stores_.end()) continue;
+            const auto low = static_cast<std::size_t>(std::max(word, 0));
+            const auto high = static_cast<std::size_t>(std::min(word + word_bytes, end));
+            const std::vector<Stored>& all = found->second;
+            auto stored = std::ranges::lower_bound(
+                all, reader.step, {}, [](const Stored& one) { return one.value.step; });
+            while (stored != all.begin() && left.most(low, high - low) > 0) {
+                --stored;
+                const int start = word + stored->first_byte;
+                const int first = std::max(start, int(low));
+                const int shared = std::min(start + stored->bytes, int(high)) - first;
+                if (shared <= 0) continue;
+                reach(
+                    stored->value,
+                    left.part(std::size_t(first), std::size_t(shared), std::size_t(first - start)),
+                    way);
+                left.clear(std::size_t(first), std::size_t(shared));
+            }
+        }
+        return left;
     }
 
     [[nodiscard]] std::optional<Value> value_in(const ptx::Operand& operand, std::size_t step,
@@ -124,7 +191,7 @@ private:
             if (!slot_of(earlier, thread)) continue;
             const auto& results = program_.code[earlier.instruction].results;
             return Value{*at, thread,
-                         std::size_t(std::ranges::find(results, *reg) - results.begin())};
+                         std::uint8_t(std::ranges::find(results, *reg) - results.begin())};
         }
         return std::nullopt;
     }
@@ -134,53 +201,59 @@ private:
         return step.values[value.part * step.threads.size() + *slot_of(step, value.thread)];
     }
 
-    void reach(std::optional<Value> value, const Source& from) {
-        if (!value) return;
-        Source& known = pending_.try_emplace(*value, Source{0, from.route}).first->second;
-        known.times = std::min(known.times + from.times, max_times);
+    void reach(std::optional<Value> value, const ByteCounts& times, const Source& from) {
+        if (!value || times.most() == 0) return;
+        const auto [known, is_new] = pending_.try_emplace(*value);
+        if (is_new) known->second.route = from.route;
+        known->second.times += times;
     }
 
     void visit(Value value, Source way, Ancestry& ancestry) {
         const Step& step = log.steps[value.step];
         const ptx::Instruction& instruction = program_.code[step.instruction];
-        const auto follow_source = [&](std::size_t source, std::uint16_t thread) {
-            reach(value_in(instruction.sources[source], value.step, thread), way);
+        const auto follow_source = [&](std::size_t source, std::uint16_t thread,
+                                       const ByteCounts& times) {
+            reach(value_in(instruction.sources[source], value.step, thread), times, way);
         };
         if (!step.addresses.empty() && std::ranges::count(way.route, step.instruction) == 0)
             way.route.push_back(step.instruction);
 
-        if (instruction.is(ptx::Opcode::st)) {
-            follow_source(1 + value.part, value.thread);
-        } else if (instruction.accesses_memory()) {
-            if (!instruction.is(ptx::Opcode::ld))
-                follow_source(instruction.sources.size() - 1, value.thread);
+        if (instruction.is(Opcode::st)) {
+            follow_source(1U + value.part, value.thread, way.times);
+        } else if (instruction.is(Opcode::ld)) {
             visit_load(value, way, ancestry);
-        } else if (instruction.is(ptx::Opcode::shfl)) {
+        } else if (instruction.accesses_memory()) {
+            way.times = counts_of_source(instruction, 0, 0, way.times);
+            follow_source(instruction.sources.size() - 1, value.thread, way.times);
+            visit_load(value, way, ancestry);
+        } else if (instruction.is(Opcode::shfl)) {
             const std::uint64_t from = step.addresses[*slot_of(step, value.thread)];
-            follow_source(0, static_cast<std::uint16_t>(from));
-        } else if (instruction.is(ptx::Opcode::selp)) {
+            follow_source(0, static_cast<std::uint16_t>(from), way.times);
+        } else if (instruction.is(Opcode::selp)) {
             const auto choice = value_in(instruction.sources[2], value.step, value.thread);
-            follow_source(choice && (bits_of(*choice) & 1) != 0 ? 0 : 1, value.thread);
-        } else if (!instruction.is(ptx::Opcode::setp)) {
-            if (is_floating(instruction) && !instruction.is(ptx::Opcode::mov))
+            follow_source(choice && (bits_of(*choice) & 1) != 0 ? 0 : 1, value.thread, way.times);
+        } else if (!instruction.is(Opcode::setp)) {
+            if (is_floating(instruction) && !instruction.is(Opcode::mov))
                 ancestry.arithmetic.insert(step.instruction);
             for (std::size_t source = 0; source < instruction.sources.size(); ++source)
-                follow_source(source, value.thread);
+                follow_source(source, value.thread,
+                              counts_of_source(instruction, source, value.part, way.times));
         }
     }
 
     void visit_load(Value value, const Source& way, Ancestry& ancestry) {
         const Step& step = log.steps[value.step];
         const ptx::Instruction& load = program_.code[step.instruction];
+        const std::size_t bytes = part_bytes(load);
         const std::uint64_t address =
-            step.addresses[*slot_of(step, value.thread)] + value.part * part_bytes(load);
+            step.addresses[*slot_of(step, value.thread)] + value.part * bytes;
         // The lanes of one atomic instruction take their turns within a single step.
-        if (!load.is(ptx::Opcode::ld))
+        if (!load.is(Opcode::ld))
             for (std::size_t slot = *slot_of(step, value.thread); slot-- > 0;)
                 if (step.addresses[slot] == address)
-                    return reach(Value{value.step, step.threads[slot], 0}, way);
-        if (const auto stored = stored_at(address, value.step, value.thread))
-            return reach(stored, way);
+                    return reach(Value{value.step, step.threads[slot], 0}, way.times, way);
+        const ByteCounts initial = reach_stores(address, bytes, value, way);
+        if (initial.most() == 0) return;
         if (const auto region = region_at(program_, address)) {
             const Space space = program_.regions[*region].space;
             ancestry.junk |= space == Space::shared || space == Space::local;
@@ -190,18 +263,23 @@ private:
         if (buffer >= launch_.buffers.size()) return;
         const Layout& layout = launch_.buffers[buffer].layout;
         const std::int64_t element_bytes = bytes_of(layout.type);
-        for (std::int64_t byte = 0; byte < std::int64_t(part_bytes(load)); byte += element_bytes) {
-            const Cell cell = layout.cell_at((byte_offset_of(address) + byte) / element_bytes);
-            Source& source =
-                ancestry.sources.try_emplace({buffer, cell}, Source{0, way.route}).first->second;
-            source.times = std::min(source.times + way.times, max_times);
+        for (std::size_t byte = 0; byte < bytes;) {
+            const std::size_t within = (address + byte) % std::size_t(element_bytes);
+            const std::size_t shared = std::min(std::size_t(element_bytes) - within, bytes - byte);
+            if (const ByteCounts times = initial.part(byte, shared, within); times.most() > 0) {
+                const Cell cell =
+                    layout.cell_at(byte_offset_of(address + byte - within) / element_bytes);
+                ancestry.sources.try_emplace({buffer, cell}, Source{{}, way.route})
+                    .first->second.times += times;
+            }
+            byte += shared;
         }
     }
 
     const ptx::Program& program_;
     const Launch& launch_;
-    std::vector<std::vector<std::size_t>> assignments_; ///< steps, by register
-    std::unordered_map<std::uint64_t, std::vector<Value>> stores_;
+    std::vector<std::vector<std::size_t>> assignments_;             ///< steps, by register
+    std::unordered_map<std::uint64_t, std::vector<Stored>> stores_; ///< by word, oldest first
     std::vector<std::size_t> local_stores_; ///< steps, indexed for a thread once it is followed
     std::set<std::uint16_t> indexed_threads_;
     std::map<Value, Source> pending_;
@@ -249,8 +327,8 @@ TracedCell Dataflow::trace(Cell cell) {
     const bool adds_up = (marks_at(buffer.layout, writes, element) & mark::atomic) != 0;
     const std::int64_t last = writes.highest_writer[index] / per_block;
     const std::int64_t first = adds_up ? writes.lowest_writer[index] / per_block : last;
-    const std::uint64_t address =
-        buffer_address(output) + static_cast<std::uint64_t>(element * bytes_of(buffer.layout.type));
+    const auto element_bytes = static_cast<std::size_t>(bytes_of(buffer.layout.type));
+    const std::uint64_t address = buffer_address(output) + index * element_bytes;
     traced.writer = writes.highest_writer[index];
     traced.complete = last - first < max_followed_blocks;
     Ancestry ancestry;
@@ -259,21 +337,21 @@ TracedCell Dataflow::trace(Cell cell) {
         if (!block_ || block_->log.block != block)
             block_ = std::make_unique<Block>(run_, block, control_);
         traced.complete &= !block_->log.truncated;
-        const auto store = block_->stored_at(address, block_->log.steps.size(), 0);
+        const auto store = block_->follow(address, element_bytes, ancestry);
         if (!store) continue;
-        block_->follow(*store, ancestry);
         const ptx::CodeIndex at = block_->log.steps[store->step].instruction;
         traced.writer = static_cast<ThreadId>(block * per_block + store->thread);
         traced.store = run_.program->source_line(run_.program->code[at].location);
     }
 
     if (const auto own = ancestry.sources.find({output, cell}); own != ancestry.sources.end()) {
-        if (adds_up) own->second.times = 1; // each block was logged as if it came first
+        // Each block was logged as if it came first.
+        if (adds_up) own->second.times = ByteCounts::once(element_bytes);
         if (starts_cleared(buffer, element)) ancestry.sources.erase(own);
     }
     for (auto& [from, source] : ancestry.sources) {
         const ptx::Location load = run_.program->code[source.route.back()].location;
-        traced.fed.push_back({from, source.times, run_.program->source_line(load)});
+        traced.fed.push_back({from, source.times.most(), run_.program->source_line(load)});
         traced.routes.push_back(std::move(source.route));
     }
     traced.arithmetic.assign(ancestry.arithmetic.begin(), ancestry.arithmetic.end());

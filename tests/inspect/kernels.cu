@@ -49,3 +49,44 @@ __global__ void quads(const float* a, int n) {
     for (int i = t; i < n; i += 4) sum += a[i];
     sums[t].z = sum;
 }
+
+// Bytes and halves. The first four kernels reverse 16 bytes or 8 halves of `a` into `c`.
+
+#define BYTES(pointer) ((unsigned char*)(pointer))
+#define HALVES(pointer) ((unsigned short*)(pointer))
+
+__global__ void bytes_directly(const float* a, float* c) {
+    BYTES(c)[threadIdx.x] = BYTES(a)[15 - threadIdx.x];
+}
+
+__global__ void bytes_through_shared(const float* a, float* c) {
+    __shared__ unsigned words[4];
+    BYTES(words)[threadIdx.x] = BYTES(a)[15 - threadIdx.x];
+    __syncthreads();
+    if (threadIdx.x < 4) ((unsigned*)c)[threadIdx.x] = words[threadIdx.x];
+}
+
+__global__ void bytes_through_local(const float* a, float* c) {
+    unsigned words[4];
+    for (int i = 0; i < 4; ++i) words[i] = ((const unsigned*)a)[i];
+    BYTES(c)[threadIdx.x] = BYTES(words)[15 - threadIdx.x];
+}
+
+__global__ void halves_in_registers(const float* a, float* c) {
+    if (threadIdx.x >= 4) return;
+    unsigned pair = ((const unsigned*)a)[3 - threadIdx.x];
+    asm("{ .reg .b16 low, high; mov.b32 {low, high}, %0; mov.b32 %0, {high, low}; }" : "+r"(pair));
+    ((unsigned*)c)[threadIdx.x] = pair;
+}
+
+__global__ void pairs_doubled(const float* a, float* c) {
+    unsigned pair = ((const unsigned*)a)[0];
+    asm("add.f16x2 %0, %0, %0;" : "+r"(pair));
+    ((unsigned*)c)[0] = pair;
+}
+
+__global__ void half_a_word_staged(const float* a, float* c) {
+    __shared__ unsigned word;
+    HALVES(&word)[0] = HALVES(a)[0];
+    ((unsigned*)c)[0] = word;
+}
