@@ -203,11 +203,18 @@ std::uint64_t AddressSpace::touch_stray(const Visit& visit, Memory* memory, cons
             visit.incident(kind, 0, static_cast<std::int64_t>(visit.address)));
         return 0;
     }
-    // Two floats that are moved as eight bytes, of which only the first is inside.
-    if (piece.bytes == 8 && visit.op.kind != Op::Kind::atomic && is_writable(*memory) &&
-        memory->contains(piece.byte_offset, 4)) {
-        const std::uint64_t old = touch(visit, *memory, {piece.byte_offset, 4}, stored);
-        touch_stray(visit, memory, {piece.byte_offset + 4, 4}, stored >> 32);
+    // Two floats or two halves that are moved as one number, of which only the first is inside.
+    if (const std::uint32_t bytes = memory->element_bytes();
+        piece.bytes > bytes && visit.op.kind != Op::Kind::atomic && is_writable(*memory) &&
+        memory->contains(piece.byte_offset, bytes)) {
+        std::uint64_t old = 0;
+        for (std::uint32_t at = 0; at < piece.bytes; at += bytes) {
+            const Piece element{piece.byte_offset + at, bytes};
+            if (memory->contains(element.byte_offset, bytes))
+                old |= touch(visit, *memory, element, stored >> 8 * at) << 8 * at;
+            else
+                touch_stray(visit, memory, element, 0);
+        }
         return old;
     }
     block_.findings.faults.add(

@@ -22,6 +22,10 @@ public:
     GlobalMemory(std::uint32_t window, Space space, const Buffer& buffer, const Options& options,
                  const Code& code);
 
+    [[nodiscard]] std::uint32_t element_bytes() const override {
+        return is_buffer_ ? 1U << element_shift_ : Memory::element_bytes();
+    }
+
     void prepare(const Visit& visit, const Piece& piece) override;
     void observe(const Visit& visit, const Piece& piece) override;
     void observe_stray(const Visit& visit, const Piece& piece) override;

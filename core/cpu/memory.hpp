@@ -72,6 +72,9 @@ public:
     [[nodiscard]] const std::byte* content() const { return content_; }
     [[nodiscard]] ZeroedArray<std::byte>& writable() { return writable_; }
 
+    /// The unit in which an access that straddles the end is judged.
+    [[nodiscard]] virtual std::uint32_t element_bytes() const { return 4; }
+
     [[nodiscard]] bool contains(std::int64_t byte_offset, std::int64_t bytes) const {
         return byte_offset >= 0 && byte_offset + bytes <= size_bytes_;
     }

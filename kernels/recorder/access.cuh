@@ -226,19 +226,36 @@ private:
     unsigned reported_ = 0;
 };
 
+/// Two floats or two halves may be moved as one number, of which only the first is inside. Such an
+/// access is judged and made element by element.
+__device__ inline std::uint8_t part_bytes_for(Site site, const Memory& memory,
+                                              std::int64_t offset) {
+    const std::uint64_t inside = memory.size_bytes - offset;
+    const bool straddles = inside < site.bytes && (inside & (site.part_bytes - 1)) != 0;
+    const bool updates = (site.flags & Site::reads) != 0 && (site.flags & Site::writes) != 0;
+    if (!straddles || updates || memory.kind == Memory::constant ||
+        (offset & (site.part_bytes - 1)) != 0)
+        return site.part_bytes;
+    return min(int{site.part_bytes}, 1 << memory.element_shift);
+}
+
 struct Verdict {
-    char* pointer;    ///< where the access really goes
-    unsigned allowed; ///< a bit for each component that may take place
+    char* pointer;       ///< where the access really goes
+    unsigned part_bytes; ///< of one component
+    unsigned allowed;    ///< a bit for each component that may take place
 };
 
 static __device__ Verdict judge_access(Thread& thread, Site site, Address address, Unison unison) {
-    Verdict verdict{};
+    Verdict verdict{nullptr, site.part_bytes, 0};
     const std::uint32_t memory = memory_of(address);
-    if (memory == no_memory)
+    if (memory == no_memory) {
         report(thread.id, Trouble::out_of_bounds, site.instruction, no_memory, address);
-    else
-        verdict = {data_of(plan.memories[memory], thread) + byte_offset_of(address),
+    } else {
+        const std::int64_t offset = byte_offset_of(address);
+        site.part_bytes = part_bytes_for(site, plan.memories[memory], offset);
+        verdict = {data_of(plan.memories[memory], thread) + offset, site.part_bytes,
                    Judge(thread, site, address, memory, unison).run()};
+    }
     if ((site.flags & Site::releases) != 0) release(thread);
     if ((site.flags & Site::acquires) != 0) thread.acquired = true;
     return verdict;

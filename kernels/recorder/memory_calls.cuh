@@ -30,12 +30,12 @@ __device__ inline void store_part(volatile void* to, unsigned bytes, Word bits) 
 extern "C" __device__ __noinline__ Value load(Thread& thread, Word packed_site, Address address) {
     const unsigned lanes = __activemask();
     const Site site = bit_cast<Site>(packed_site);
-    auto [pointer, allowed] = judge(thread, site, address, Unison::alone);
+    auto [pointer, part_bytes, allowed] = judge(thread, site, address, Unison::alone);
     __syncwarp(lanes);
     Value value{};
 #pragma unroll 1
-    for (unsigned at = 0; at < site.bytes; at += site.part_bytes, allowed >>= 1) {
-        const Word bits = (allowed & 1) != 0 ? load_part(pointer + at, site.part_bytes) : 0;
+    for (unsigned at = 0; at < site.bytes; at += part_bytes, allowed >>= 1) {
+        const Word bits = (allowed & 1) != 0 ? load_part(pointer + at, part_bytes) : 0;
         value.low |= at < 8 ? bits << at * 8 : 0;
         value.high |= at < 8 ? 0 : bits << (at - 8) * 8;
     }
@@ -51,20 +51,20 @@ extern "C" __device__ __noinline__ void store(Thread& thread, Word packed_site, 
     const Unison unison = __popc(peers) == 1 || (peers & ~agreeing) != 0 ? Unison::alone
                           : is_lowest_of(peers)                          ? Unison::leads
                                                                          : Unison::follows;
-    auto [pointer, allowed] = judge(thread, site, address, unison);
+    auto [pointer, part_bytes, allowed] = judge(thread, site, address, unison);
     __syncwarp(lanes);
 #pragma unroll 1
-    for (unsigned at = 0; at < site.bytes; at += site.part_bytes, allowed >>= 1)
+    for (unsigned at = 0; at < site.bytes; at += part_bytes, allowed >>= 1)
         if ((allowed & 1) != 0)
-            store_part(pointer + at, site.part_bytes, (at < 8 ? low : high) >> at % 8 * 8);
+            store_part(pointer + at, part_bytes, (at < 8 ? low : high) >> at % 8 * 8);
 }
 
 /// Returns where the kernel is to make its atomic operation, or null if it must not.
 extern "C" __device__ __noinline__ char* locate_atomic(Thread& thread, Word site, Address address) {
     const unsigned lanes = __activemask();
-    const auto [pointer, allowed] = judge(thread, bit_cast<Site>(site), address, Unison::alone);
+    const Verdict verdict = judge(thread, bit_cast<Site>(site), address, Unison::alone);
     __syncwarp(lanes);
-    return allowed != 0 ? pointer : nullptr;
+    return verdict.allowed != 0 ? verdict.pointer : nullptr;
 }
 
 } // namespace gridlens::recorder

@@ -176,6 +176,8 @@ KERNEL(equal_stores_in_turn) {
     for (int i = 0; i < 2; ++i) out[TID + i] = 7;
 }
 
+KERNEL(last_word) { out[1] = 0x04030201; }
+
 KERNEL(bytes_of_a_word) {
     __shared__ char tile[64];
     tile[TID] = TID;

@@ -64,6 +64,17 @@ in = { shape = "5", type = "int", fill = 3 })");
     CHECK(trace.threads[1].stores == 4);
 }
 
+TEST_CASE("so is a word that holds several narrow elements") {
+    Prepared prepared = prepare_kernel("last_word<<<1, 1>>>");
+    prepared.launch.buffers[0].layout = {ElementType::byte, Order::row, 1, 1, 6, 6};
+    prepared.launch.buffers[0].content = SharedArray(std::vector<std::byte>(6));
+    const Trace trace = run_prepared(prepared);
+    REQUIRE(kinds_of(trace) == Kinds{FindingKind::out_of_bounds_write});
+    CHECK(trace.faults[0].count == 1);
+    CHECK(trace.faults[0].byte_offset == 6);
+    CHECK(trace.buffers[0].content[5] == std::byte{2});
+}
+
 TEST_CASE("a vector must be aligned as a whole") {
     const Trace trace = run_kernel("odd_vector<<<1, 2>>>");
     REQUIRE(kinds_of(trace) == Kinds{FindingKind::misaligned});

@@ -98,6 +98,22 @@ __global__ void exchange_in_block(int* c) {
 
 __global__ void bytes(int* c, int sharing) { reinterpret_cast<char*>(c)[ID / sharing] = ID; }
 
+__global__ void halves(int* c, int sharing) { reinterpret_cast<short*>(c)[ID / sharing] = ID; }
+
+__global__ void shared_halves(int* c, int sharing) {
+    __shared__ short slots[64];
+    slots[threadIdx.x / sharing] = threadIdx.x;
+    slots[threadIdx.x / sharing] += 1;
+    __syncthreads();
+    c[ID] = reinterpret_cast<int*>(slots)[threadIdx.x / sharing / 2];
+}
+
+// The last number is half inside.
+__global__ void straddles(float* a) {
+    const long long pair = reinterpret_cast<long long*>(a)[ID];
+    reinterpret_cast<long long*>(a)[ID] = pair + 1;
+}
+
 __global__ void shared_bytes(int* c) {
     __shared__ signed char small[64];
     __shared__ unsigned short wide[64];
