@@ -138,7 +138,7 @@ private:
         const ptx::Instruction& store = program_.code[step.instruction];
         const std::uint16_t thread = step.threads[slot];
         const auto bytes = static_cast<std::uint8_t>(part_bytes(store));
-        const std::size_t parts = store.access_bytes() / bytes;
+        const auto parts = static_cast<std::uint8_t>(store.access_bytes() / bytes);
         for (std::uint8_t part = 0; part < parts; ++part) {
             const std::uint64_t address = step.addresses[slot] + part * bytes;
             for (int word = first_word_of(address); word < bytes; word += word_bytes)
