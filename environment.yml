@@ -18,6 +18,7 @@ dependencies:
   - eigen=5
   - fmt=12
   - libpng
+  - libseccomp=2
   - nlohmann_json=3
   - tomlplusplus=3.3
   - taskflow=4

@@ -21,8 +21,8 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(gridlens ${sources})
 set_target_properties(gridlens PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 target_link_libraries(gridlens PRIVATE
-  gridlens_archive gridlens_capture gridlens_diagnose gridlens_check gridlens_cpu gridlens_draft
-  gridlens_gpu gridlens_lesson gridlens_sweep gridlens_viz CLI11::CLI11 nlohmann_json::nlohmann_json)
+  gridlens_archive gridlens_core gridlens_cpu gridlens_draft
+  gridlens_gpu gridlens_lesson gridlens_viz CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 if(GRIDLENS_WINDOW)
   add_subdirectory(window)

@@ -9,6 +9,7 @@
 #include "app/report_files.hpp"
 #include "app/text_report.hpp"
 #include "core/base/parallel.hpp"
+#include "core/check/words.hpp"
 #include "core/lesson/course.hpp"
 
 namespace gridlens::app {
@@ -37,7 +38,7 @@ private:
     /// Why something could not be checked is a diagnostic, and so goes to standard error.
     void print_report(const Result& result) {
         Terminal errors(stderr);
-        Terminal& terminal = result.error && !result.run && !result.program ? errors : terminal_;
+        Terminal& terminal = result.error && !result.checked ? errors : terminal_;
         terminal_.print(terminal_.text().add(entries_.empty() ? "" : "\n"));
         Text text = terminal.text();
         add_report(text, result);
@@ -80,9 +81,10 @@ private:
     void print_table() {
         std::size_t width = 0;
         for (const Entry& entry : entries_) width = std::max(width, one_line(entry.name).size());
+        const bool wide = std::ranges::count(entries_, Verdict::unchecked, &Entry::verdict) > 0;
         Text text = terminal_.text();
         for (const Entry& entry : entries_) {
-            add_verdict(text, entry.verdict);
+            add_verdict(text, entry.verdict, wide);
             text.lines(
                 fmt::format(" {:{}}  {}", one_line(entry.name), width, one_line(entry.headline)));
         }
@@ -95,10 +97,15 @@ private:
             return std::ranges::count(entries_, verdict, &Entry::verdict);
         };
         const std::string& engine = checker_.engine_name();
+        const auto waived = std::ranges::count_if(entries_, &Entry::accesses_only);
+        const auto unchecked = count(Verdict::unchecked);
         terminal_.print(terminal_.text().add(
-            fmt::format("\n{} passed, {} failed, {} could not be checked{}\n", count(Verdict::pass),
-                        count(Verdict::fail), count(Verdict::error),
-                        engine.empty() ? "" : " (engine: " + engine + ")"),
+            fmt::format("\n{} passed{}, {} failed, {}{} could not be checked{}\n",
+                        count(Verdict::pass),
+                        waived == 0 ? "" : fmt::format(" ({} {})", waived, accesses_only),
+                        count(Verdict::fail),
+                        unchecked == 0 ? "" : fmt::format("{} unchecked, ", unchecked),
+                        count(Verdict::error), engine.empty() ? "" : " (engine: " + engine + ")"),
             Style::strong));
     }
 
@@ -114,8 +121,9 @@ private:
 Verdict check_all(const Options& options, Terminal& terminal, const std::stop_token& stop) {
     const std::vector<Entry> entries = Batch(options, terminal, stop).run();
     write_report_files(entries, options);
-    if (entries.empty()) return Verdict::error;
-    return std::ranges::max(entries, {}, &Entry::verdict).verdict;
+    Verdict verdict = entries.empty() ? Verdict::error : Verdict::pass;
+    for (const Entry& entry : entries) verdict = worse(verdict, entry.verdict);
+    return verdict;
 }
 
 } // namespace gridlens::app

@@ -4,13 +4,15 @@
 #include <chrono>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "app/interrupt.hpp"
 #include "core/archive/archive.hpp"
 #include "core/base/files.hpp"
 #include "core/base/text.hpp"
+#include "core/case/submission.hpp"
 #include "core/check/words.hpp"
-#include "core/diagnose/causes.hpp"
+#include "core/infer/to_case.hpp"
 #include "core/lesson/course.hpp"
 #include "viz/png.hpp"
 
@@ -35,35 +37,71 @@ Case case_named(const std::string& target) {
 
 /// A teacher's own lesson is held to its claims, unless a variant or a flag asks for one case.
 std::optional<Lesson> lesson_to_prove(const std::string& target, const Options& options) {
-    if (!options.sizes.empty() || options.launch || options.expect || options.sweep ||
-        options.cell || !options.png.empty() || !options.save.empty())
+    if (!options.sizes.empty() || options.launch || !options.expectations.empty() ||
+        options.sweep || options.cell || !options.png.empty() || !options.save.empty())
         return std::nullopt;
     std::optional<NamedLesson> named = find_lesson(target);
     if (!named || named->lesson.built_in || !named->whole) return std::nullopt;
     return std::move(named->lesson);
 }
 
-std::size_t choose_launch(const capture::Result& program, std::optional<int> number) {
-    const auto& launches = program.launches;
-    if (number && *number > std::ssize(launches))
-        throw Error(
-            fmt::format("--launch-number {}: the report has only {}", *number, launches.size()));
-    if (number) return static_cast<std::size_t>(*number - 1);
-    const auto failed = std::ranges::find_if(launches, [](const capture::CapturedLaunch& launch) {
-        return !launch.run.report.passed();
-    });
-    return failed == launches.end() ? 0 : static_cast<std::size_t>(failed - launches.begin());
+std::size_t choose_launch(const Execution& execution, std::optional<int> number) {
+    if (!number) return execution.foremost_launch();
+    if (*number > std::ssize(execution.launches))
+        throw Error(fmt::format("--launch-number {}: the report has only {}", *number,
+                                execution.launches.size()));
+    return static_cast<std::size_t>(*number - 1);
 }
 
-std::string caption_for(const Report& report) {
+std::string caption_for(const Result& result) {
+    const Report& report = result.shown_run()->report;
     if (!report.causes.empty()) return report.causes.front().message;
-    return report.passed() ? summary_of(report) : report.findings.front().message;
+    if (report.failed()) return report.findings.front().message;
+    // A launch with no finding of its own must not pass for the whole.
+    if (result.checked->execution.kind == Execution::Kind::kernel &&
+        result.verdict() == report.verdict())
+        return summary_of(report);
+    return fmt::format("The verdict is {}. This launch: {}", name_of(result.verdict()),
+                       summary_of(report));
 }
 
-void save_shown_run(const std::string& file, const Result& result, const Control& control) {
-    if (!result.program) return save_run(file, *result.of, *result.run, control);
-    const capture::CapturedLaunch& launch = result.program->launches[result.chosen_launch];
-    save_launch(file, shown_case(launch), standalone_run(*result.program, launch), control);
+/// A vector's cell may also be named as one of row 0.
+Cell cell_named(const Buffer& buffer, const Indices& indices) {
+    const Layout& layout = buffer.layout;
+    if (layout.rank() <= 2 && indices.size() <= 2)
+        return {indices.size() == 2 ? indices[0] : 0, indices.back()};
+    const auto within = [](std::int64_t index, std::int64_t extent) {
+        return index >= 0 && index < extent;
+    };
+    if (!std::ranges::equal(indices, layout.extents, within))
+        throw Error(fmt::format("there is no cell {}[{}]: the last one is {}", buffer.name,
+                                fmt::join(indices, "]["),
+                                cell_words(buffer, {layout.rows() - 1, layout.columns() - 1})));
+    return layout.cell_of(indices);
+}
+
+/// Of a host function it is a cell of the case's results, unless a launch was asked for.
+CellHistory explain_named_cell(const Result& result, const Options& options,
+                               const Control& control) {
+    const Execution& execution = result.checked->execution;
+    std::vector<ResultView> candidates;
+    if (const Run* run = result.shown_run();
+        run != nullptr &&
+        (execution.kind != Execution::Kind::host_function || options.launch_number))
+        for (const CellResults& cells : run->report.results)
+            candidates.push_back({run->launch.buffers[cells.buffer], {}, cells, run});
+    else
+        candidates = execution.results();
+    const std::string& name = options.cell->buffer;
+    for (const auto& [buffer, content, cells, writer] : candidates) {
+        if (!name.empty() && buffer.name != name) continue;
+        if (writer == nullptr)
+            throw Error("there is no cell to explain: no launch left " + buffer.name + " as it is");
+        return explain_cell(execution, static_cast<std::size_t>(writer - execution.launches.data()),
+                            {cells.buffer, cell_named(buffer, options.cell->indices)}, control);
+    }
+    throw Error("there is no cell to explain: the launch has no output" +
+                (name.empty() ? "" : " " + name));
 }
 
 } // namespace
@@ -104,52 +142,56 @@ Result Checker::attempt(const std::string& name, const Control& control, const W
     return result;
 }
 
-void Checker::check_case(Result& result, Case of, const Control& control) const {
-    Engine& engine = *engine_.engine;
-    result.of = adjusted(std::move(of), options_);
-    std::vector<SweepAxis> axes;
-    if (options_.sweep)
-        for (const std::string& axis : *options_.sweep)
-            axes.push_back(parse_axis(*result.of, axis));
-
-    result.run = run_case(*result.of, engine, options_.recording, control);
-    if (options_.sweep) {
-        const Sweep& swept = result.sweep.emplace(sweep(*result.of, axes, engine, control));
-        if (result.run->report.passed() && swept.smallest_failure) {
-            result.of =
-                case_at(*result.of, swept.sizes, swept.results[*swept.smallest_failure].shape);
-            result.run = run_case(*result.of, engine, options_.recording, control);
-        }
-    }
+void Checker::check_subject(Result& result, const CheckRequest& request,
+                            const Control& control) const {
+    const Setup setup{*engine_.engine, options_.recording, control, options_.patience()};
     try {
-        result.run->report.causes = explain(*result.of, *result.run, control);
+        result.checked =
+            check(request, setup, [&](const Checked& found) { result.checked = found; });
     } catch (const Cancelled&) {
-        // Running out of time here must not turn a verdict into "could not check".
-        result.run->report.notes.emplace_back("The time limit cut the search for a cause short.");
+        // Running out of time once there are findings must not turn them into "could not check".
+        if (!result.checked) throw;
+        result.checked->execution.host.notes.emplace_back(
+            "The time limit cut the search for a cause short.");
     }
     add_extras(result, control);
 }
 
+void Checker::check_case(Result& result, Case of, const Control& control) const {
+    result.of = adjusted(std::move(of), options_);
+    CheckRequest request{*result.of};
+    if (options_.sweep) {
+        request.sweep.emplace();
+        for (const std::string& axis : *options_.sweep)
+            request.sweep->push_back(parse_axis(*result.of, axis));
+    }
+    check_subject(result, request, control);
+}
+
 void Checker::reopen(Result& result, const Control& control) const {
-    if (!options_.sizes.empty() || options_.launch || options_.expect || options_.sweep ||
-        !options_.save.empty())
+    if (!options_.sizes.empty() || options_.launch || !options_.expectations.empty() ||
+        options_.sweep || !options_.save.empty())
         throw Error({result.name}, "a saved run can be shown, but not changed or run again");
     SavedRun saved = load_run(result.name, control);
-    result.engine = saved.run.trace.engine;
-    result.of = std::move(saved.of);
-    result.run = std::move(saved.run);
+    if (!saved.execution.launches.empty()) result.engine = saved.execution.launches[0].trace.engine;
+    result.checked = {std::move(saved.of), std::move(saved.execution)};
     result.saved_sources = std::move(saved.sources);
     add_extras(result, control);
 }
 
 void Checker::add_extras(Result& result, const Control& control) const {
+    const Execution& execution = result.checked->execution;
+    result.chosen_launch = choose_launch(execution, options_.launch_number);
     const Run* run = result.shown_run();
-    if (run == nullptr) return;
-    if (!options_.png.empty())
+    const bool of_program = execution.kind == Execution::Kind::program;
+    if (!options_.png.empty() && run != nullptr)
         write_file(options_.png, viz::heatmaps_png(run->launch, run->trace, run->report,
-                                                   {result.name, caption_for(run->report)}));
-    if (!options_.save.empty()) save_shown_run(options_.save, result, control);
-    if (options_.cell) result.cell = explain_cell(*run, *options_.cell, control);
+                                                   {result.name, caption_for(result)}));
+    if (run == nullptr && of_program) return;
+    if (!options_.save.empty())
+        save_run(options_.save, result.checked->of,
+                 of_program ? excerpt(execution, result.chosen_launch) : execution, control);
+    if (options_.cell) result.cell = explain_named_cell(result, options_, control);
 }
 
 Result Checker::check_target(const std::string& target, const Control& control) const {
@@ -165,11 +207,10 @@ Result Checker::check_target(const std::string& target, const Control& control) 
 
 Result Checker::check_submission(const std::string& source, const Control& control) const {
     return attempt(source, control, [&](Result& result, const Control& limited) {
-        Case of = case_named(options_.targets.front());
-        of.source = source;
-        of.source_line = 0;
-        of.prebuilt_ptx.reset();
-        check_case(result, std::move(of), limited);
+        const std::vector<std::filesystem::path> all(options_.submissions.begin(),
+                                                     options_.submissions.end());
+        check_case(result, with_submission(case_named(options_.targets.front()), source, all),
+                   limited);
     });
 }
 
@@ -184,18 +225,11 @@ Result Checker::check_program(const Control& control) const {
     return attempt(asked.sources.front(), control, [&](Result& result, const Control& limited) {
         if (std::filesystem::exists(asked.save_case))
             throw Error({asked.save_case}, "this file exists, and --save-case replaces none");
-        const capture::Request request = program_request(options_);
         // No line of progress: it would run into the program's own output.
-        auto& program = result.program.emplace(
-            capture::run_program(request, *engine_.engine, limited.silent()));
-        for (capture::CapturedLaunch& launch : program.launches)
-            launch.run.report.causes = explain(launch.run, limited.silent());
-        result.chosen_launch = choose_launch(program, asked.launch_number);
-        add_extras(result, limited.silent());
-        if (!asked.save_case.empty() && !program.launches.empty())
+        check_subject(result, {program_request(options_)}, limited.silent());
+        if (const Run* run = result.shown_run(); run != nullptr && !asked.save_case.empty())
             write_file(asked.save_case,
-                       to_toml(capture::to_case(program.launches[result.chosen_launch], request,
-                                                asked.save_case)));
+                       to_toml(infer::to_case(*run, asked.flags, asked.save_case)));
     });
 }
 

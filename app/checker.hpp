@@ -29,6 +29,7 @@ private:
 
     Result attempt(const std::string& name, const Control& control, const Work& work) const;
     void check_case(Result& result, Case of, const Control& control) const;
+    void check_subject(Result& result, const CheckRequest& request, const Control& control) const;
     void reopen(Result& result, const Control& control) const;
     /// What --png, --save and --cell ask for.
     void add_extras(Result& result, const Control& control) const;

@@ -13,6 +13,7 @@ void open_window(const Options& options, const std::stop_token& stop) {
                   .program = runs_program ? std::optional(program_request(options)) : std::nullopt,
                   .engine = choose_engine(options.engine).engine,
                   .recording = options.recording,
+                  .patience = options.patience(),
                   .stop = stop});
 }
 

@@ -20,7 +20,8 @@ constexpr auto usage =
        gridlens [--check] --run PROGRAM.cu [-- ARGUMENTS]      check a whole program
        gridlens CASE.toml --grade SUBMISSION.cu ...            check many sources)";
 
-constexpr auto footer = "Exit status: 0 no finding, 1 findings, 2 could not check.";
+constexpr auto footer =
+    "Exit status: 0 pass, 1 findings, 2 could not check, 3 no finding, but values were not judged.";
 
 Size parse_size(const std::string& text) {
     const std::size_t equals = text.find('=');
@@ -30,13 +31,21 @@ Size parse_size(const std::string& text) {
     return {text.substr(0, equals), *value};
 }
 
-Cell parse_cell(const std::string& text) {
-    const std::size_t comma = text.find(',');
-    const auto row =
-        comma == std::string::npos ? 0 : number_from<std::int64_t>(text.substr(0, comma));
-    const auto column = number_from<std::int64_t>(text.substr(comma + 1));
-    if (!row || !column) throw Error("--cell " + text + ": expected ROW,COLUMN, such as 3,16");
-    return {*row, *column};
+CellName parse_cell(const std::string& text) {
+    const std::size_t colon = text.find(':');
+    CellName cell{colon == std::string::npos ? "" : text.substr(0, colon)};
+    for (const std::string_view part : split(std::string_view(text).substr(colon + 1), ',')) {
+        const auto index = number_from<std::int64_t>(part);
+        if (!index || cell.indices.size() == max_rank) {
+            cell.indices = {};
+            break;
+        }
+        cell.indices.push_back(*index);
+    }
+    if (cell.indices.size() == 0)
+        throw Error("--cell " + text +
+                    ": expected ROW,COLUMN, such as 3,16, or an index for each dimension");
+    return cell;
 }
 
 std::int64_t parse_count(const std::string& flag, const std::string& text, std::int64_t most) {
@@ -152,14 +161,17 @@ private:
             [this](const std::string& text) { options_.sizes.push_back(parse_size(text)); });
         add("--launch", "LINE", "Replace the launch line",
             [this](const std::string& line) { options_.launch = line; });
-        add("--expect", "FORMULA", "Replace or supply the formula; none checks accesses only",
-            [this](const std::string& formula) { options_.expect = formula; });
+        add_repeatable(
+            "--expect", "FORMULA", "Replace or supply the formula; none checks accesses only",
+            [this](const std::string& formula) { options_.expectations.push_back(formula); });
         add("--step-budget", "TURNS", "Loop turns after which a thread counts as endless",
             [this](const std::string& text) {
                 options_.recording.step_budget = parse_count("--step-budget", text, INT64_MAX);
             });
         add_count("--time-limit", "SECONDS", "Give up on a case or submission after this long",
                   options_.time_limit_seconds);
+        add_count("--patience", "SECONDS", "How long host code may run, its kernels aside",
+                  options_.patience_seconds);
     }
 
     void add_report_flags() {
@@ -168,8 +180,11 @@ private:
         add_output("--png", "The heatmaps", options_.png);
         add_output("--junit", "The verdicts as JUnit XML", options_.junit);
         add_output("--save", "The whole run, to open on another machine", options_.save);
-        add("--cell", "ROW,COLUMN", "Say which input cells fed one output cell",
+        add("--cell", "[NAME:]ROW,COLUMN", "Say which input cells fed one output cell",
             [this](const std::string& text) { options_.cell = parse_cell(text); });
+        add_count("--launch-number", "N",
+                  "Of several launches, the one to draw or save; else the first that fails",
+                  options_.launch_number);
     }
 
     void add_program_flags() {
@@ -187,10 +202,6 @@ private:
         add_compiler_flag("--std", "-std=", "c++NN", "The C++ standard");
         add_repeatable("--shape", "NAME=ROWS,COLUMNS", "A pointer parameter's shape (repeatable)",
                        [&program](const std::string& shape) { program.shapes.push_back(shape); });
-        add_count("--patience", "SECONDS", "How long the host code may run, its kernels aside",
-                  program.patience_seconds);
-        add_count("--launch-number", "N", "The launch to draw or save; else the first that fails",
-                  program.launch_number);
         add("--save-case", "CASE.toml", "Write that launch as a new case",
             [&program](const std::string& file) { program.save_case = file; });
     }
@@ -244,9 +255,9 @@ private:
             if (options_.program.sources.empty())
                 throw Error("--run needs a program's source file");
         } else {
-            forbid({"-I", "-D", "-U", "--std", "--shape", "--patience", "--launch-number",
-                    "--save-case"},
-                   "without --run");
+            forbid({"-I", "-D", "-U", "--std", "--shape", "--save-case"}, "without --run");
+            if (options_.expectations.size() > 1)
+                throw Error("--expect can be given only once without --run");
         }
         if (options_.png == "-" || options_.save == "-")
             throw Error("--png and --save write to a file, not to standard output");
@@ -277,26 +288,24 @@ private:
 
 Options parse_options(int argc, const char* const* argv) { return CommandLine().parse(argc, argv); }
 
-capture::Request program_request(const Options& options) {
+ProgramRequest program_request(const Options& options) {
     const ProgramOptions& program = options.program;
-    capture::Request request{.sources = {program.sources.begin(), program.sources.end()},
-                             .flags = program.flags,
-                             .arguments = program.arguments,
-                             .expect = {options.expect.value_or(""), {"--expect"}},
-                             .output = options.takes_standard_output()
-                                           ? capture::Output::standard_error
-                                           : capture::Output::inherited,
-                             .recording = options.recording};
+    ProgramRequest request{.sources = {program.sources.begin(), program.sources.end()},
+                           .flags = program.flags,
+                           .arguments = program.arguments,
+                           .output = options.takes_standard_output() ? host::Output::standard_error
+                                                                     : host::Output::inherited};
+    for (const std::string& formula : options.expectations)
+        request.expectations.push_back({formula, {"--expect"}});
     for (const std::string& shape : program.shapes) request.shapes.push_back({shape, {"--shape"}});
-    if (program.patience_seconds)
-        request.patience = std::chrono::seconds(*program.patience_seconds);
     return request;
 }
 
 Case adjusted(Case of, const Options& options) {
     for (const Size& size : options.sizes) of = with_size(std::move(of), size.name, size.value);
     if (options.launch) of.launch = {*options.launch, {"--launch"}};
-    if (options.expect) of.expect = {*options.expect, {"--expect"}};
+    for (const std::string& formula : options.expectations)
+        of = with_formula(std::move(of), {formula, {"--expect"}});
     return of;
 }
 

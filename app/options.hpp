@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "app/engine_choice.hpp"
-#include "core/capture/capture.hpp"
 #include "core/case/case.hpp"
+#include "core/workload/program.hpp"
 
 namespace gridlens::app {
 
@@ -27,9 +27,13 @@ enum class Action : std::uint8_t {
 /// For --run.
 struct ProgramOptions {
     std::vector<std::string> sources, flags, arguments, shapes;
-    std::optional<int> patience_seconds;
-    std::optional<int> launch_number; ///< from 1: the launch that --png, --cell and saving mean
     std::string save_case;
+};
+
+/// For --cell.
+struct CellName {
+    std::string buffer; ///< empty for the result that is shown first
+    Indices indices;
 };
 
 /// A file name is empty where its flag was not given.
@@ -40,15 +44,22 @@ struct Options {
     EngineChoice engine = EngineChoice::automatic;
     Recording recording;
     std::optional<int> time_limit_seconds;
+    std::optional<int> patience_seconds;
+    std::optional<int> launch_number; ///< from 1: the launch that --png, --cell and saving mean
 
     std::vector<Size> sizes;
-    std::optional<std::string> launch, expect;
+    std::optional<std::string> launch;
+    std::vector<std::string> expectations;         ///< one at most for a case
     std::optional<std::vector<std::string>> sweep; ///< the axes; none for the default sweep
-    std::optional<Cell> cell;
+    std::optional<CellName> cell;
 
     std::string json, png, junit, save;
     std::vector<std::string> submissions;
     ProgramOptions program;
+
+    [[nodiscard]] std::chrono::seconds patience() const {
+        return patience_seconds ? std::chrono::seconds(*patience_seconds) : default_patience;
+    }
 
     /// Whether a report goes to standard output, so that all else must go to standard error.
     [[nodiscard]] bool takes_standard_output() const { return json == "-" || junit == "-"; }
@@ -58,7 +69,7 @@ struct Options {
 Options parse_options(int argc, const char* const* argv);
 
 /// What --run and its flags ask for.
-capture::Request program_request(const Options& options);
+ProgramRequest program_request(const Options& options);
 
 /// The case with --set, --launch and --expect applied. Throws Error.
 Case adjusted(Case of, const Options& options);

@@ -1,6 +1,7 @@
 #include "app/report_files.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstdio>
 #include <ranges>
 
@@ -10,6 +11,7 @@
 #include "app/json_report.hpp"
 #include "app/text_report.hpp"
 #include "core/base/files.hpp"
+#include "core/check/words.hpp"
 
 namespace gridlens::app {
 namespace {
@@ -36,22 +38,28 @@ std::string junit_xml(std::span<const Entry> entries, std::string_view suite) {
         seconds += entry.seconds;
         cases += fmt::format(R"(    <testcase classname="{}" name="{}" time="{:.3f}")",
                              xml_escaped(suite), xml_escaped(entry.name), entry.seconds);
-        if (entry.verdict == Verdict::pass)
+        // By Verdict.
+        constexpr std::array tags{"", "failure", "error", "skipped"};
+        if (entry.accesses_only)
+            cases += fmt::format(">\n      <system-out>{}</system-out>\n    </testcase>\n",
+                                 accesses_only);
+        else if (entry.verdict == Verdict::pass)
             cases += "/>\n";
         else
             cases += fmt::format(">\n      <{0} message=\"{1}\">{2}</{0}>\n    </testcase>\n",
-                                 entry.verdict == Verdict::fail ? "failure" : "error",
+                                 tags[static_cast<std::size_t>(entry.verdict)],
                                  xml_escaped(entry.headline), xml_escaped(entry.details));
     }
     return fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
 <testsuites>
-  <testsuite name="{}" tests="{}" failures="{}" errors="{}" time="{:.3f}">
+  <testsuite name="{}" tests="{}" failures="{}" errors="{}" skipped="{}" time="{:.3f}">
 {}  </testsuite>
 </testsuites>
 )",
                        xml_escaped(suite), entries.size(),
                        std::ranges::count(entries, Verdict::fail, &Entry::verdict),
-                       std::ranges::count(entries, Verdict::error, &Entry::verdict), seconds,
+                       std::ranges::count(entries, Verdict::error, &Entry::verdict),
+                       std::ranges::count(entries, Verdict::unchecked, &Entry::verdict), seconds,
                        cases);
 }
 
@@ -69,6 +77,7 @@ Entry entry_for(const Result& result, const Options& options) {
     if (!options.junit.empty()) add_report(details, result);
     return {.name = result.name,
             .verdict = result.verdict(),
+            .accesses_only = result.is_accesses_only(),
             .headline = headline(result),
             .seconds = result.seconds,
             .json = options.json.empty() ? "" : to_json(result),

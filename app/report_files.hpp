@@ -13,6 +13,7 @@ namespace gridlens::app {
 struct Entry {
     std::string name;
     Verdict verdict = Verdict::error;
+    bool accesses_only = false;
     std::string headline;
     double seconds = 0;
     std::string json;    ///< if --json was given

@@ -8,16 +8,12 @@
 #include <string_view>
 #include <vector>
 
-#include "core/capture/capture.hpp"
-#include "core/check/run.hpp"
+#include "core/check.hpp"
 #include "core/inspect/cell.hpp"
 #include "core/lesson/verify.hpp"
 #include "core/sweep/sweep.hpp"
 
 namespace gridlens::app {
-
-/// Each is its own exit status, and of several the greatest holds.
-enum class Verdict : std::uint8_t { pass, fail, error };
 
 /// Only the parts that were asked for, and got as far as an answer, are set.
 struct Result {
@@ -26,26 +22,21 @@ struct Result {
     double seconds = 0;
     std::optional<Error> error; ///< why it could not be checked
 
-    /// The case as it ran. If it passed but its sweep did not, that is at the smallest failure.
-    std::optional<Case> of;
-    std::optional<Run> run;
-    std::optional<Sweep> sweep;
+    std::optional<Case> of; ///< as it was asked for
+    std::optional<Checked> checked;
     /// Of a saved run, whose file names mean nothing on this machine.
     std::optional<std::map<std::string, std::string>> saved_sources;
 
-    std::optional<capture::Result> program;
     std::size_t chosen_launch = 0;
 
     std::optional<LessonProof> lesson;
-    std::optional<CellExplanation> cell; ///< of shown_run()
+    std::optional<CellHistory> cell;
 
     [[nodiscard]] Verdict verdict() const;
-    /// The run that a picture or --cell is about; null if there is none.
+    /// Whether it is a pass for which the user waived values.
+    [[nodiscard]] bool is_accesses_only() const;
+    /// The launch that a picture is of; null if there is none.
     [[nodiscard]] const Run* shown_run() const;
 };
-
-std::string_view verdict_name(Verdict verdict);
-Verdict verdict_of(const Report& report);
-Verdict verdict_of(Outcome outcome);
 
 } // namespace gridlens::app

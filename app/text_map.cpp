@@ -4,6 +4,7 @@
 #include <set>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "core/check/words.hpp"
 
@@ -28,23 +29,29 @@ constexpr std::size_t raced_symbol = symbols.size() - 1;
 } // namespace
 
 void add_cell_map(Text& text, const Layout& layout, const CellResults& cells) {
-    if (layout.rows > max_map_rows || layout.columns > max_map_columns) return;
+    if (layout.rows() + layout.slices() - 1 > max_map_rows || layout.columns() > max_map_columns)
+        return;
     // Characters are twice as tall as wide, so cells are spaced out where there is room.
-    const std::string_view gap = 2 * layout.columns <= max_map_columns ? " " : "";
+    const std::string_view gap = 2 * layout.columns() <= max_map_columns ? " " : "";
     constexpr std::int64_t label_step = 4;
 
     std::string ruler;
-    for (std::int64_t column = 0; column < layout.columns; column += label_step) {
+    for (std::int64_t column = 0; column < layout.columns(); column += label_step) {
         ruler.resize(static_cast<std::size_t>(column) * (gap.size() + 1), ' ');
         ruler += fmt::to_string(column);
     }
     text.lines(ruler, 5, Style::faint);
 
     std::set<std::size_t> used;
-    for (std::int64_t row = 0; row < layout.rows; ++row) {
-        text.add(fmt::format("{:4} ", row), Style::faint);
-        for (std::int64_t column = 0; column < layout.columns; ++column) {
-            const auto at = static_cast<std::size_t>(row * layout.columns + column);
+    for (std::int64_t row = 0; row < layout.rows(); ++row) {
+        if (layout.rank() > 2 && row % layout.slice_rows() == 0) {
+            const Indices first = layout.indices_of({row, 0});
+            text.lines(fmt::format("[{}]", fmt::join(first.begin(), first.end() - 2, "][")), 5,
+                       Style::faint);
+        }
+        text.add(fmt::format("{:4} ", row % layout.slice_rows()), Style::faint);
+        for (std::int64_t column = 0; column < layout.columns(); ++column) {
+            const auto at = static_cast<std::size_t>(row * layout.columns() + column);
             const bool raced = !cells.raced.empty() && cells.raced[at] != 0;
             const std::size_t symbol =
                 raced ? raced_symbol : static_cast<std::size_t>(cells.states[at]);

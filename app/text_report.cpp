@@ -60,12 +60,12 @@ void add_cause(Text& text, const Result& result, const Cause& cause) {
 }
 
 void add_findings(Text& text, const Result& result, std::span<const Finding> findings,
-                  bool explained) {
+                  bool explained, const std::string& whose = "") {
     std::set<std::string_view> advised;
     for (const Finding& finding : findings | std::views::take(max_findings_shown)) {
         text.add("\n").add(name_of(finding.kind), Style::bad);
         if (finding.where.line > 0) text.add("  " + place_label(finding.where));
-        text.add("\n").lines(finding.message, 2);
+        text.add(whose).add("\n").lines(finding.message, 2);
         add_source_line(text, result, finding.where);
         if (finding.other && finding.other != finding.where)
             add_source_line(text, result, *finding.other);
@@ -86,19 +86,25 @@ void add_section(Text& text, std::string_view title, std::string_view body) {
     text.add("\n").lines(title, 0, Style::strong).lines(body, 2);
 }
 
-void add_run(Text& text, const Result& result, const Run& run, bool with_map) {
-    const Report& report = run.report;
-    for (const Cause& cause : report.causes) add_cause(text, result, cause);
-    add_findings(text, result, report.findings, !report.causes.empty());
-    if (report.cells && !run.trace.refusal) {
-        const Buffer& output = run.launch.buffers[report.cells->buffer];
-        text.add("\n").add("Cells of " + output.name, Style::strong);
-        const auto raced = std::ranges::count(report.cells->raced, 1);
-        text.lines(": " + tally_words(*report.cells) +
-                   (raced == 0 ? "" : " (" + number_words(raced) + " raced)"));
-        if (with_map) add_cell_map(text, output.layout, *report.cells);
-    }
-    add_notes(text, report.notes);
+void add_unjudged(Text& text, std::span<const std::string> sentences) {
+    if (!sentences.empty()) text.add("\n");
+    for (const std::string& sentence : sentences)
+        text.add("unchecked: ", Style::odd).lines(sentence);
+}
+
+void add_cells(Text& text, const ResultView& result, bool with_map) {
+    if (result.writer != nullptr && result.writer->trace.refusal) return;
+    text.add("\n").add("Cells of " + result.buffer.name, Style::strong);
+    const auto raced = std::ranges::count(result.cells.raced, 1);
+    text.lines(": " + tally_words(result.cells) +
+               (raced == 0 ? "" : " (" + number_words(raced) + " raced)"));
+    if (with_map) add_cell_map(text, result.buffer.layout, result.cells);
+}
+
+void add_launch_title(Text& text, std::size_t number, const Origin& origin) {
+    text.add(fmt::format(" launch {}", number), Style::strong);
+    if (origin.where.line > 0) text.add("  " + place_label(origin.where));
+    if (origin.repeats > 1) text.add(", " + counted(origin.repeats, "time"));
 }
 
 std::string dim_words(Dim3 extents) {
@@ -107,35 +113,80 @@ std::string dim_words(Dim3 extents) {
     return fmt::to_string(extents.x);
 }
 
-void add_case(Text& text, const Result& result) {
-    const Run& run = *result.run;
+void add_call(Text& text, const Execution& execution) {
+    constexpr std::size_t max_launches_shown = 8;
     std::vector<std::string> sizes;
-    for (const Size& size : result.of->sizes)
+    for (const Size& size : execution.sizes)
         sizes.push_back(fmt::format("{} = {}", size.name, size.value));
-    text.lines(fmt::format("launch: {}<<<{}, {}>>>{}{}", run.launch.kernel,
-                           dim_words(run.launch.grid), dim_words(run.launch.block),
-                           sizes.empty() ? "" : " with ", fmt::join(sizes, ", ")));
-    if (result.sweep) add_section(text, "Sweep", describe(*result.sweep));
-    add_run(text, result, run, true);
-    if (!run.trace.printed.empty()) add_section(text, "The kernel printed", run.trace.printed);
+    const std::string with = sizes.empty() ? "" : " with " + joined(sizes);
+    if (execution.kind == Execution::Kind::kernel) {
+        const Launch& launch = execution.launches.front().launch;
+        text.lines(fmt::format("launch: {}<<<{}, {}>>>{}", launch.kernel, dim_words(launch.grid),
+                               dim_words(launch.block), with));
+    } else {
+        text.lines("call: " + execution.call + with);
+        for (std::size_t number = 1;
+             const Run& run : execution.launches | std::views::take(max_launches_shown)) {
+            add_launch_title(text.add(" "), number++, run.origin);
+            text.lines("  " + run.origin.line);
+        }
+        if (execution.launches.size() > max_launches_shown)
+            text.lines(
+                fmt::format("and more: {} in all", counted(execution.launch_count, "launch")), 2);
+    }
+    if (const SharedOracle& oracle = execution.oracle;
+        oracle && !oracle->formula && !oracle->text.empty())
+        text.lines("reference: " + oracle->text);
+}
+
+void add_case(Text& text, const Result& result) {
+    const Execution& execution = result.checked->execution;
+    add_call(text, execution);
+    if (!execution.incomplete.empty())
+        add_section(text, "Not checked to the end", execution.incomplete);
+    if (const auto& sweep = result.checked->sweep) add_section(text, "Sweep", describe(*sweep));
+    const std::vector<Cause> causes = execution.causes();
+    for (const Cause& cause : causes) add_cause(text, result, cause);
+    for (std::size_t number = 1; const Run& run : execution.launches)
+        add_findings(text, result, run.report.findings, !causes.empty(),
+                     execution.launches.size() > 1 ? fmt::format("  in launch {}", number++) : "");
+    add_findings(text, result, execution.host.findings, true);
+    for (const ResultView& view : execution.results()) add_cells(text, view, true);
+    add_unjudged(text, execution.unjudged());
+    std::vector<std::string> notes;
+    for (const Report* report : execution.reports())
+        for (const std::string& note : report->notes)
+            if (std::ranges::count(notes, note) == 0) notes.push_back(note);
+    add_notes(text, notes);
+    if (!execution.output.empty())
+        add_section(text, "The host function and its kernels printed", execution.output);
+    else if (execution.kind == Execution::Kind::kernel &&
+             !execution.launches[0].trace.printed.empty())
+        add_section(text, "The kernel printed", execution.launches[0].trace.printed);
 }
 
 void add_program(Text& text, const Result& result) {
-    const capture::Result& program = *result.program;
+    const Execution& program = result.checked->execution;
     if (!program.incomplete.empty())
         add_section(text, "Not checked to the end", program.incomplete);
-    add_findings(text, result, program.findings, true);
-    for (std::size_t number = 1; const capture::CapturedLaunch& launch : program.launches) {
-        text.add("\n");
-        add_verdict(text, verdict_of(launch.run.report));
-        text.add(fmt::format(" launch {}", number++), Style::strong);
-        if (launch.where.line > 0) text.add("  " + place_label(launch.where));
-        if (launch.repeats > 1) text.add(", " + counted(launch.repeats, "time"));
-        text.add("\n").lines(launch.line, 2);
-        for (const std::string& sentence : launch.inferred) text.lines(sentence, 2);
-        add_run(text, result, launch.run, !launch.run.report.passed());
+    add_findings(text, result, program.host.findings, true);
+    for (std::size_t number = 1; const Run& run : program.launches) {
+        const Report& report = run.report;
+        add_verdict(text.add("\n"), report.verdict());
+        add_launch_title(text, number++, run.origin);
+        if (report.verdict() == Verdict::pass && report.waived)
+            text.add(fmt::format("  ({})", accesses_only));
+        text.add("\n").lines(run.origin.line, 2);
+        for (const std::string& sentence : run.origin.inferred) text.lines(sentence, 2);
+        for (const Cause& cause : report.causes) add_cause(text, result, cause);
+        add_findings(text, result, report.findings, !report.causes.empty());
+        for (const CellResults& cells : report.results)
+            add_cells(text, {run.launch.buffers[cells.buffer], {}, cells, &run}, report.failed());
+        add_unjudged(text, report.unjudged);
+        add_notes(text, report.notes);
     }
-    add_notes(text, program.notes);
+    add_unjudged(text, program.host.unjudged);
+    add_notes(text, program.host.notes);
 }
 
 std::string claim_words(const BrokenClaim& claim) {
@@ -149,43 +200,32 @@ std::string first_error_line(const std::string& message) {
     return message.substr(start, message.find('\n', start) - start);
 }
 
-std::string kinds_words(const Result& result) {
-    std::vector<std::string_view> kinds;
-    const auto collect = [&](std::span<const Finding> findings) {
-        for (const Finding& finding : findings)
-            if (std::ranges::count(kinds, name_of(finding.kind)) == 0)
-                kinds.push_back(name_of(finding.kind));
-    };
-    if (result.run) collect(result.run->report.findings);
-    if (result.program) {
-        collect(result.program->findings);
-        for (const auto& launch : result.program->launches) collect(launch.run.report.findings);
-    }
-    return fmt::to_string(fmt::join(kinds, ", "));
-}
-
 } // namespace
 
-void add_verdict(Text& text, Verdict verdict) {
-    constexpr std::array words{"PASS ", "FAIL ", "ERROR"};
-    constexpr std::array styles{Style::good, Style::bad, Style::odd};
-    text.add(words[static_cast<std::size_t>(verdict)], styles[static_cast<std::size_t>(verdict)]);
+void add_verdict(Text& text, Verdict verdict, bool wide) {
+    constexpr std::array words{"PASS", "FAIL", "ERROR", "UNCHECKED"};
+    constexpr std::array styles{Style::good, Style::bad, Style::odd, Style::odd};
+    const auto index = static_cast<std::size_t>(verdict);
+    text.add(fmt::format("{:{}}", words[index], wide ? 9 : 5), styles[index]);
 }
 
 void add_report(Text& text, const Result& result) {
     add_verdict(text, result.verdict());
-    text.add(" ").lines(one_line(result.name), 0, Style::strong);
+    text.add(" ").add(one_line(result.name), Style::strong);
+    text.lines(result.is_accesses_only() ? fmt::format("  ({})", accesses_only) : "");
     const Run* run = result.shown_run();
     if (!result.engine.empty())
         text.lines(
             "engine: " + result.engine +
             (run == nullptr || run->trace.device.empty() ? "" : " (" + run->trace.device + ")"));
 
-    if (result.run) add_case(text, result);
-    if (result.program) add_program(text, result);
+    if (result.checked)
+        (result.checked->execution.kind == Execution::Kind::program ? add_program
+                                                                    : add_case)(text, result);
     if (result.lesson)
         for (const BrokenClaim& claim : result.lesson->broken) text.lines(claim_words(claim));
-    if (result.cell) add_section(text, "One cell", describe(*run, *result.cell));
+    if (result.cell)
+        add_section(text, "One cell", describe(result.checked->execution, *result.cell));
     if (result.error) text.add("\n").lines(result.error->what());
 }
 
@@ -197,12 +237,22 @@ std::string headline(const Result& result) {
         return broken.empty() ? counted(static_cast<std::int64_t>(result.lesson->claims), "claim")
                               : fmt::to_string(fmt::join(broken, "; "));
     }
-    if (result.verdict() == Verdict::error)
-        return result.program ? result.program->incomplete
-                              : "the sweep could not check every shape";
-    std::string kinds = kinds_words(result);
-    if (result.sweep && !result.sweep->rule.empty()) kinds += "; " + result.sweep->rule;
-    return result.verdict() == Verdict::pass ? "no findings" : kinds;
+    const auto& [of, execution, sweep] = *result.checked;
+    switch (result.verdict()) {
+    case Verdict::pass:
+        return result.is_accesses_only() ? fmt::format("no findings, {}", accesses_only)
+                                         : "no findings";
+    case Verdict::error:
+        return execution.incomplete.empty() ? "the sweep could not check every shape"
+                                            : execution.incomplete;
+    case Verdict::unchecked:
+        return execution.unjudged().empty() ? "the sweep could not judge the values at every shape"
+                                            : execution.unjudged().front();
+    case Verdict::fail: break;
+    }
+    std::vector<std::string> kinds;
+    for (const FindingKind kind : execution.finding_kinds()) kinds.emplace_back(name_of(kind));
+    return joined(kinds) + (sweep && !sweep->rule.empty() ? "; " + sweep->rule : "");
 }
 
 } // namespace gridlens::app

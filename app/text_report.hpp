@@ -10,8 +10,9 @@ namespace gridlens::app {
 
 void add_report(Text& text, const Result& result);
 
-/// "PASS ", "FAIL " or "ERROR", in its colour.
-void add_verdict(Text& text, Verdict verdict);
+/// "PASS ", "FAIL ", "ERROR" or "UNCHECKED", in its colour. If `wide`, all take the room of the
+/// last.
+void add_verdict(Text& text, Verdict verdict, bool wide = false);
 
 /// A few words for a table: the kinds of finding, or the start of the error.
 std::string headline(const Result& result);

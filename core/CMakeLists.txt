@@ -1,1 +1,3 @@
+gridlens_library(gridlens_core gridlens_diagnose)
+
 gridlens_add_folders()

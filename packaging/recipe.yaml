@@ -29,6 +29,7 @@ requirements:
     - eigen 5.*
     - fmt 12.*
     - libpng
+    - libseccomp 2.*
     - nlohmann_json 3.*
     - tomlplusplus 3.3.*
     - taskflow 4.*
@@ -48,9 +49,9 @@ requirements:
     - cuda-version >=12.4,<13.1 # a newer toolkit needs a newer driver than 580
     - cuda-nvcc
     - cuda-cudart-dev
-  # These are linked statically.
+  # These are linked statically, or used only by the build.
   ignore_run_exports:
-    from_package: [fmt, libpng, tomlplusplus, xxhash, zlib, zstd-static, cuda-nvcc, cuda-cudart-dev]
+    from_package: [fmt, libpng, libseccomp, tomlplusplus, xxhash, zlib, zstd-static, cuda-nvcc, cuda-cudart-dev]
 
 tests:
   - script:

@@ -12,7 +12,7 @@ std::int64_t element_of(const Layout& layout, Cell spot) {
 
 Cell spot_of(const Layout& layout, std::int64_t element) {
     const Cell cell = layout.cell_at(element);
-    return layout.order == Order::row || layout.dimensions == 1 ? cell : transposed(cell);
+    return layout.order == Order::row || layout.rank() == 1 ? cell : transposed(cell);
 }
 
 Shade stray_shade(std::uint8_t marks, Shade otherwise) {
@@ -84,7 +84,7 @@ std::int64_t widest_shown(const Subject& subject) {
 Layer memory_layer(const SharedSubject& subject, std::size_t buffer, std::int64_t widest) {
     const Layout& layout = subject->launch.buffers[buffer].layout;
     const Box allocation{{}, {layout.lines(), std::min(layout.pitch_elements, widest)}};
-    const auto past = layout.dimensions == 1 ? &Cell::column : &Cell::row;
+    const auto past = layout.rank() == 1 ? &Cell::column : &Cell::row;
     const std::int64_t length = allocation.end.*past;
 
     // Strays that lie too far off to be drawn to scale gather on the outermost line.
@@ -102,7 +102,7 @@ Layer memory_layer(const SharedSubject& subject, std::size_t buffer, std::int64_
     std::ranges::sort(strays, {}, &Stray::spot);
 
     Layer layer = matrix_layer(subject, buffer);
-    layer.transposed = layout.order == Order::column && layout.dimensions == 2;
+    layer.transposed = layout.order == Order::column && layout.rank() == 2;
     layer.matrix = {{}, {layout.lines(), layout.line_length()}};
     if (layer.transposed) layer.subtitle += " by columns";
     if (layout.padded()) layer.subtitle += fmt::format(", pitch {}", layout.pitch_elements);

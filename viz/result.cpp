@@ -14,7 +14,7 @@ double value_at(const Subject& subject, Cell cell) {
 }
 
 Shade result_shade(const Subject& subject, const CellResults& cells, Cell cell) {
-    const auto index = static_cast<std::size_t>(cell.row * subject.matrix.columns + cell.column);
+    const auto index = static_cast<std::size_t>(cell.row * subject.matrix.columns() + cell.column);
     if (!cells.raced.empty() && cells.raced[index] != 0) return Shade::raced;
     switch (cells.states[index]) {
     case CellState::right: return Shade::good;
@@ -22,18 +22,19 @@ Shade result_shade(const Subject& subject, const CellResults& cells, Cell cell) 
     case CellState::unchecked: return Shade::unchecked;
     case CellState::wrong: break;
     }
-    const double expected = cells.expected[index];
+    const auto expected = static_cast<double>(cells.expected[index]);
     const double error = std::abs((value_at(subject, cell) - expected) / expected);
     return ramp_shade(Shade::first_error, 1 + std::log10(error) / error_decades);
 }
 
 std::optional<Label> result_label(const Subject& subject, Cell cell) {
-    const CellResults& cells = *subject.report.cells;
-    const auto index = static_cast<std::size_t>(cell.row * subject.matrix.columns + cell.column);
+    const CellResults& cells = *subject.report.cells();
+    const auto index = static_cast<std::size_t>(cell.row * subject.matrix.columns() + cell.column);
     const bool starts_as_junk = !subject.launch.buffers[cells.buffer].uninitialized.empty();
     if (cells.states[index] == CellState::unwritten && starts_as_junk) return std::nullopt;
     Label label{value_at(subject, cell)};
-    if (cells.states[index] == CellState::wrong) label.instead_of = cells.expected[index];
+    if (cells.states[index] == CellState::wrong)
+        label.instead_of = static_cast<double>(cells.expected[index]);
     return label;
 }
 
@@ -42,7 +43,7 @@ std::optional<Label> result_label(const Subject& subject, Cell cell) {
 Scene result_scene(const SharedSubject& subject) {
     if (!subject->output) return {.title = "Result", .axes = "This launch has no output."};
     Layer layer = matrix_layer(subject, *subject->output);
-    if (const std::optional<CellResults>& cells = subject->report.cells) {
+    if (const CellResults* cells = subject->report.cells()) {
         layer.shades = Pyramid::of(layer.matrix,
                                    [&](Cell cell) { return result_shade(*subject, *cells, cell); });
         layer.label = [subject](Cell cell) { return result_label(*subject, cell); };

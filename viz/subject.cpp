@@ -6,7 +6,7 @@ namespace gridlens::viz {
 namespace {
 
 std::optional<std::size_t> output_of(const Subject& subject) {
-    if (subject.report.cells) return subject.report.cells->buffer;
+    if (subject.report.cells()) return subject.report.cells()->buffer;
     if (subject.launch.output) return subject.launch.output;
     for (std::size_t buffer = 0; buffer < subject.trace.buffers.size(); ++buffer)
         if (!subject.trace.buffers[buffer].writes.empty()) return buffer;
@@ -53,8 +53,9 @@ Role role_of(const Subject& subject, std::size_t buffer) {
     inputs.resize(2, subject.launch.buffers.size());
     const auto lines_up = [&](std::size_t left, std::size_t above) {
         const auto& buffers = subject.launch.buffers;
-        return (left < buffers.size() && buffers[left].layout.rows == subject.matrix.rows) +
-               (above < buffers.size() && buffers[above].layout.columns == subject.matrix.columns);
+        return (left < buffers.size() && buffers[left].layout.rows() == subject.matrix.rows()) +
+               (above < buffers.size() &&
+                buffers[above].layout.columns() == subject.matrix.columns());
     };
     if (lines_up(inputs[1], inputs[0]) > lines_up(inputs[0], inputs[1]))
         std::swap(inputs[0], inputs[1]);
@@ -73,11 +74,11 @@ Layer matrix_layer(const SharedSubject& subject, std::size_t buffer) {
     const Layout& layout = subject->launch.buffers[buffer].layout;
     Layer layer;
     layer.name = subject->launch.buffers[buffer].name;
-    layer.subtitle = layout.dimensions == 1 ? fmt::format("{}", layout.columns)
-                                            : fmt::format("{} × {}", layout.rows, layout.columns);
+    layer.subtitle = layout.rank() == 1 ? fmt::format("{}", layout.columns())
+                                        : fmt::format("{} × {}", layout.rows(), layout.columns());
     layer.role = role_of(*subject, buffer);
     layer.buffer = buffer;
-    layer.matrix = {{}, {layout.rows, layout.columns}};
+    layer.matrix = {{}, {layout.rows(), layout.columns()}};
     layer.label = [subject, buffer, layout](Cell cell) -> std::optional<Label> {
         if (!layout.contains(cell)) return std::nullopt;
         return Label{load_element(layout.type, subject->trace.buffers[buffer].content.span(),
@@ -92,7 +93,7 @@ Layer matrix_layer(const SharedSubject& subject, std::size_t buffer) {
 
 Box launch_canvas(const Subject& subject, const ThreadMap& map) {
     // A wild launch must not shrink the matrix to nothing, nor cost much more memory than it.
-    const Cell size{subject.matrix.rows, subject.matrix.columns};
+    const Cell size{subject.matrix.rows(), subject.matrix.columns()};
     const auto reach = [](std::int64_t extent) {
         return std::max(extent + extent / 4, std::min<std::int64_t>(4 * extent + 64, 1024));
     };

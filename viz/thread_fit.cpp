@@ -12,8 +12,9 @@ constexpr Cell one_across{0, 1};
 /// The cell that a thread is known to have worked on.
 using Anchors = std::function<std::optional<Cell>(std::int64_t)>;
 
-Anchors anchors_of(const Trace& trace, const OwnCoordinates& own, std::size_t output) {
-    return [&trace, own, output](std::int64_t thread) -> std::optional<Cell> {
+Anchors anchors_of(const Layout& layout, const Trace& trace, const OwnCoordinates& own,
+                   std::size_t output) {
+    return [&layout, &trace, own, output](std::int64_t thread) -> std::optional<Cell> {
         const auto index = static_cast<std::size_t>(thread);
         if (index >= trace.threads.size()) return std::nullopt;
         const ThreadRecord& record = trace.threads[index];
@@ -22,7 +23,8 @@ Anchors anchors_of(const Trace& trace, const OwnCoordinates& own, std::size_t ou
             const std::int64_t value = variable ? trace.variables[*variable].values[index] : landed;
             return value > -(1 << 30) && value < (1 << 30) ? value : landed;
         };
-        return Cell{coordinate(own.row, record.row), coordinate(own.column, record.column)};
+        const Cell landed = layout.cell_at(record.element);
+        return Cell{coordinate(own.row, landed.row), coordinate(own.column, landed.column)};
     };
 }
 
@@ -127,11 +129,11 @@ bool is_linear(const Launch& launch) {
 /// cells.
 ThreadMap likely_map(const Launch& launch, const Layout& layout) {
     ThreadMap map = conventional_map(launch);
-    if (!is_linear(launch) || layout.rows < 2 || layout.columns < 1) return map;
-    if (launch.grid.x == layout.rows)
-        map.blocks = {layout.rows, 1, {1, 0}, {}};
+    if (!is_linear(launch) || layout.rows() < 2 || layout.columns() < 1) return map;
+    if (launch.grid.x == layout.rows())
+        map.blocks = {layout.rows(), 1, {1, 0}, {}};
     else
-        map.flat = {layout.columns};
+        map.flat = {layout.columns()};
     return map;
 }
 
@@ -139,8 +141,8 @@ ThreadMap likely_map(const Launch& launch, const Layout& layout) {
 
 ThreadMap fit_thread_map(const Launch& launch, const Trace& trace, const OwnCoordinates& own,
                          std::size_t output) {
-    const Anchors anchors = anchors_of(trace, own, output);
     const Layout& layout = launch.buffers[output].layout;
+    const Anchors anchors = anchors_of(layout, trace, own, output);
     if (!anchors(0)) return likely_map(launch, layout);
 
     ThreadMap best = conventional_map(launch);
@@ -154,12 +156,12 @@ ThreadMap fit_thread_map(const Launch& launch, const Trace& trace, const OwnCoor
     consider(nested_map(launch, trace, anchors), best_agreement);
 
     const Cell step = step_to(anchors, 1);
-    if (layout.dimensions == 1 || step == Cell{}) return best;
+    if (layout.rank() == 1 || step == Cell{}) return best;
     // One block over a small matrix fits a flat map as well as any, and is best drawn as one.
     const bool linear = is_linear(launch);
     const Order order = step.column != 0 ? Order::row : Order::column;
     for (const std::int64_t length :
-         {layout.pitch_elements, order == Order::row ? layout.columns : layout.rows}) {
+         {layout.pitch_elements, order == Order::row ? layout.columns() : layout.rows()}) {
         ThreadMap map = conventional_map(launch);
         map.flat = {std::max<std::int64_t>(1, length), step.row + step.column, order};
         map.tile = step + transposed(direction_of(step));

@@ -98,7 +98,7 @@ Scene reads_scene(const SharedSubject& subject) {
         for (const std::uint32_t reads : trace.reads) most = std::max(most, reads);
     // Against what a kernel without tiles would read, so that tiling shows as a paler picture.
     const std::int64_t top =
-        std::max({std::int64_t{most}, subject->matrix.rows, subject->matrix.columns});
+        std::max({std::int64_t{most}, subject->matrix.rows(), subject->matrix.columns()});
 
     Scene scene{.title = "Reads per cell"};
     for (const std::size_t buffer : shown_buffers(*subject)) {

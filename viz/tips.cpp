@@ -19,7 +19,8 @@ std::string indices_of(const ThreadRecord& record, const Launch& launch) {
 
 std::string landing_of(const ThreadRecord& record, const Launch& launch) {
     if (record.stores == 0) return "nothing";
-    return fmt::format("row {}, column {}: {}[{}]", record.row, record.column,
+    const Cell cell = launch.buffers[record.buffer].layout.cell_at(record.element);
+    return fmt::format("row {}, column {}: {}[{}]", cell.row, cell.column,
                        launch.buffers[record.buffer].name, record.element);
 }
 
@@ -55,11 +56,10 @@ void add_values(Tip& tip, const Subject& subject, std::size_t buffer, std::int64
     tip.facts.push_back(
         {"value", fmt::format("{:.{}g}{}", value, digits, left_over ? ", junk" : "")});
 
-    const std::optional<CellResults>& cells = subject.report.cells;
+    const CellResults* cells = subject.report.cells_of(buffer);
     const Cell cell = layout.cell_at(element);
-    if (!cells || cells->buffer != buffer || cells->expected.empty() || !layout.contains(cell))
-        return;
-    const auto index = static_cast<std::size_t>(cell.row * layout.columns + cell.column);
+    if (cells == nullptr || cells->expected.empty() || !layout.contains(cell)) return;
+    const auto index = static_cast<std::size_t>(cell.row * layout.columns() + cell.column);
     tip.facts.push_back({"expected", fmt::format("{:.{}g}", cells->expected[index], digits)});
     if (cells->states[index] == CellState::wrong)
         tip.facts.push_back({"off by", fmt::format("{:.3g}, where rounding explains {:.2g}",
@@ -76,7 +76,7 @@ std::string element_title(const Buffer& buffer, std::int64_t element) {
         return layout.order == Order::row
                    ? fmt::format("Padding after row {} of {}", cell.row, buffer.name)
                    : fmt::format("Padding after column {} of {}", cell.column, buffer.name);
-    if (layout.dimensions == 1) return fmt::format("{}[{}]", buffer.name, cell.column);
+    if (layout.rank() == 1) return fmt::format("{}[{}]", buffer.name, cell.column);
     return fmt::format("{}, row {}, column {}", buffer.name, cell.row, cell.column);
 }
 

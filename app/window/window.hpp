@@ -7,9 +7,9 @@
 #include <stop_token>
 #include <string>
 
-#include "core/capture/capture.hpp"
 #include "core/case/case.hpp"
 #include "core/engine/engine.hpp"
+#include "core/workload/program.hpp"
 
 namespace gridlens::window {
 
@@ -19,10 +19,11 @@ struct Start {
     std::string target;
     /// Applies --set, --launch and --expect to the target's case. May be empty; may throw Error.
     std::function<Case(Case)> adjust;
-    std::optional<capture::Request> program; ///< for --run, in place of `target`
+    std::optional<ProgramRequest> program; ///< for --run, in place of `target`
     std::shared_ptr<Engine> engine;
     Recording recording;
-    std::stop_token stop; ///< closes the window
+    std::chrono::seconds patience = default_patience; ///< for host code
+    std::stop_token stop;                             ///< closes the window
 };
 
 /// Returns when the user closes the window. Throws Error, pointing to --check, if there is no

@@ -36,44 +36,111 @@ void relocate_parties(Run& run) {
     }
 }
 
-/// `contents` has what stands for the case.
-void save_with(archive::Contents contents, const std::filesystem::path& file, const Run& run,
-               const Control& control) {
-    if (!run.compilation)
-        throw Error(
-            "this launch cannot be saved: its kernel is a stand-in, with no source of yours");
-    control.progress("saving", 0);
-    contents.compiled = run.compilation->compiled();
-    contents.optimized = run.compilation->optimized();
-    contents.symbol = run.program->symbol;
-    contents.launch = run.launch;
-    contents.trace = run.trace;
-    contents.report = run.report;
-    for (const std::filesystem::path& source : run.sources)
-        contents.sources[source] = read_file(source);
-    archive::Packer packer(control);
-    write_contents(packer, contents);
-    write_file(file, packer.finish());
+/// Numbers the compilations as it meets them.
+class Storing {
+public:
+    explicit Storing(std::vector<archive::Unit>& units) : units_(units) {}
+
+    archive::StoredLaunch operator()(const Run& run) {
+        const auto [known, added] = numbers_.try_emplace(run.compilation.get(), units_.size());
+        if (added) units_.push_back({run.compilation->compiled(), run.compilation->optimized()});
+        return {known->second, run.program->symbol, run.oracle != nullptr, run.launch, run.origin,
+                run.trace,     run.report};
+    }
+
+private:
+    std::vector<archive::Unit>& units_;
+    std::map<const Compilation*, std::size_t> numbers_;
+};
+
+std::shared_ptr<const Compilation> compilation_of(const archive::Unit& unit) {
+    ptx::Compiled optimized = unit.optimized.ptx.empty() ? unit.compiled : unit.optimized;
+    return std::make_shared<Compilation>(
+        unit.compiled, std::vector<std::filesystem::path>(),
+        [optimized = std::move(optimized)](auto&) { return optimized; });
 }
 
-Case case_in(const archive::Contents& contents) {
-    const std::optional<archive::ProgramLaunch>& launch = contents.program_launch;
-    if (!launch) return parse_case(contents.case_text, contents.case_file);
-    for (const Size& size : launch->sizes) check_size(size, {});
-    return {.launch = {launch->line}, .expect = {launch->formula}, .sizes = launch->sizes};
+Run restored(archive::StoredLaunch stored,
+             std::span<const std::shared_ptr<const Compilation>> units, const Control& control) {
+    if (stored.unit >= units.size()) throw Error("a launch has no code");
+    Run run{units[stored.unit]->program(stored.symbol, control),
+            units[stored.unit],
+            std::move(stored.launch),
+            std::move(stored.origin),
+            std::move(stored.trace),
+            nullptr,
+            std::move(stored.report)};
+    if (run.origin.library)
+        run.program = std::make_shared<ptx::Program>(placed_at(*run.program, run.origin.where));
+    archive::check_launch(run);
+    relocate_parties(run);
+    return run;
+}
+
+/// Without expected values, which the reports have.
+SharedOracle restored_oracle(const archive::Contents& contents, const Execution& execution,
+                             std::optional<Run> reference) {
+    Oracle oracle{contents.expectation, execution.buffers};
+    if (contents.is_formula)
+        oracle.formula = bind_formula({oracle.text}, oracle.buffers, execution.sizes);
+    if (reference) {
+        if (!std::ranges::equal(reference->launch.buffers, oracle.buffers, {}, &Buffer::layout,
+                                &Buffer::layout))
+            throw Error("its reference does not fit its buffers");
+        oracle.reference_launch = std::make_shared<Run>(std::move(*reference));
+    }
+    return std::make_shared<Oracle>(std::move(oracle));
+}
+
+SavedRun restored(archive::Contents contents, const Control& control) {
+    std::vector<std::shared_ptr<const Compilation>> units;
+    std::ranges::transform(contents.units, std::back_inserter(units), compilation_of);
+    SavedRun saved{.execution = std::move(contents.frame), .sources = std::move(contents.sources)};
+    if (!contents.case_text.empty()) saved.of = parse_case(contents.case_text, contents.case_file);
+    Execution& execution = saved.execution;
+    for (const auto& [name, text] : saved.sources) execution.sources.emplace_back(name);
+    for (archive::StoredLaunch& launch : contents.launches)
+        execution.launches.push_back(restored(std::move(launch), units, control));
+    if (execution.kind == Execution::Kind::kernel && !execution.launches.empty()) {
+        execution.buffers = execution.launches[0].launch.buffers;
+        execution.after = execution.launches[0].trace.buffers;
+    }
+    archive::check_frame(execution);
+    execution.oracle = restored_oracle(
+        contents, execution,
+        contents.reference ? std::optional(restored(std::move(*contents.reference), units, control))
+                           : std::nullopt);
+    for (std::size_t launch = 0; launch < contents.launches.size(); ++launch)
+        if (contents.launches[launch].held) execution.launches[launch].oracle = execution.oracle;
+    return saved;
 }
 
 } // namespace
 
-void save_run(const std::filesystem::path& file, const Case& of, const Run& run,
-              const Control& control) {
-    save_with({.case_text = to_toml(of), .case_file = of.file}, file, run, control);
-}
-
-void save_launch(const std::filesystem::path& file, const Case& shown, const Run& run,
-                 const Control& control) {
-    save_with({.program_launch = {{shown.launch.text, shown.expect.text, shown.sizes}}}, file, run,
-              control);
+void save_run(const std::filesystem::path& file, const std::optional<Case>& of,
+              const Execution& execution, const Control& control) {
+    control.progress("saving", 0);
+    archive::Contents contents{.frame = execution};
+    if (of) std::tie(contents.case_text, contents.case_file) = std::pair(to_toml(*of), of->file);
+    if (execution.kind == Execution::Kind::kernel) { // its launch has them
+        contents.frame.buffers.clear();
+        contents.frame.after.clear();
+    }
+    Storing store(contents.units);
+    std::ranges::transform(execution.launches, std::back_inserter(contents.launches),
+                           std::ref(store));
+    std::vector<std::filesystem::path> sources = execution.sources;
+    if (const SharedOracle& oracle = execution.oracle) {
+        contents.expectation = oracle->text;
+        contents.is_formula = oracle->formula.has_value();
+        if (oracle->reference_launch) contents.reference = store(*oracle->reference_launch);
+        sources.insert(sources.end(), oracle->sources.begin(), oracle->sources.end());
+    }
+    for (const std::filesystem::path& source : sources)
+        contents.sources[source] = read_file(source);
+    archive::Packer packer(control);
+    write_contents(packer, contents);
+    write_file(file, packer.finish());
 }
 
 bool is_saved_run(const std::filesystem::path& file) {
@@ -88,33 +155,11 @@ SavedRun load_run(const std::filesystem::path& file, const Control& control) {
     control.progress("opening", 0);
     archive::Unpacker unpacker(file, control);
     archive::Contents contents = read_contents(unpacker);
-    SavedRun saved;
-    Run& run = saved.run;
-    for (const auto& [name, text] : contents.sources)
-        run.sources.emplace(
-            name == contents.compiled.source ? run.sources.begin() : run.sources.end(), name);
     try {
-        saved.of = case_in(contents);
-        saved.of.source = contents.compiled.source;
-        ptx::Compiled optimized =
-            contents.optimized.ptx.empty() ? contents.compiled : contents.optimized;
-        run.compilation = std::make_shared<Compilation>(
-            contents.compiled, run.sources,
-            [optimized = std::move(optimized)](auto&) { return optimized; });
-        run.program = run.compilation->program(contents.symbol, control);
-        check_contents(contents, *run.program);
-        run.formula = bind_formula(saved.of.expect, contents.launch.buffers, saved.of.sizes);
-        if (run.formula && run.formula->output.buffer != contents.launch.output)
-            throw Error("its formula does not fit its launch");
+        return restored(std::move(contents), control);
     } catch (const Error& error) {
         throw unpacker.damaged(error.what());
     }
-    run.launch = std::move(contents.launch);
-    run.trace = std::move(contents.trace);
-    run.report = std::move(contents.report);
-    relocate_parties(run);
-    saved.sources = std::move(contents.sources);
-    return saved;
 }
 
 } // namespace gridlens

@@ -22,28 +22,33 @@ bool indexes(const std::optional<std::size_t>& index, const auto& array) {
     return !index || *index < array.size();
 }
 
-bool valid_buffer(const Buffer& buffer) {
-    const Layout& layout = buffer.layout;
-    // A program's launch has an empty buffer for each allocation that is freed or out of its reach.
-    const bool empty = layout.dimensions == 1 && layout.pitch_elements == 0;
-    return layout.type <= ElementType::byte && layout.order <= Order::column &&
-           (layout.dimensions == 2 || (layout.dimensions == 1 && layout.rows == 1)) &&
-           within(layout.lines(), 1, max_buffer_elements) &&
-           layout.line_length() >= (empty ? 0 : 1) &&
+bool valid_layout(const Layout& layout) {
+    if (layout.rank() == 0 || std::size_t(layout.type) >= element_types().size() ||
+        layout.order > Order::column)
+        return false;
+    // Host code's launch has an empty buffer for each allocation that is freed or out of its reach.
+    if (layout.extents == Indices{0}) return layout.pitch_elements == 0;
+    double cells = 1;
+    for (const std::int64_t extent : layout.extents) cells *= static_cast<double>(extent);
+    return std::ranges::min(layout.extents) >= 1 && cells <= max_buffer_elements &&
            within(layout.pitch_elements, layout.line_length(),
                   max_buffer_elements / layout.lines()) &&
-           has_length(buffer.content, layout.size_bytes()) &&
-           empty_or_of_length(buffer.uninitialized, layout.elements());
+           (layout.order == Order::row || layout.rank() == 2 ||
+            (layout.rank() > 2 && !layout.padded()));
 }
 
-/// Each check relies on those before it in check_contents().
+bool valid_buffer(const Buffer& buffer) {
+    return valid_layout(buffer.layout) && has_length(buffer.content, buffer.layout.size_bytes()) &&
+           empty_or_of_length(buffer.uninitialized, buffer.layout.elements());
+}
+
+/// Each check relies on those before it in check_launch().
 class Consistency {
 public:
-    Consistency(const Contents& contents, const ptx::Program& program)
-        : launch_(contents.launch), trace_(contents.trace), report_(contents.report),
-          program_(program) {}
+    Consistency(const Launch& launch, const Trace& trace, const Report& report)
+        : launch_(launch), trace_(trace), report_(report) {}
 
-    [[nodiscard]] bool launch() const {
+    [[nodiscard]] bool launch(const ptx::Program& program) const {
         constexpr std::int64_t most_shared_bytes = 1 << 20;
         const auto fits_its_content = [&](const ptx::Region& region) {
             const auto given = launch_.globals.find(region.symbol);
@@ -53,11 +58,11 @@ public:
                std::ranges::all_of(launch_.buffers, valid_buffer) &&
                indexes(launch_.output, launch_.buffers) &&
                (!launch_.output || launch_.buffers[*launch_.output].layout.cells() > 0) &&
-               std::ranges::all_of(program_.regions, fits_its_content) &&
-               has_length(launch_.arguments, program_.argument_bytes) &&
+               std::ranges::all_of(program.regions, fits_its_content) &&
+               has_length(launch_.arguments, program.argument_bytes) &&
                within(launch_.dynamic_shared_bytes, 0, std::int64_t{1} << 62) &&
                within(launch_.max_shared_bytes, 0, most_shared_bytes) &&
-               refused_trace(program_, launch_).has_value() == trace_.refusal.has_value() &&
+               refused_trace(program, launch_).has_value() == trace_.refusal.has_value() &&
                (!trace_.refusal || trace_.refusal->limit <= Refusal::Limit::launch_bounds);
     }
 
@@ -88,7 +93,8 @@ public:
     }
 
     [[nodiscard]] bool report() const {
-        return (!report_.cells || valid_cells(*report_.cells)) &&
+        return std::ranges::all_of(report_.results,
+                                   [&](auto& cells) { return valid_cells(cells); }) &&
                std::ranges::all_of(report_.findings,
                                    [&](auto& found) { return valid_finding(found); }) &&
                indexes(report_.coordinates.row, trace_.variables) &&
@@ -133,8 +139,11 @@ private:
         return count > 0 && has_length(cells.states, count) &&
                std::ranges::max(cells.states) <= CellState::unchecked &&
                empty_or_of_length(cells.raced, count) &&
-               empty_or_of_length(cells.expected, count) &&
-               cells.tolerance.size() == cells.expected.size() &&
+               std::size_t(cells.expected.type) < element_types().size() &&
+               empty_or_of_length(cells.expected.bytes, count * bytes_of(cells.expected.type)) &&
+               has_length(cells.tolerance, cells.expected.empty() ? 0 : count) &&
+               (!cells.expected.empty() ||
+                std::ranges::count(cells.states, CellState::wrong) == 0) &&
                std::ranges::all_of(
                    std::array{cells.right, cells.wrong, cells.unwritten, cells.unchecked},
                    [&](std::int64_t part) { return within(part, 0, count); });
@@ -154,18 +163,33 @@ private:
     const Launch& launch_;
     const Trace& trace_;
     const Report& report_;
-    const ptx::Program& program_;
 };
 
 } // namespace
 
-void check_contents(const Contents& contents, const ptx::Program& program) {
-    const Consistency valid(contents, program);
-    if (!valid.launch()) throw Error("its launch is not one that could have run");
+void check_launch(const Run& run) {
+    const Consistency valid(run.launch, run.trace, run.report);
+    if (!valid.launch(*run.program)) throw Error("its launch is not one that could have run");
     if (!valid.threads()) throw Error("its threads do not fit its launch");
     if (!valid.buffers()) throw Error("its trace does not fit its buffers");
     if (!valid.faults()) throw Error("its faults do not fit its launch");
     if (!valid.report()) throw Error("its report does not fit its trace");
+}
+
+void check_frame(const Execution& execution) {
+    const auto fits = [](const Buffer& buffer, const BufferTrace& after) {
+        return after.content.size() == buffer.content.size();
+    };
+    const Launch host{.buffers = execution.buffers};
+    const bool returned = !execution.after.empty();
+    if (execution.kind > Execution::Kind::host_function || execution.ending > Ending::unsupported ||
+        (execution.kind == Execution::Kind::kernel && execution.launches.size() != 1) ||
+        !std::ranges::all_of(execution.buffers, valid_buffer) ||
+        (returned ? !std::ranges::equal(execution.buffers, execution.after, fits)
+                  : !execution.host.results.empty()) ||
+        !Consistency(host, {}, execution.host).report())
+        throw Error("its host's part does not fit its buffers");
+    for (const Size& size : execution.sizes) check_size(size, {});
 }
 
 } // namespace gridlens::archive

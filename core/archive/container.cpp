@@ -60,13 +60,12 @@ Unpacker::Unpacker(const std::filesystem::path& file, const Control& control)
         return line;
     };
     const std::string_view number = next_line().substr(signature.size());
-    int found = 0;
-    std::from_chars(number.begin(), number.end(), found);
-    if (found > format)
-        throw Error({file}, "this run was saved in format " + std::to_string(found) +
+    std::from_chars(number.begin(), number.end(), format_);
+    if (format_ > format)
+        throw Error({file}, "this run was saved in format " + std::to_string(format_) +
                                 " by a newer gridlens, and this one reads up to format " +
                                 std::to_string(format) + ". Update gridlens to open it.");
-    if (found < 1) throw damaged("its format has no number");
+    if (format_ < 1) throw damaged("its format has no number");
     const std::string_view sum = next_line();
     if (sum != checksum(content.substr(position_)))
         throw damaged("it was cut short or changed after it was saved");

@@ -18,7 +18,7 @@ namespace gridlens::archive {
 
 /// The first line of a file is this and the format's number.
 inline constexpr std::string_view signature = "gridlens saved run, format ";
-inline constexpr int format = 1;
+inline constexpr int format = 2;
 
 /// Compresses as it goes, so that a run of gigabytes is never in memory twice.
 class Packer {
@@ -46,6 +46,7 @@ public:
     /// Throws Error if the content ends first.
     void take(std::span<std::byte> bytes);
 
+    [[nodiscard]] int file_format() const { return format_; }
     [[nodiscard]] Error damaged(const std::string& reason) const;
 
 private:
@@ -54,6 +55,7 @@ private:
     std::shared_ptr<ZSTD_DCtx_s> context_;
     std::string content_;
     std::size_t position_ = 0;
+    int format_ = 0;
 };
 
 } // namespace gridlens::archive

@@ -26,9 +26,12 @@ ssize_t read_some(const Descriptor& from, void* bytes, std::size_t count) {
     return TEMP_FAILURE_RETRY(read(from.get(), bytes, count));
 }
 
-std::vector<std::string> environment_with(const std::map<std::string, std::string>& changes) {
+std::vector<std::string> environment_of(const Command& command) {
+    const std::map<std::string, std::string>& changes = command.environment;
+    const bool inherits =
+        !command.confinement || command.confinement->role != Confinement::Role::host_code;
     std::vector<std::string> entries;
-    for (char** entry = environ; *entry != nullptr; ++entry) {
+    for (char** entry = environ; inherits && *entry != nullptr; ++entry) {
         const std::string text = *entry;
         if (!changes.contains(text.substr(0, text.find('=')))) entries.push_back(text);
     }
@@ -62,10 +65,6 @@ std::optional<Exit> exit_of(int id, int flags) {
 
 } // namespace
 
-void Descriptor::close() {
-    if (number_ >= 0) ::close(std::exchange(number_, -1));
-}
-
 Pipe::Pipe() {
     std::array<int, 2> ends{};
     if (pipe2(ends.data(), O_CLOEXEC) != 0) throw start_failure("cannot make a pipe", errno);
@@ -79,9 +78,12 @@ Process::Process(const Command& command) {
     const std::string program = std::filesystem::absolute(command.program);
     std::vector<std::string> arguments = command.arguments;
     arguments.insert(arguments.begin(), command.program.string());
-    std::vector<std::string> environment = environment_with(command.environment);
+    std::vector<std::string> environment = environment_of(command);
     const std::vector<char*> argv = null_terminated(arguments);
     const std::vector<char*> envp = null_terminated(environment);
+
+    std::optional<Jail> jail;
+    if (command.confinement) jail.emplace(*command.confinement, program.c_str());
 
     const Descriptor nothing(open("/dev/null", O_RDWR | O_CLOEXEC));
     std::map<int, int> descriptors = command.descriptors;
@@ -101,13 +103,15 @@ Process::Process(const Command& command) {
     if (id_ < 0) throw start_failure(what, errno);
     if (id_ == 0) {
         setsid();
+        const bool ready = !jail || jail->limit_files_and_memory();
         hang_on_lifeline(lifeline.reader.get());
         sigset_t none;
         sigemptyset(&none);
         sigprocmask(SIG_SETMASK, &none, nullptr);
         std::signal(SIGPIPE, SIG_DFL);
         for (const auto& [theirs, ours] : given) dup2(ours.get(), theirs);
-        if (command.folder.empty() || chdir(command.folder.c_str()) == 0)
+        if (ready && (command.folder.empty() || chdir(command.folder.c_str()) == 0) &&
+            (!jail || jail->limit_system_calls()))
             execve(program.c_str(), argv.data(), envp.data());
         const int code = errno;
         _exit(write(failures.writer.get(), &code, sizeof code) < 0 ? 126 : 127);

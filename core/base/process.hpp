@@ -5,31 +5,12 @@
 #include <map>
 #include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
+#include "core/base/confinement.hpp"
 #include "core/base/control.hpp"
 
 namespace gridlens {
-
-/// Owns a file descriptor.
-class Descriptor {
-public:
-    Descriptor() = default;
-    explicit Descriptor(int number) : number_(number) {}
-    Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
-    Descriptor& operator=(Descriptor&& other) noexcept {
-        std::swap(number_, other.number_);
-        return *this;
-    }
-    ~Descriptor() { close(); }
-
-    [[nodiscard]] int get() const { return number_; }
-    void close();
-
-private:
-    int number_ = -1;
-};
 
 /// Both ends close on exec, so a child gets one only through Command::descriptors.
 struct Pipe {
@@ -47,6 +28,8 @@ struct Command {
     /// From a number in the child to a descriptor of ours: {1, 1} shares our standard output.
     /// Those of 0, 1 and 2 that are not named are /dev/null.
     std::map<int, int> descriptors;
+    /// Host code that is confined gets nothing of our environment.
+    std::optional<Confinement> confinement;
 };
 
 struct Exit {

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "core/base/text.hpp"
+#include "core/trace/element.hpp"
 
 namespace gridlens {
 namespace {
@@ -17,17 +18,27 @@ std::string declaration_of(const ptx::Parameter& parameter) {
     return parameter.type.spelling + " " + parameter.name;
 }
 
+/// Of a pointer to arrays, the type of their items.
+std::optional<ElementType> element_type_of(const ptx::Type& pointee) {
+    return element_type_named(pointee.spelling.substr(0, pointee.spelling.find('[')));
+}
+
+/// half and bfloat16 are both structs of two bytes, so only their names tell them apart.
+bool same_pointee(const ptx::Type& a, const ptx::Type& b) {
+    const auto one = element_type_of(a), other = element_type_of(b);
+    return one && other ? one == other : same_representation(a, b);
+}
+
 void check_pointee(const Value& pointer, const ptx::Parameter& parameter) {
     const std::optional<ptx::Type>& given = pointer.type.pointee;
     if (!parameter.pointee || pointer.integer == 0) return;
+    const std::optional<ElementType> wanted = element_type_of(*parameter.pointee);
     // A cast to a type that only the source knows is taken at its word.
-    if (given && (given->size_bytes == 0 || same_representation(*given, *parameter.pointee)))
-        return;
-    const std::string& wanted = parameter.pointee->spelling;
-    const bool buffer_type = wanted == "float" || wanted == "double" || wanted == "int";
-    throw ValueError("it is " + pointer.type.spelling + ". " +
-                     (buffer_type ? "Give the buffer type = \"" + wanted + "\""
-                                  : "If that is meant, cast it with (" + wanted + "*)"));
+    if (given && (given->size_bytes == 0 || same_pointee(*given, *parameter.pointee))) return;
+    throw ValueError(
+        "it is " + pointer.type.spelling + ". " +
+        (wanted ? "Give the buffer type = \"" + std::string(traits_of(*wanted).name) + "\""
+                : "If that is meant, cast it with (" + parameter.pointee->spelling + "*)"));
 }
 
 void flatten_into(std::vector<const Value*>& leaves, const Value& value) {
@@ -67,6 +78,12 @@ void store_struct(std::span<std::byte> bytes, const Value& value, const ptx::Par
 
 void store_argument(std::span<std::byte> bytes, const Value& value,
                     const ptx::Parameter& parameter) {
+    if (const auto type = element_type_named(parameter.type.spelling);
+        parameter.type.kind == ptx::Type::Kind::other && type && value.type.is_number()) {
+        store_element(*type, bytes.subspan(static_cast<std::size_t>(parameter.byte_offset)), 0,
+                      value.as_double());
+        return;
+    }
     if (parameter.type.kind == ptx::Type::Kind::other) {
         store_struct(bytes, value, parameter);
         return;

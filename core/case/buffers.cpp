@@ -1,13 +1,17 @@
 #include "core/case/buffers.hpp"
 
 #include <algorithm>
-#include <bit>
+#include <cmath>
 #include <memory>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "core/base/parallel.hpp"
+#include "core/base/text.hpp"
 #include "core/case/expression.hpp"
+#include "core/case/launch_line.hpp"
+#include "core/case/npy.hpp"
 #include "core/engine/limits.hpp"
 
 namespace gridlens {
@@ -15,39 +19,37 @@ namespace {
 
 Layout layout_of(const BufferSpec& spec, const Case& of, Engine& engine) {
     const SourceLine& where = spec.shape.where;
-    std::vector<std::int64_t> extents;
+    Indices extents;
+    double cells = 1;
     for (const Expression& extent : parse_shape(spec.shape)) {
         extents.push_back(evaluate_integer(extent, {of.sizes}, where));
         if (extents.back() < 1)
-            throw Error(where, fmt::format("in the shape of {}, `{}` is {}, but must be at least 1",
-                                           spec.name, extent.text, extents.back()));
+            throw EmptyShape(where,
+                             fmt::format("in the shape of {}, `{}` is {}, but must be at least 1",
+                                         spec.name, extent.text, extents.back()));
+        cells *= static_cast<double>(extents.back());
     }
-    const bool flat = extents.size() == 1;
-    Layout layout{spec.type, flat ? Order::row : spec.order, flat ? 1 : 2,
-                  flat ? 1 : extents.front(), extents.back()};
-    const auto check_limit = [&](std::int64_t line_elements) {
-        if (line_elements <= max_buffer_elements / layout.lines()) return;
-        throw Error(where,
-                    fmt::format("{} would have {} by {} cells. The limit for a buffer is {} "
-                                "elements, padding included.",
-                                spec.name, layout.rows, layout.columns, max_buffer_elements));
-    };
-    check_limit(layout.line_length());
-    std::int64_t pitch_bytes = layout.line_length() * bytes_of(spec.type);
+    const Error too_large(where,
+                          fmt::format("{} would have {} cells. The limit for a buffer is {} "
+                                      "elements, padding included.",
+                                      spec.name, fmt::join(extents, " by "), max_buffer_elements));
+    if (cells > max_buffer_elements) throw Error(too_large);
+    Layout layout = Layout::dense(spec.type, extents, spec.order);
+    std::int64_t pitch_bytes = layout.pitch_bytes();
     if (const auto alignment = spec.pitch_alignment_bytes; alignment && spec.pitched)
         pitch_bytes = (pitch_bytes + *alignment - 1) / *alignment * *alignment;
     else if (spec.pitched)
         pitch_bytes = engine.pitch_bytes(pitch_bytes);
     layout.pitch_elements = pitch_bytes / bytes_of(spec.type);
-    check_limit(layout.pitch_elements);
+    if (layout.elements() > max_buffer_elements) throw Error(too_large);
 
-    const auto wrong_length = [&](const auto& row) { return std::ssize(row) != layout.columns; };
-    if (!spec.values.empty() &&
-        (std::ssize(spec.values) != layout.rows || std::ranges::any_of(spec.values, wrong_length)))
+    const auto wrong_length = [&](const auto& row) { return std::ssize(row) != layout.columns(); };
+    if (!spec.values.empty() && (std::ssize(spec.values) != layout.rows() ||
+                                 std::ranges::any_of(spec.values, wrong_length)))
         throw Error(where, fmt::format("the values of {} are {} by {}, but its shape `{}` is {} by "
                                        "{}. Change the sizes, or remove the values.",
                                        spec.name, spec.values.size(), spec.values[0].size(),
-                                       spec.shape.text, layout.rows, layout.columns));
+                                       spec.shape.text, layout.rows(), layout.columns()));
     return layout;
 }
 
@@ -58,72 +60,81 @@ constexpr std::uint64_t scrambled(std::uint64_t bits) {
     return bits ^ (bits >> 31);
 }
 
-/// Of either sign. Reals have a magnitude in [0.5, 1) and integers one from 1 to 9, so that no
-/// term of a sum is small enough to go missing unseen.
-template <typename T>
-T random_item(std::uint64_t bits) {
-    if constexpr (std::is_same_v<T, float>)
-        return std::bit_cast<float>(static_cast<std::uint32_t>(bits >> 32 & 0x807fffff) |
-                                    126 << 23);
-    else if constexpr (std::is_same_v<T, double>)
-        return std::bit_cast<double>((bits & 0x800fffffffffffff) | std::uint64_t{1022} << 52);
-    else
-        return static_cast<T>(1 + (bits >> 32) % 9) * ((bits & 1) != 0 ? 1 : -1);
-}
-
-/// An array in the layout's shape that holds `item_at(cell)`, and zero in the padding.
-template <typename T>
-std::shared_ptr<T[]> tabulated(const Layout& layout, const Control& control, auto item_at) {
+/// Items of `item_bytes` in the layout's shape, with zero in the padding. `put(place, cell)` makes
+/// each of the others.
+template <typename Byte>
+SharedArray<Byte> tabulated(const Layout& layout, std::int64_t item_bytes, const Control& control,
+                            auto put) {
     constexpr std::int64_t chunk = 1 << 16;
-    auto items = std::make_shared_for_overwrite<T[]>(static_cast<std::size_t>(layout.elements()));
-    const auto chunks = static_cast<std::size_t>((layout.elements() + chunk - 1) / chunk);
-    parallel_for(chunks, [&, layout, first = items.get()](std::size_t index) {
+    const std::int64_t elements = layout.elements();
+    const auto size = static_cast<std::size_t>(elements * item_bytes);
+    const auto bytes = std::make_shared_for_overwrite<Byte[]>(size);
+    parallel_for(static_cast<std::size_t>((elements + chunk - 1) / chunk), [&](std::size_t index) {
         control.throw_if_stopped();
         std::int64_t element = static_cast<std::int64_t>(index) * chunk;
-        const std::int64_t end = std::min(element + chunk, layout.elements());
-        for (std::int64_t line = element / layout.pitch_elements; element < end; ++line) {
-            const std::int64_t start = line * layout.pitch_elements;
-            for (const auto last = std::min(end, start + layout.line_length()); element < last;
-                 ++element)
-                first[element] = item_at(layout.order == Order::row ? Cell{line, element - start}
-                                                                    : Cell{element - start, line});
-            for (; element < std::min(end, start + layout.pitch_elements); ++element)
-                first[element] = 0;
+        const std::int64_t end = std::min(element + chunk, elements);
+        std::fill(&bytes[element * item_bytes], bytes.get() + end * item_bytes, Byte{});
+        for (std::int64_t line = element / layout.pitch_elements; element < end;
+             element = ++line * layout.pitch_elements) {
+            const auto last = std::min(end, line * layout.pitch_elements + layout.line_length());
+            Cell cell = layout.cell_at(element);
+            std::int64_t& along = layout.order == Order::row ? cell.column : cell.row;
+            for (; element < last; ++element, ++along) put(&bytes[element * item_bytes], cell);
         }
     });
-    return items;
+    return {bytes, {bytes.get(), size}};
 }
 
-template <typename T>
-SharedArray<std::byte> content_of(const BufferSpec& spec, const Layout& layout, bool junk,
+/// Evenly spread, and in the range even once it is stored.
+Number random_within(std::pair<Number, Number> range, const ElementTraits& traits,
+                     std::uint64_t bits) {
+    const auto [low, high] = range;
+    const Number fraction = std::ldexp(static_cast<Number>(bits), -64);
+    if (traits.is_real()) return low + (high - low) * fraction;
+    return std::min(low + std::floor((high - low + 1) * fraction), high);
+}
+
+SharedArray<std::byte> random_content(const BufferSpec& spec, const Layout& layout,
+                                      const Control& control) {
+    const ElementTraits& traits = traits_of(layout.type);
+    std::uint64_t seed = 0;
+    for (const char letter : spec.name) seed = scrambled(seed + static_cast<unsigned>(letter));
+    return tabulated<std::byte>(layout, traits.bytes, control, [&](std::byte* to, Cell cell) {
+        std::uint64_t slice = 0;
+        if (layout.rank() > 2) {
+            const Indices indices = layout.indices_of(cell);
+            for (const std::int64_t index : std::span(indices.begin(), indices.end() - 2))
+                slice = scrambled(slice + 1 + static_cast<std::uint64_t>(index));
+            cell.row = indices[layout.rank() - 2];
+        }
+        const auto place = static_cast<std::uint64_t>(cell.row << 32 | cell.column);
+        const std::uint64_t bits = scrambled(seed + slice + place * 0x9e3779b97f4a7c15);
+        traits.store(to,
+                     spec.range ? random_within(*spec.range, traits, bits) : traits.random(bits));
+    });
+}
+
+SharedArray<std::byte> content_of(const BufferSpec& spec, const Buffer& buffer,
                                   const Control& control) {
-    std::shared_ptr<T[]> items;
-    if (!spec.values.empty()) {
-        items = tabulated<T>(layout, control, [&](Cell cell) {
-            const auto& row = spec.values[static_cast<std::size_t>(cell.row)];
-            return static_cast<T>(row[static_cast<std::size_t>(cell.column)]);
-        });
-    } else if (junk || spec.fill) {
-        // As any type, these bytes are finite and far beyond what random inputs can add up to.
-        std::array<std::uint8_t, sizeof(T)> junk_bytes{};
-        junk_bytes.fill(0xCD);
-        const T item = spec.fill ? static_cast<T>(*spec.fill) : std::bit_cast<T>(junk_bytes);
-        items = tabulated<T>(layout, control, [item](Cell) { return item; });
-    } else {
-        std::uint64_t seed = 0;
-        for (const char letter : spec.name) seed = scrambled(seed + static_cast<unsigned>(letter));
-        items = tabulated<T>(layout, control, [seed](Cell cell) {
-            const auto place = static_cast<std::uint64_t>(cell.row << 32 | cell.column);
-            return random_item<T>(scrambled(seed + place * 0x9e3779b97f4a7c15));
-        });
-    }
-    return {items,
-            std::as_bytes(std::span(items.get(), static_cast<std::size_t>(layout.elements())))};
+    const Layout& layout = buffer.layout;
+    const ElementTraits& traits = traits_of(layout.type);
+    const auto each_cell = [&](auto put) {
+        return tabulated<std::byte>(layout, traits.bytes, control, put);
+    };
+    if (!buffer.uninitialized.empty())
+        return each_cell([&](std::byte* to, Cell) { std::fill_n(to, traits.bytes, junk_byte); });
+    if (spec.fill) return each_cell([&](std::byte* to, Cell) { traits.store(to, *spec.fill); });
+    if (!spec.file.path.empty()) return load_array(spec.file, buffer);
+    if (spec.values.empty()) return random_content(spec, layout, control);
+    return each_cell([&](std::byte* to, Cell cell) {
+        traits.store(to, spec.values[std::size_t(cell.row)][std::size_t(cell.column)]);
+    });
 }
 
-bool formula_reads(const Formula& formula, std::size_t buffer) {
-    return std::ranges::any_of(formula.terms, [&](const Formula::Term& term) {
-        return std::ranges::count(term.factors, buffer, &Formula::Factor::buffer) > 0;
+bool is_given_to_reference(const Case& of, const std::string& name) {
+    if (of.reference.text.empty()) return false;
+    return std::ranges::any_of(parse_launch_line(of.reference).arguments, [&](const auto& text) {
+        return mentions(parse_expression({text, of.reference.where}), name);
     });
 }
 
@@ -145,30 +156,31 @@ std::vector<Buffer> lay_out_buffers(const Case& of, Engine& engine) {
     return buffers;
 }
 
-void fill_buffers(std::vector<Buffer>& buffers, const Case& of,
-                  const std::optional<Formula>& formula, const Control& control) {
+std::optional<Formula> formula_of(const Case& of, std::span<const Buffer> buffers) {
+    const std::string_view text = trimmed(of.expect.text);
+    if (text.empty() || text == no_formula) return std::nullopt;
+    return bind_formula(of.expect, buffers, of.sizes);
+}
+
+void fill_buffers(std::vector<Buffer>& buffers, const Case& of, const Control& control) {
+    const std::optional<Formula> formula = formula_of(of, buffers);
     for (std::size_t index = 0; index < buffers.size(); ++index) {
         Buffer& buffer = buffers[index];
         const BufferSpec& spec = of.buffers[index];
-        const bool is_output = formula && formula->output.buffer == index;
-        const bool is_input = formula && formula_reads(*formula, index);
-        if (is_input && spec.uninitialized)
+        const bool in_formula = formula && formula->reads(index);
+        if (in_formula && spec.uninitialized)
             throw Error(spec.shape.where,
                         spec.name + " cannot be uninitialized, because the formula reads it");
-        buffer.read_only = is_input && !is_output;
-        buffer.given_values = spec.fill || !spec.values.empty();
-        // Nothing says that a buffer outside the formula is not an input, so it counts as one.
-        const bool junk = spec.uninitialized || (is_output && !is_input && !buffer.given_values);
-
-        const Layout& layout = buffer.layout;
-        const auto fill = layout.type == ElementType::float32   ? content_of<float>
-                          : layout.type == ElementType::float64 ? content_of<double>
-                                                                : content_of<std::int32_t>;
-        buffer.content = fill(spec, layout, junk, control);
-        if (!junk) continue;
-        const auto flags =
-            tabulated<std::uint8_t>(layout, control, [](Cell) { return std::uint8_t{1}; });
-        buffer.uninitialized = {flags, {flags.get(), static_cast<std::size_t>(layout.elements())}};
+        buffer.output = spec.output || (formula && formula->output.buffer == index);
+        buffer.read_only = !buffer.output && !spec.uninitialized &&
+                           (in_formula || is_given_to_reference(of, spec.name));
+        buffer.given_values = spec.has_given_values();
+        // Nothing says that a buffer which is no result is not an input, so it counts as one.
+        if (spec.uninitialized ||
+            (buffer.output && !in_formula && !buffer.given_values && !spec.range))
+            buffer.uninitialized = tabulated<std::uint8_t>(buffer.layout, 1, control,
+                                                           [](std::uint8_t* to, Cell) { *to = 1; });
+        buffer.content = content_of(spec, buffer, control);
     }
 }
 

@@ -8,16 +8,6 @@
 
 namespace gridlens {
 
-std::string_view type_name(ElementType type) {
-    switch (type) {
-    case ElementType::float32: return "float";
-    case ElementType::float64: return "double";
-    case ElementType::int32: return "int";
-    case ElementType::byte: break;
-    }
-    return "char";
-}
-
 void check_size(const Size& size, const SourceLine& where) {
     constexpr std::int64_t largest = std::numeric_limits<std::int32_t>::max();
     if (size.value < 1 || size.value > largest)
@@ -39,8 +29,24 @@ Case with_size(Case of, std::string_view name, std::int64_t value) {
     return of;
 }
 
+bool has_values(const Case& of) {
+    return std::ranges::any_of(of.buffers, [](const BufferSpec& buffer) {
+        return !buffer.values.empty() || !buffer.file.path.empty() || !buffer.expected.path.empty();
+    });
+}
+
 Case without_values(Case of) {
-    for (BufferSpec& buffer : of.buffers) buffer.values.clear();
+    for (BufferSpec& buffer : of.buffers) {
+        buffer.values.clear();
+        buffer.file = buffer.expected = {};
+    }
+    return of;
+}
+
+Case with_formula(Case of, Phrase expect) {
+    of.expect = std::move(expect);
+    of.reference = {};
+    for (BufferSpec& buffer : of.buffers) buffer.expected = {};
     return of;
 }
 

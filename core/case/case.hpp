@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "core/base/error.hpp"
@@ -30,10 +31,16 @@ struct Size {
 /// Throws Error at `where` if the value is out of that range.
 void check_size(const Size& size, const SourceLine& where);
 
-/// As C and case files spell it.
-std::string_view type_name(ElementType type);
-
 inline constexpr std::string_view default_formula = "C[i,j] = A[i,k] * B[k,j]";
+
+/// In `expect`, it waives the judging of values.
+inline constexpr std::string_view no_formula = "none";
+
+/// A file that a case names.
+struct NamedFile {
+    std::filesystem::path path; ///< usable from the current folder; empty if none is named
+    SourceLine where;
+};
 
 struct BufferSpec {
     std::string name;
@@ -42,10 +49,24 @@ struct BufferSpec {
     Order order = Order::row;
     bool pitched = false;
     std::optional<std::int64_t> pitch_alignment_bytes;
-    std::optional<double> fill;
-    bool uninitialized = false; ///< starts as junk, though no formula says that it is the output
-    std::vector<std::vector<double>> values; ///< logical rows; empty if none are given
+    bool output = false; ///< marked as a result, which the left side of a formula is anyway
+    NamedFile expected;  ///< an array that holds that result
+
+    // What it holds at the start: one of these at most.
+    std::optional<Number> fill;
+    bool uninitialized = false;              ///< junk, though it is no result
+    std::vector<std::vector<Number>> values; ///< the rows of all slices
+    NamedFile file;
+    std::optional<std::pair<Number, Number>> range; ///< of random values, with both ends
+
+    /// Whether the user chose its very values.
+    [[nodiscard]] bool has_given_values() const {
+        return fill || !values.empty() || !file.path.empty();
+    }
 };
+
+/// Where the buffers lie that a host function is given.
+enum class Pointers : std::uint8_t { device, host };
 
 struct Case {
     std::filesystem::path file;   ///< the case file, as it was named
@@ -56,8 +77,14 @@ struct Case {
     std::optional<std::string_view> prebuilt_ptx;
     /// The same with -lineinfo in place of -G. A few kernels need nvcc if it is empty.
     std::string_view prebuilt_optimized_ptx;
-    Phrase launch;
-    Phrase expect;  ///< "none" checks accesses only
+    /// Set if `source` is a submission: all the user's files that its compile may read.
+    std::optional<std::vector<std::filesystem::path>> readable;
+    Phrase launch; ///< a kernel's launch, or the call of a host function
+    Pointers pointers = Pointers::device;
+    Phrase expect;    ///< a formula, `no_formula`, or empty
+    Phrase reference; ///< a launch or a call that computes the results, or empty
+    NamedFile reference_source;
+    std::optional<double> tolerance;
     Phrase require; ///< empty if the kernel assumes nothing
     std::vector<std::string> defines;
     std::vector<std::string> flags;
@@ -80,10 +107,16 @@ std::string to_toml(const Case& of);
 /// Throws Error if the case has no such size, or if the value is not a valid one.
 Case with_size(Case of, std::string_view name, std::int64_t value);
 
-/// The case with seeded random inputs in place of `values`, which fit one shape only.
+/// Whether `values`, a `file` or an `expected` array ties the case to its present shapes.
+bool has_values(const Case& of);
+
+/// The case without those, and so with seeded random inputs.
 Case without_values(Case of);
 
-/// Whether `require` holds at the case's sizes. prepare() does not ask.
+/// The case with `expect` in place of its own formula, reference or arrays.
+Case with_formula(Case of, Phrase expect);
+
+/// Whether `require` holds at the case's sizes.
 bool meets_requirement(const Case& of);
 
 /// The sizes that buffer shapes use, in the order of `sizes`.

@@ -17,10 +17,12 @@ namespace {
 constexpr std::size_t max_case_bytes = 16 << 20;
 constexpr std::size_t max_names = 255;
 
-const std::vector<std::string> case_keys{"source",  "launch", "expect", "require",
-                                         "defines", "flags",  "sizes",  "buffers"};
-const std::vector<std::string> buffer_keys{"shape",           "type", "order",  "pitched",
-                                           "pitch_alignment", "fill", "values", "uninitialized"};
+const std::vector<std::string> case_keys{
+    "source",    "launch",  "pointers", "expect", "reference", "reference_source",
+    "tolerance", "require", "defines",  "flags",  "sizes",     "buffers"};
+const std::vector<std::string> buffer_keys{
+    "shape",  "type",          "order", "pitched", "pitch_alignment", "output", "expected", "fill",
+    "values", "uninitialized", "file",  "range"};
 
 using TomlEntry = std::pair<std::string, const toml::node*>;
 
@@ -44,7 +46,11 @@ public:
         case_.source = case_.file.parent_path() / source.text;
         case_.source_line = source.where.line;
         case_.launch = required(root, "launch", "kernel<<<grid, block>>>(A, B, C)");
-        parse_launch_line(case_.launch);
+        case_.pointers = Pointers{choice(root, "pointers", {"device", "host"})};
+        if (!parse_launch_line(case_.launch).calls_host_function() &&
+            case_.pointers == Pointers::host)
+            throw Error(at(*root.get("pointers")), "only a host function can be given host "
+                                                   "pointers, and `launch` launches a kernel");
 
         if (const toml::node* sizes = root.get("sizes")) read_sizes(*sizes);
         if (const toml::node* buffers = root.get("buffers"))
@@ -52,8 +58,7 @@ public:
         else
             use_default_buffers();
 
-        case_.expect =
-            phrase(root, "expect").value_or(Phrase{std::string(default_formula), whole()});
+        read_expectation(root);
         case_.require = phrase(root, "require").value_or(Phrase{});
         meets_requirement(case_);
 
@@ -97,7 +102,7 @@ private:
         std::vector<TomlEntry> entries = in_file_order(*node.as_table());
         for (const auto& [name, value] : entries) {
             if (std::ranges::count(case_keys, name) > 0 &&
-                (value->is_string() || value->is_array()))
+                (value->is_string() || value->is_array() || value->is_floating_point()))
                 throw Error(at(*value), "`" + name + "` is inside [" + key +
                                             "] here. Move it above the first table.");
             if (!is_identifier(name) || is_reserved(name))
@@ -158,42 +163,114 @@ private:
         const auto found = std::ranges::find(choices, given->text);
         if (found != choices.end()) return static_cast<std::uint8_t>(found - choices.begin());
         throw Error(given->where, "unknown " + key + " `" + given->text + "`." +
-                                      suggestion(given->text, choices, key + "s"));
+                                      suggestion(given->text, choices, "choices"));
     }
 
-    [[nodiscard]] double number(const toml::node& node, const std::string& key,
+    [[nodiscard]] NamedFile named_file(const toml::table& table, const std::string& key) const {
+        const std::optional<Phrase> name = phrase(table, key);
+        if (name && name->text.empty()) throw must_be(*table.get(key), key, "a file's name");
+        return name ? NamedFile{case_.file.parent_path() / name->text, name->where} : NamedFile{};
+    }
+
+    [[nodiscard]] ElementType element_type(const toml::table& table) const {
+        const Phrase name = phrase(table, "type").value_or(Phrase{"float"});
+        if (const auto type = element_type_named(trimmed(name.text))) return *type;
+        std::vector<std::string> known;
+        for (const ElementTraits& traits : element_types())
+            if (traits.type != ElementType::opaque) known.emplace_back(traits.name);
+        throw Error(name.where,
+                    "unknown type `" + name.text + "`." + suggestion(name.text, known, "types"));
+    }
+
+    [[nodiscard]] Number number(const toml::node& node, const std::string& key,
                                 ElementType type) const {
-        if (!node.is_number()) throw must_be(node, key, key == "fill" ? "a number" : "numbers");
-        const double value = node.is_integer() ? static_cast<double>(node.as_integer()->get())
+        if (!node.is_number())
+            throw must_be(node, key, key == "values" || key == "range" ? "numbers" : "a number");
+        const Number value = node.is_integer() ? static_cast<Number>(node.as_integer()->get())
                                                : node.as_floating_point()->get();
-        if (type == ElementType::int32 &&
-            (value != std::trunc(value) || value < -0x1p31 || value >= 0x1p31))
-            throw must_be(node, key, "whole and within the range of int");
-        if (type == ElementType::float32 && std::isfinite(value) &&
-            std::abs(value) > std::numeric_limits<float>::max())
-            throw must_be(node, key, "within the range of float");
+        if (const ElementTraits& traits = traits_of(type); !traits.holds(value))
+            throw must_be(node, key,
+                          std::string(traits.is_real() ? "" : "whole and ") +
+                              "within the range of " + std::string(traits.name));
         return value;
     }
 
-    [[nodiscard]] std::vector<std::vector<double>> rows(const toml::node& node,
-                                                        ElementType type) const {
-        const auto list = [&](const toml::node& of) -> const toml::array& {
-            if (of.is_array() && !of.as_array()->empty()) return *of.as_array();
-            throw must_be(of, "values", "a list of rows, such as [[1, 2], [3, 4]]");
-        };
-        const auto row = [&](const toml::node& of) {
-            std::vector<double> numbers;
-            for (const toml::node& item : list(of)) numbers.push_back(number(item, "values", type));
-            return numbers;
-        };
-        if (!list(node).front().is_array()) return {row(node)};
-        std::vector<std::vector<double>> all;
-        for (const toml::node& item : list(node)) {
-            all.push_back(row(item));
-            if (all.back().size() != all.front().size())
-                throw must_be(item, "values", "rows of one length");
+    /// Lists of lists may nest as deep as a shape does. The innermost are the rows.
+    void add_rows(const toml::node& node, BufferSpec& spec) const {
+        const toml::array* list = node.as_array();
+        if (list == nullptr || list->empty())
+            throw must_be(node, "values", "a list of rows, such as [[1, 2], [3, 4]]");
+        if (list->front().is_array()) {
+            for (const toml::node& inner : *list) add_rows(inner, spec);
+            return;
         }
-        return all;
+        std::vector<Number>& row = spec.values.emplace_back();
+        for (const toml::node& item : *list) row.push_back(number(item, "values", spec.type));
+        if (row.size() != spec.values.front().size())
+            throw must_be(node, "values", "rows of one length");
+    }
+
+    [[nodiscard]] std::pair<Number, Number> range(const toml::node& node, ElementType type) const {
+        if (const toml::array* ends = node.as_array(); ends != nullptr && ends->size() == 2) {
+            const Number low = number(ends->front(), "range", type);
+            const Number high = number(ends->back(), "range", type);
+            if (low <= high && std::isfinite(high - low)) return {low, high};
+        }
+        throw must_be(node, "range", "the least value and the greatest, such as [-4, 4]");
+    }
+
+    void read_content(const toml::table& table, BufferSpec& spec) const {
+        if (const toml::node* fill = table.get("fill"))
+            spec.fill = number(*fill, "fill", spec.type);
+        if (const toml::node* values = table.get("values")) add_rows(*values, spec);
+        if (const toml::node* ends = table.get("range")) spec.range = range(*ends, spec.type);
+        spec.file = named_file(table, "file");
+        spec.uninitialized = boolean(table, "uninitialized").value_or(false);
+        const std::array contents{spec.fill.has_value(), !spec.values.empty(), spec.uninitialized,
+                                  spec.range.has_value(), !spec.file.path.empty()};
+        if (std::ranges::count(contents, true) > 1)
+            throw Error(at(table), spec.name + " can have only one of fill, values, range, file "
+                                               "and uninitialized");
+    }
+
+    /// Whether the buffers are those of the default formula, and nothing else is said of them.
+    [[nodiscard]] bool is_plain_product() const {
+        const auto is_operand = [](const BufferSpec& buffer) {
+            return (buffer.name == "A" || buffer.name == "B" || buffer.name == "C") &&
+                   parse_shape(buffer.shape).size() == 2;
+        };
+        return std::ranges::count_if(case_.buffers, is_operand) == 3 &&
+               std::ranges::none_of(case_.buffers, &BufferSpec::output);
+    }
+
+    void read_expectation(const toml::table& root) {
+        case_.expect = phrase(root, "expect").value_or(Phrase{});
+        case_.reference = phrase(root, "reference").value_or(Phrase{});
+        case_.reference_source = named_file(root, "reference_source");
+        if (const toml::node* given = root.get("tolerance")) {
+            case_.tolerance = given->value<double>().value_or(-1);
+            if (!(*case_.tolerance >= 0))
+                throw must_be(*given, "tolerance", "a number that is not negative, such as 1e-3");
+        }
+        if (root.contains("reference")) return read_reference(root);
+        if (root.contains("reference_source"))
+            throw Error(case_.reference_source.where,
+                        "`reference` is missing. Add the call, such as reference = "
+                        "\"on_host(A, B, C, M, N, K)\"");
+        if (!root.contains("expect") && is_plain_product())
+            case_.expect = {std::string(default_formula), whole()};
+    }
+
+    void read_reference(const toml::table& root) {
+        parse_launch_line(case_.reference);
+        if (root.contains("expect"))
+            throw Error(case_.reference.where, "a case has `expect` or `reference`, but not both");
+        if (case_.reference_source.path.empty())
+            case_.reference_source = {case_.source, {case_.file, case_.source_line}};
+        if (!root.contains("buffers")) case_.buffers.back().output = true;
+        if (std::ranges::none_of(case_.buffers, &BufferSpec::output))
+            throw Error(case_.reference.where, "no buffer is marked as a result. Add output = true "
+                                               "to each one that the reference computes.");
     }
 
     void read_sizes(const toml::node& sizes) {
@@ -215,8 +292,8 @@ private:
     [[nodiscard]] BufferSpec buffer(const std::string& name, const toml::table& table) const {
         check_keys(table, buffer_keys);
         BufferSpec spec{name, required(table, "shape", "M, K")};
-        parse_shape(spec.shape);
-        spec.type = ElementType{choice(table, "type", {"float", "double", "int"})};
+        const std::size_t rank = parse_shape(spec.shape).size();
+        spec.type = element_type(table);
         spec.order = Order{choice(table, "order", {"row", "column"})};
         const toml::node* alignment = table.get("pitch_alignment");
         spec.pitched = boolean(table, "pitched").value_or(alignment != nullptr);
@@ -228,13 +305,12 @@ private:
                                   std::to_string(bytes_of(spec.type)) + ", up to 1048576");
             spec.pitch_alignment_bytes = bytes;
         }
-        if (const toml::node* fill = table.get("fill"))
-            spec.fill = number(*fill, "fill", spec.type);
-        if (const toml::node* values = table.get("values")) spec.values = rows(*values, spec.type);
-        spec.uninitialized = boolean(table, "uninitialized").value_or(false);
-        const std::array contents{spec.fill.has_value(), !spec.values.empty(), spec.uninitialized};
-        if (std::ranges::count(contents, true) > 1)
-            throw Error(at(table), name + " can have only one of fill, values and uninitialized");
+        if (spec.pitched && spec.order == Order::column && rank > 2)
+            throw Error(at(table), name + " has several slices in column order, so it cannot be "
+                                          "pitched");
+        spec.expected = named_file(table, "expected");
+        spec.output = boolean(table, "output").value_or(false) || !spec.expected.path.empty();
+        read_content(table, spec);
         return spec;
     }
 

@@ -51,7 +51,7 @@ private:
         }
         for (std::size_t index = 0; const Buffer& buffer : scope_.buffers) {
             if (buffer.name == name)
-                return {pointer_to(*type_named(type_name(buffer.layout.type))),
+                return {pointer_to(*type_named(traits_of(buffer.layout.type).spelling)),
                         buffer_address(index)};
             known.push_back(buffer.name);
             ++index;

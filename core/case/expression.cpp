@@ -187,9 +187,10 @@ Expression parse_expression(const Phrase& phrase) {
 std::vector<Expression> parse_shape(const Phrase& shape) {
     Tokens tokens(shape);
     std::vector<Expression> extents{parse_expression(tokens)};
-    if (tokens.accept(",")) extents.push_back(parse_expression(tokens));
+    while (extents.size() < max_rank && tokens.accept(","))
+        extents.push_back(parse_expression(tokens));
     if (!tokens.at_end())
-        throw tokens.error("a shape is one extent or two, such as \"N\" or \"M, K\", not `" +
+        throw tokens.error("a shape is one to five extents, such as \"N\" or \"L, M, K\", not `" +
                            shape.text + "`");
     return extents;
 }

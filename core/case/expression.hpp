@@ -26,7 +26,7 @@ struct Expression {
 Expression parse_expression(Tokens& tokens);
 Expression parse_expression(const Phrase& phrase);
 
-/// A buffer's shape: one or two expressions.
+/// A buffer's shape: an expression for each extent.
 std::vector<Expression> parse_shape(const Phrase& shape);
 
 bool mentions(const Expression& expression, std::string_view name);

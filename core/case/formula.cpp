@@ -1,7 +1,9 @@
 #include "core/case/formula.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <set>
 #include <utility>
 
 #include "core/base/text.hpp"
@@ -14,6 +16,9 @@ namespace {
 constexpr std::size_t max_terms = 64;
 constexpr std::size_t max_factors = 16;
 
+const std::string use_reference =
+    "Give a function as the `reference`, or use expect = \"none\" to check the accesses alone.";
+
 /// Parses and binds in one pass, multiplying out any parentheses.
 class FormulaParser {
 public:
@@ -23,8 +28,9 @@ public:
 
     Formula parse() && {
         formula_.output = cell(tokens_.name("the output, such as C[i,j], or \"none\""));
-        if (const auto& free = formula_.output.indices; free.size() == 2 && free[0] == free[1])
-            throw tokens_.error("the two indices of the output must differ");
+        if (const auto& free = formula_.output.indices;
+            std::set(free.begin(), free.end()).size() < free.size())
+            throw tokens_.error("the indices of the output must differ");
         const bool subtracts = tokens_.accept("-=");
         if (subtracts || tokens_.accept("+="))
             formula_.terms.push_back({1, {formula_.output}});
@@ -85,8 +91,8 @@ private:
         double number = 0;
         for (const Formula::Term& term : divisor) {
             if (!term.factors.empty())
-                throw tokens_.error("a formula can divide by numbers and sizes only. Use "
-                                    "expect = \"none\" to check the accesses alone.");
+                throw tokens_.error("a formula can divide by numbers and sizes only. " +
+                                    use_reference);
             number += term.coefficient;
         }
         if (number == 0) throw tokens_.error("the formula has a division by zero");
@@ -104,8 +110,8 @@ private:
         if (tokens_.peek().kind == Token::Kind::number) return {{number()}};
         const std::string name = tokens_.name("a number, a size or a buffer");
         if (tokens_.peek().text == "(")
-            throw tokens_.error("a formula is a sum of products, and cannot call `" + name +
-                                "`. Use expect = \"none\" to check the accesses alone.");
+            throw tokens_.error("a formula is a sum of products, and cannot call `" + name + "`. " +
+                                use_reference);
         const auto size = std::ranges::find(sizes_, name, &Size::name);
         if (size != sizes_.end()) return {{static_cast<double>(size->value)}};
         return {{1, {cell(name)}}};
@@ -139,14 +145,19 @@ private:
                 throw tokens_.expected("`,` or `]` (an index is a plain name)");
         }
         const Layout& layout = buffer->layout;
-        const bool flat = layout.dimensions == 1;
-        if (names.empty() && layout.cells() == 1) names.assign(flat ? 1 : 2, "0");
-        if (std::ssize(names) != layout.dimensions)
-            throw tokens_.error(name + (flat ? " has one dimension: write " + name + "[i]"
-                                             : " has two dimensions: write " + name + "[i,j]"));
+        if (layout.type == ElementType::opaque)
+            throw tokens_.error("a formula needs numbers, which " + name + " is not known to hold");
+        if (names.empty() && layout.cells() == 1) names.assign(layout.rank(), "0");
+        if (names.size() != layout.rank()) {
+            constexpr std::array counts{"one dimension", "two dimensions", "three dimensions",
+                                        "four dimensions", "five dimensions"};
+            constexpr std::array examples{"i", "i,j", "b,i,j", "a,b,i,j", "a,b,c,i,j"};
+            throw tokens_.error(name + " has " + counts[layout.rank() - 1] + ": write " + name +
+                                "[" + examples[layout.rank() - 1] + "]");
+        }
         Formula::Factor bound{static_cast<std::size_t>(buffer - buffers_.begin())};
-        if (!flat) bound.indices.push_back(index(names.front(), layout.rows, name));
-        bound.indices.push_back(index(names.back(), layout.columns, name));
+        for (std::size_t axis = 0; axis < names.size(); ++axis)
+            bound.indices.push_back(index(names[axis], layout.extents[axis], name));
         return bound;
     }
 
@@ -175,34 +186,78 @@ private:
     std::vector<std::string> first_users_; ///< for each index, the buffer that gave its extent
 };
 
+/// Calls `visit` for every combination of values of the `open` indices, which it sets in `values`.
+void for_each_value(const Formula& formula, std::span<const std::size_t> open,
+                    std::vector<std::int64_t>& values, const auto& visit) {
+    if (open.empty()) return visit();
+    std::int64_t& value = values[open.front()];
+    for (value = 0; value < formula.indices[open.front()].extent; ++value)
+        for_each_value(formula, open.subspan(1), values, visit);
+}
+
+BufferCell cell_of(const Formula::Factor& factor, std::span<const Buffer> buffers,
+                   std::span<const std::int64_t> values) {
+    Indices indices;
+    for (const std::size_t index : factor.indices) indices.push_back(values[index]);
+    return {factor.buffer, buffers[factor.buffer].layout.cell_of(indices)};
+}
+
+/// By index: those of the output, and zero for the others.
+std::vector<std::int64_t> index_values(const Formula& formula, std::span<const Buffer> buffers,
+                                       Cell output) {
+    std::vector<std::int64_t> values(formula.indices.size());
+    const Indices indices = buffers[formula.output.buffer].layout.indices_of(output);
+    for (std::size_t axis = 0; axis < indices.size(); ++axis)
+        values[formula.output.indices[axis]] = indices[axis];
+    return values;
+}
+
 } // namespace
 
-std::optional<Formula> bind_formula(const Phrase& expect, std::span<const Buffer> buffers,
-                                    std::span<const Size> sizes) {
-    if (trimmed(expect.text) == "none") return std::nullopt;
+bool Formula::reads(std::size_t buffer) const {
+    return std::ranges::any_of(terms, [&](const Term& term) {
+        return std::ranges::count(term.factors, buffer, &Factor::buffer) > 0;
+    });
+}
+
+std::vector<std::size_t> Formula::summed_indices(const Term& term) const {
+    std::vector<std::size_t> summed;
+    for (const Factor& factor : term.factors)
+        for (const std::size_t index : factor.indices)
+            if (std::ranges::count(output.indices, index) == 0 &&
+                std::ranges::count(summed, index) == 0)
+                summed.push_back(index);
+    return summed;
+}
+
+Formula bind_formula(const Phrase& expect, std::span<const Buffer> buffers,
+                     std::span<const Size> sizes) {
     return FormulaParser(expect, buffers, sizes).parse();
 }
 
-std::vector<BufferCell> cells_due(const Formula& formula, Cell output) {
-    using Range = std::pair<std::int64_t, std::int64_t>;
-    const auto range_of = [&](std::size_t index) -> Range {
-        if (index == formula.output.indices.back()) return {output.column, output.column + 1};
-        if (index == formula.output.indices.front()) return {output.row, output.row + 1};
-        return {0, formula.indices[index].extent};
-    };
-    std::vector<BufferCell> cells;
+void for_each_product(
+    const Formula& formula, std::span<const Buffer> buffers, Cell output,
+    const std::function<void(const Formula::Term&, std::span<const BufferCell>)>& visit) {
+    std::vector<std::int64_t> values = index_values(formula, buffers, output);
     for (const Formula::Term& term : formula.terms) {
-        for (const auto& [buffer, indices] : term.factors) {
-            const bool flat = indices.size() == 1;
-            const bool diagonal = !flat && indices[0] == indices[1];
-            const Range rows = flat ? Range{0, 1} : range_of(indices[0]);
-            for (std::int64_t row = rows.first; row < rows.second; ++row) {
-                const Range columns = diagonal ? Range{row, row + 1} : range_of(indices.back());
-                for (std::int64_t column = columns.first; column < columns.second; ++column)
-                    cells.push_back({buffer, {row, column}});
-            }
-        }
+        std::vector<BufferCell> cells(term.factors.size());
+        for_each_value(formula, formula.summed_indices(term), values, [&] {
+            for (std::size_t at = 0; at < cells.size(); ++at)
+                cells[at] = cell_of(term.factors[at], buffers, values);
+            visit(term, cells);
+        });
     }
+}
+
+std::vector<BufferCell> cells_due(const Formula& formula, std::span<const Buffer> buffers,
+                                  Cell output) {
+    // Factor by factor, since a chain has far more products than cells.
+    std::vector<std::int64_t> values = index_values(formula, buffers, output);
+    std::vector<BufferCell> cells;
+    for (const Formula::Term& term : formula.terms)
+        for (const Formula::Factor& factor : term.factors)
+            for_each_value(formula, formula.summed_indices({.factors = {factor}}), values,
+                           [&] { cells.push_back(cell_of(factor, buffers, values)); });
     std::ranges::sort(cells);
     cells.erase(std::ranges::unique(cells).begin(), cells.end());
     return cells;

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -35,12 +36,16 @@ struct Formula {
     std::vector<Index> indices;
     Factor output;
     std::vector<Term> terms;
+
+    [[nodiscard]] bool reads(std::size_t buffer) const;
+    /// The indices that a term is summed over: those of its factors that the output lacks.
+    [[nodiscard]] std::vector<std::size_t> summed_indices(const Term& term) const;
 };
 
-/// Nothing for "none". Only the buffers' names and layouts are used. Throws Error for bad syntax,
+/// Only the buffers' names and layouts are used. Throws Error for bad syntax,
 /// an unknown buffer, or an index with two different extents.
-std::optional<Formula> bind_formula(const Phrase& expect, std::span<const Buffer> buffers,
-                                    std::span<const Size> sizes);
+Formula bind_formula(const Phrase& expect, std::span<const Buffer> buffers,
+                     std::span<const Size> sizes);
 
 struct BufferCell {
     std::size_t buffer = 0;
@@ -49,7 +54,14 @@ struct BufferCell {
     auto operator<=>(const BufferCell&) const = default;
 };
 
+/// Calls `visit` with the term and the cell of each of its factors, for every product that goes
+/// into one cell of the output.
+void for_each_product(
+    const Formula& formula, std::span<const Buffer> buffers, Cell output,
+    const std::function<void(const Formula::Term&, std::span<const BufferCell>)>& visit);
+
 /// The input cells that an output cell ought to read, sorted and without repeats.
-std::vector<BufferCell> cells_due(const Formula& formula, Cell output);
+std::vector<BufferCell> cells_due(const Formula& formula, std::span<const Buffer> buffers,
+                                  Cell output);
 
 } // namespace gridlens

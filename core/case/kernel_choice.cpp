@@ -4,46 +4,12 @@
 #include <map>
 
 #include "core/base/text.hpp"
-#include "core/case/expression.hpp"
+#include "core/case/source.hpp"
 
 namespace gridlens {
 namespace {
 
 using Kernels = std::vector<ptx::KernelInfo>;
-
-CompileJob job_for(const Case& of) {
-    CompileJob job{of.source, parse_flags(of.flags, of.file.parent_path(), {of.file})};
-    for (const Size& size : of.sizes) {
-        if (std::ranges::count(of.defines, size.name) == 0) continue;
-        const std::string value = std::to_string(size.value);
-        job.options.directives.push_back("#define " + size.name + " " + value);
-        // A #define in the source would win without a word, and the launch would not match it.
-        job.epilogue += "#ifdef " + size.name + "\nstatic_assert((" + size.name + ") == " + value +
-                        ", \"the source has its own #define " + size.name +
-                        ", which overrides the case's. Put #ifndef " + size.name +
-                        " around it.\");\n#endif\n";
-    }
-    return job;
-}
-
-/// A template argument as C++ text, with the case's sizes filled in.
-std::string resolved(const std::string& argument, const Case& of) {
-    const Phrase phrase{argument, of.launch.where};
-    std::string text;
-    bool only_sizes = true;
-    for (Tokens tokens(phrase); !tokens.at_end();) {
-        const Token token = tokens.take();
-        const auto size = std::ranges::find(of.sizes, token.text, &Size::name);
-        if (token.kind == Token::Kind::name && size == of.sizes.end())
-            only_sizes &= tokens.peek().text == "(" && !is_reserved(token.text);
-        if (token.kind != Token::Kind::symbol && !text.empty()) text += ' ';
-        text += size != of.sizes.end() ? std::to_string(size->value) : std::string(token.text);
-    }
-    // Evaluated here if it can be, so that cdiv() works and equal values share one compile.
-    return only_sizes ? std::to_string(
-                            evaluate_integer(parse_expression(phrase), {of.sizes}, phrase.where))
-                      : text;
-}
 
 /// Template arguments reduced to what the user's spelling and the demangler's have in common.
 std::string comparable(std::string_view arguments) {
@@ -73,13 +39,8 @@ public:
     KernelChooser(const Case& of, const LaunchLine& line, std::span<const Argument> arguments,
                   const Control& control)
         : case_(of), name_(line.kernel), arguments_(arguments), control_(control),
-          job_(job_for(of)) {
-        std::vector<std::string> texts;
-        texts.reserve(line.template_arguments.size());
-        for (const std::string& text : line.template_arguments) texts.push_back(resolved(text, of));
-        template_arguments_ = joined(texts);
-        full_name_ = texts.empty() ? name_ : name_ + "<" + template_arguments_ + ">";
-    }
+          job_(compile_job(of)), template_arguments_(template_arguments_of(line, of)),
+          full_name_(instance_name(line, of)) {}
 
     [[nodiscard]] ChosenKernel choose() const {
         if (case_.prebuilt_ptx) {
@@ -87,9 +48,7 @@ public:
             if (const Kernels found = spelled_alike(named_in(*ready)); !found.empty())
                 return {ready, best_of(found)};
         }
-        if (std::error_code ignored; !std::filesystem::is_regular_file(case_.source, ignored))
-            throw Error({case_.file, case_.source_line},
-                        "the source " + case_.source.string() + " was not found");
+        require_source(case_);
         if (std::optional<ChosenKernel> direct = template_arguments_.empty() ? plain() : instance())
             return *direct;
         return deduced();

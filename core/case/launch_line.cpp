@@ -58,6 +58,16 @@ std::vector<std::string> extent_texts(Tokens& tokens) {
     return extents;
 }
 
+void take_configuration(Tokens& tokens, LaunchLine& parts) {
+    if (!accept_triple(tokens, "<")) throw tokens.expected("`<<<grid, block>>>` or `(`");
+    parts.grid = extent_texts(tokens);
+    if (!tokens.accept(",")) throw tokens.expected("`,` and the block's size");
+    parts.block = extent_texts(tokens);
+    if (tokens.accept(",")) parts.shared_bytes = expression_text(tokens);
+    if (tokens.accept(",")) parse_expression(tokens); // a stream changes nothing for one launch
+    if (!accept_triple(tokens, ">")) throw tokens.expected("`>>>`");
+}
+
 std::string dim3_text(const std::vector<std::string>& extents) {
     return extents.size() == 1 ? extents[0] : "dim3(" + joined(extents) + ")";
 }
@@ -67,16 +77,10 @@ std::string dim3_text(const std::vector<std::string>& extents) {
 LaunchLine parse_launch_line(const Phrase& line) {
     Tokens tokens(line);
     LaunchLine parts;
-    parts.kernel = tokens.name("a kernel's name");
+    parts.kernel = tokens.name("the name of a kernel or a function");
     if (tokens.peek(1).text != "<" && tokens.accept("<"))
         parts.template_arguments = template_arguments(tokens);
-    if (!accept_triple(tokens, "<")) throw tokens.expected("`<<<grid, block>>>`");
-    parts.grid = extent_texts(tokens);
-    if (!tokens.accept(",")) throw tokens.expected("`,` and the block's size");
-    parts.block = extent_texts(tokens);
-    if (tokens.accept(",")) parts.shared_bytes = expression_text(tokens);
-    if (tokens.accept(",")) parse_expression(tokens); // a stream changes nothing for one launch
-    if (!accept_triple(tokens, ">")) throw tokens.expected("`>>>`");
+    if (tokens.peek().text != "(") take_configuration(tokens, parts);
     tokens.expect("(");
     while (!tokens.accept(")")) {
         if (!parts.arguments.empty() && !tokens.accept(",")) throw tokens.expected("`,` or `)`");
@@ -90,6 +94,7 @@ LaunchLine parse_launch_line(const Phrase& line) {
 std::string to_string(const LaunchLine& line) {
     std::string text = line.kernel;
     if (!line.template_arguments.empty()) text += "<" + joined(line.template_arguments) + ">";
+    if (line.calls_host_function()) return text + "(" + joined(line.arguments) + ")";
     text += "<<<" + dim3_text(line.grid) + ", " + dim3_text(line.block);
     if (!line.shared_bytes.empty()) text += ", " + line.shared_bytes;
     return text + ">>>(" + joined(line.arguments) + ")";

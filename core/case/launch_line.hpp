@@ -8,7 +8,7 @@
 
 namespace gridlens {
 
-/// Every part is the text of an expression.
+/// Every part is the text of an expression. The call of a host function has no grid and no block.
 struct LaunchLine {
     std::string kernel;
     std::vector<std::string> template_arguments;
@@ -16,6 +16,8 @@ struct LaunchLine {
     std::vector<std::string> block;
     std::string shared_bytes; ///< empty if the line asks for none
     std::vector<std::string> arguments;
+
+    [[nodiscard]] bool calls_host_function() const { return grid.empty(); }
 };
 
 /// Throws Error for bad syntax. Names are not looked up.

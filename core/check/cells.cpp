@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/check/bands.hpp"
+#include "core/base/bands.hpp"
 
 namespace gridlens {
 namespace {
@@ -12,9 +12,9 @@ namespace {
 template <typename T>
 SharedArray<T> map_cells(const Layout& layout, const auto& value_of) {
     std::vector<T> values(static_cast<std::size_t>(layout.cells()));
-    for_each_row(layout.rows, layout.columns, [&](std::int64_t row) {
-        for (std::int64_t column = 0; column < layout.columns; ++column) {
-            const auto cell = static_cast<std::size_t>(row * layout.columns + column);
+    for_each_row(layout.rows(), layout.columns(), [&](std::int64_t row) {
+        for (std::int64_t column = 0; column < layout.columns(); ++column) {
+            const auto cell = static_cast<std::size_t>(row * layout.columns() + column);
             values[cell] =
                 value_of(cell, static_cast<std::size_t>(layout.element_at({row, column})));
         }
@@ -22,19 +22,59 @@ SharedArray<T> map_cells(const Layout& layout, const auto& value_of) {
     return SharedArray<T>(std::move(values));
 }
 
-SharedArray<CellState> cell_states(const Buffer& buffer, const BufferTrace& after,
-                                   const std::optional<Reference>& reference) {
-    return map_cells<CellState>(buffer.layout, [&](std::size_t cell, std::size_t element) {
-        const bool written = !after.writes.empty() && after.writes[element] != 0;
-        if (!reference) return written ? CellState::unchecked : CellState::unwritten;
-        const bool junk =
-            !written && !buffer.uninitialized.empty() && buffer.uninitialized[element] != 0;
-        const double value = load_element(buffer.layout.type, after.content.span(),
-                                          static_cast<std::int64_t>(element));
-        if (!junk && within(value, reference->expected[cell], reference->tolerance[cell]))
-            return CellState::right;
-        return written ? CellState::wrong : CellState::unwritten;
-    });
+/// Gives each cell its state.
+class CellJudge {
+public:
+    CellJudge(const Buffer& buffer, const BufferTrace& after, const Expected* expected,
+              const Tolerance* tolerance)
+        : buffer_(buffer), after_(after), expected_(expected), tolerance_(tolerance) {}
+
+    [[nodiscard]] Fit fit(std::size_t cell, std::int64_t element) const {
+        return tolerance_->fit(cell,
+                               load_number(buffer_.layout.type, after_.content.span(), element));
+    }
+
+    [[nodiscard]] bool is_left_alone(std::size_t cell) const {
+        return !expected_->left_alone.empty() && expected_->left_alone[cell] != 0;
+    }
+
+    /// A borderline cell counts as `on_the_edge`.
+    [[nodiscard]] CellState state(std::size_t cell, std::int64_t element,
+                                  CellState on_the_edge) const {
+        using enum CellState;
+        const bool written = !after_.writes.empty() && after_.writes[std::size_t(element)] != 0;
+        if (expected_ == nullptr) return written ? unchecked : unwritten;
+        if (is_left_alone(cell)) return written ? unchecked : right;
+        if (!written && buffer_.is_uninitialized(element)) return unwritten;
+        switch (fit(cell, element)) {
+        case Fit::right: return tolerance_->admits_anything() ? unchecked : right;
+        case Fit::doubtful: return unchecked;
+        case Fit::borderline: return written ? on_the_edge : unwritten;
+        case Fit::wrong: break;
+        }
+        return written ? wrong : unwritten;
+    }
+
+private:
+    const Buffer& buffer_;
+    const BufferTrace& after_;
+    const Expected* expected_;
+    const Tolerance* tolerance_;
+};
+
+/// Few reals lie on the edge between two integers. A wrong way of rounding moves half of them.
+SharedArray<CellState> cell_states(const Layout& layout, const CellJudge& judge, bool truncates) {
+    const auto states = [&](CellState on_the_edge) {
+        return map_cells<CellState>(layout, [&](std::size_t cell, std::size_t element) {
+            return judge.state(cell, static_cast<std::int64_t>(element), on_the_edge);
+        });
+    };
+    const SharedArray<CellState> strict = states(CellState::wrong);
+    if (!truncates) return strict;
+    const SharedArray<CellState> lenient = states(CellState::right);
+    const std::int64_t on_the_edge = std::ranges::count(lenient, CellState::right) -
+                                     std::ranges::count(strict, CellState::right);
+    return on_the_edge <= layout.cells() / 8 + 1 ? lenient : strict;
 }
 
 SharedArray<std::uint8_t> raced_cells(const Launch& launch, const Trace& trace,
@@ -75,10 +115,12 @@ std::optional<std::size_t> most_written_buffer(const Trace& trace) {
 }
 
 CellResults judge_cells(const Launch& launch, const Trace& trace, std::size_t output,
-                        std::optional<Reference> reference) {
+                        const Expected* expected, const Tolerance* tolerance) {
     const Buffer& buffer = launch.buffers[output];
+    const CellJudge judge(buffer, trace.buffers[output], expected, tolerance);
     CellResults cells{.buffer = output,
-                      .states = cell_states(buffer, trace.buffers[output], reference),
+                      .states = cell_states(buffer.layout, judge,
+                                            tolerance != nullptr && tolerance->has_borderlines()),
                       .raced = raced_cells(launch, trace, output)};
     for (const CellState state : cells.states) {
         cells.right += state == CellState::right;
@@ -86,11 +128,11 @@ CellResults judge_cells(const Launch& launch, const Trace& trace, std::size_t ou
         cells.unwritten += state == CellState::unwritten;
         cells.unchecked += state == CellState::unchecked;
     }
-    if (reference) {
+    if (expected != nullptr) {
         cells.tolerance = map_cells<float>(buffer.layout, [&](std::size_t cell, std::size_t) {
-            return static_cast<float>(reference->tolerance[cell]);
+            return static_cast<float>(tolerance->bound(cell));
         });
-        cells.expected = SharedArray<double>(std::move(reference->expected));
+        cells.expected = expected->values;
     }
     return cells;
 }

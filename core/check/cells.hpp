@@ -4,15 +4,17 @@
 #include <cstddef>
 #include <optional>
 
-#include "core/check/reference.hpp"
 #include "core/check/report.hpp"
+#include "core/oracle/tolerance.hpp"
 
 namespace gridlens {
 
-/// For a launch with no formula: the buffer of which the kernel wrote most, if it wrote any.
+/// For a launch with no declared result: the buffer of which the kernel wrote most, if it wrote
+/// any.
 std::optional<std::size_t> most_written_buffer(const Trace& trace);
 
+/// `expected` and `tolerance` are null if nothing says what the buffer should hold.
 CellResults judge_cells(const Launch& launch, const Trace& trace, std::size_t output,
-                        std::optional<Reference> reference);
+                        const Expected* expected, const Tolerance* tolerance);
 
 } // namespace gridlens

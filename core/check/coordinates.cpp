@@ -27,7 +27,7 @@ std::vector<std::size_t> varying_variables(const Trace& trace) {
 std::set<std::int64_t> plausible_strides(const Launch& launch) {
     std::set<std::int64_t> strides;
     for (const Buffer& buffer : launch.buffers)
-        strides.insert({buffer.layout.rows, buffer.layout.columns, buffer.layout.pitch_elements,
+        strides.insert({buffer.layout.rows(), buffer.layout.columns(), buffer.layout.pitch_elements,
                         buffer.layout.pitch_bytes()});
     strides.erase(1);
     return strides;
@@ -47,17 +47,22 @@ OwnCoordinates own_coordinates(const Launch& launch, const Trace& trace, std::si
         return trace.variables[variable].values[thread];
     };
     const std::vector<std::size_t> candidates = varying_variables(trace);
-    const auto equal_to = [&](std::int32_t ThreadRecord::* field) -> std::optional<std::size_t> {
+    const Layout& layout = launch.buffers[output].layout;
+    // A kernel counts its row within one slice.
+    const auto place_of = [&](ThreadId thread) {
+        const Cell cell = layout.cell_at(trace.threads[thread].element);
+        return layout.rank() > 2 ? Cell{cell.row % layout.slice_rows(), cell.column} : cell;
+    };
+    const auto equal_to = [&](std::int64_t Cell::* axis) -> std::optional<std::size_t> {
         for (const std::size_t variable : candidates)
             if (std::ranges::all_of(writers, [&](ThreadId thread) {
-                    return value(variable, thread) == trace.threads[thread].*field;
+                    return value(variable, thread) == place_of(thread).*axis;
                 }))
                 return variable;
         return std::nullopt;
     };
-    const OwnCoordinates exact{equal_to(&ThreadRecord::row), equal_to(&ThreadRecord::column)};
-    const Layout& layout = launch.buffers[output].layout;
-    if ((exact.row && exact.column) || layout.dimensions == 1) return exact;
+    const OwnCoordinates exact{equal_to(&Cell::row), equal_to(&Cell::column)};
+    if ((exact.row && exact.column) || layout.rank() != 2) return exact;
 
     // A faulty kernel's stores land elsewhere than it thinks, but still at line * stride + along.
     const auto lands = [&](std::size_t line, std::int64_t stride, std::size_t along) {

@@ -81,15 +81,23 @@ Finding finding_of_cells(const Launch& launch, const Trace& trace, const CellRes
     Finding finding{.kind = kind, .memory = buffer.name, .buffer = cells.buffer};
     for (std::size_t at = 0; at < cells.states.size(); ++at) {
         if (!counts(at) || ++finding.count > max_examples) continue;
-        const auto [row, column] = std::div(static_cast<std::int64_t>(at), buffer.layout.columns);
-        const auto element = static_cast<std::size_t>(buffer.layout.element_at({row, column}));
+        const Cell cell = buffer.layout.cell_numbered(at);
+        const auto element = static_cast<std::size_t>(buffer.layout.element_at(cell));
         finding.examples.push_back(
-            {.thread = writers.empty() ? no_thread : writers[element], .cell = Cell{row, column}});
+            {.thread = writers.empty() ? no_thread : writers[element], .cell = cell});
     }
     return finding;
 }
 
 } // namespace
+
+Finding detached(const Finding& finding) {
+    return {.kind = finding.kind,
+            .count = finding.count,
+            .memory = finding.memory,
+            .where = finding.where,
+            .message = finding.message};
+}
 
 bool early_exit_did_harm(const Trace& trace) {
     return trace.early_exit && std::ranges::any_of(trace.faults, reads_after_early_exit);

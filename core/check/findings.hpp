@@ -15,6 +15,9 @@ std::vector<Finding> trace_findings(const Launch& launch, const Trace& trace);
 std::vector<Finding> cell_findings(const Launch& launch, const Trace& trace,
                                    const CellResults& cells);
 
+/// Without its buffer and examples, which mean something only beside its own launch.
+Finding detached(const Finding& finding);
+
 /// Whether threads left before a barrier and the others then read shared cells that nobody wrote.
 bool early_exit_did_harm(const Trace& trace);
 

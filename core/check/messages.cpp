@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "core/check/words.hpp"
 
@@ -50,7 +51,7 @@ std::string refusal_message(const Refusal& refusal, const Launch& launch) {
 }
 
 std::string cells_message(const Finding& finding, const Evidence& evidence) {
-    const CellResults& cells = *evidence.cells;
+    const CellResults& cells = *evidence.report.cells_of(finding.buffer);
     const Buffer& buffer = evidence.launch.buffers[cells.buffer];
     const Layout& layout = buffer.layout;
     const bool unwritten = finding.kind == FindingKind::unwritten, one = finding.count == 1;
@@ -69,14 +70,17 @@ std::string cells_message(const Finding& finding, const Evidence& evidence) {
     if (unwritten)
         return fmt::format("{} {} never written{}.", subject, one ? "was" : "were", region);
 
-    const double value =
-        load_element(layout.type, evidence.trace.buffers[cells.buffer].content.span(),
-                     layout.element_at(*first.cell));
-    const auto at = static_cast<std::size_t>(first.cell->row * layout.columns + first.cell->column);
-    return fmt::format("{} {} wrong{}. {}, written by {}, is {} and should be {}.", subject,
-                       one ? "is" : "are", region, cell_words(buffer, *first.cell),
-                       thread_words(evidence.launch, first.thread), value_words(value, layout.type),
-                       value_words(cells.expected[at], layout.type));
+    const Number value =
+        load_number(layout.type, evidence.trace.buffers[cells.buffer].content.span(),
+                    layout.element_at(*first.cell));
+    const std::string writer =
+        first.thread == no_thread
+            ? ""
+            : ", written by " + thread_words(evidence.launch, first.thread) + ",";
+    return fmt::format("{} {} wrong{}. {}{} is {} and should be {}.", subject, one ? "is" : "are",
+                       region, cell_words(buffer, *first.cell), writer,
+                       value_words(value, layout.type),
+                       value_words(cells.expected[layout.number_of(*first.cell)], layout.type));
 }
 
 /// The declaration of the shared, local or constant array that a fault is in, if it is known.
@@ -116,10 +120,13 @@ std::string place_words(const Finding& finding, const Evidence& evidence) {
 std::string extent_words(const Fault& fault, const Evidence& evidence) {
     if (fault.buffer) {
         const Layout& layout = evidence.launch.buffers[*fault.buffer].layout;
+        if (layout.rank() > 2)
+            return fmt::format("{}, which is {}", name_words(fault.memory),
+                               fmt::join(layout.extents, " by "));
         return fmt::format("{}, which has {}", name_words(fault.memory),
-                           layout.dimensions == 1 ? counted(layout.columns, "cell")
-                                                  : counted(layout.rows, "row") + " and " +
-                                                        counted(layout.columns, "column"));
+                           layout.rank() == 1 ? counted(layout.columns(), "cell")
+                                              : counted(layout.rows(), "row") + " and " +
+                                                    counted(layout.columns(), "column"));
     }
     if (fault.space == Space::none) return "every buffer";
     const ptx::Region* array = array_of(fault, evidence);
@@ -147,7 +154,7 @@ std::string offence_words(const Finding& finding, const Evidence& evidence) {
                            counted(layout.pitch_elements, "element"));
     }
     case FindingKind::input_overwritten:
-        return fmt::format("landed in {}, which the formula only reads", name_words(fault.memory));
+        return fmt::format("landed in {}, which is only an input", name_words(fault.memory));
     case FindingKind::misaligned:
         return fmt::format("of {} needed an address that is a multiple of {}",
                            name_words(fault.memory), counted(fault.access_bytes, "byte"));

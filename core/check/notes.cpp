@@ -3,32 +3,13 @@
 #include <fmt/format.h>
 
 #include "core/check/findings.hpp"
+#include "core/check/phrases.hpp"
 #include "core/engine/limits.hpp"
 
 namespace gridlens {
 
-std::vector<std::string> notes_for(const Evidence& evidence, bool has_formula,
-                                   double coarse_terms) {
-    const auto& [launch, trace, cells, program] = evidence;
-    if (trace.refusal) return {};
-
+std::vector<std::string> notes_for(const Trace& trace) {
     std::vector<std::string> notes;
-    if (!has_formula) {
-        notes.emplace_back("Values were not checked, since there is no formula: only accesses "
-                           "were. --expect supplies one.");
-        if (cells && cells->unwritten > 0 && !trace.cut_short)
-            notes.push_back(fmt::format("The kernel wrote {} of the {} of {}.",
-                                        number_words(cells->unchecked),
-                                        counted(std::ssize(cells->states), "cell"),
-                                        name_words(launch.buffers[cells->buffer].name)));
-    } else if (trace.cut_short) {
-        notes.emplace_back("The kernel did not finish, so its result was not judged.");
-    } else if (coarse_terms > 0) {
-        notes.push_back(fmt::format(
-            "Each cell is a sum of {:.0f} terms, so rounding alone can outweigh one of them and a "
-            "single dropped term could go unseen. Check a smaller shape too.",
-            coarse_terms));
-    }
     if (trace.early_exit && !early_exit_did_harm(trace))
         notes.push_back(fmt::format(
             "{} never reached the barrier at {}, and left the kernel at line {}. A GPU does not "
@@ -40,6 +21,40 @@ std::vector<std::string> notes_for(const Evidence& evidence, bool has_formula,
         notes.push_back(fmt::format("Only the first {} of what the kernel printed were kept.",
                                     counted(max_printed_bytes, "byte")));
     return notes;
+}
+
+std::string partly_written_note(const Buffer& buffer, const CellResults& cells) {
+    return fmt::format("The kernel wrote {} of the {} of {}.", number_words(cells.unchecked),
+                       counted(std::ssize(cells.states), "cell"), name_words(buffer.name));
+}
+
+std::string unjudged_words(std::vector<std::string> names, std::string_view remedy) {
+    for (std::string& name : names) name = name_words(name);
+    return fmt::format("The values of {} were not judged. {}", listed(std::move(names)), remedy);
+}
+
+std::vector<std::string> undecided_words(const Buffer& buffer, const CellResults& cells,
+                                         const Expected& expected, const Tolerance& tolerance) {
+    const std::string name = name_words(buffer.name);
+    if (tolerance.admits_anything())
+        return {fmt::format("The tolerance is so wide that a wrong {} would fit it, so its values "
+                            "were not judged. Remove `tolerance`, or give a smaller one.",
+                            name)};
+    std::int64_t beside = 0;
+    for (std::size_t cell = 0; cell < expected.left_alone.size(); ++cell)
+        beside += expected.left_alone[cell] != 0 && cells.states[cell] == CellState::unchecked;
+    std::vector<std::string> sentences;
+    if (beside > 0)
+        sentences.push_back(fmt::format(
+            "The reference leaves {} of {} alone, but the code under test does not, so there is "
+            "nothing to judge by. Add fill = 0 to {}, or the value that is due there.",
+            counted(beside, "cell"), name, name));
+    if (cells.unchecked > beside)
+        sentences.push_back(fmt::format(
+            "In {} of {}, the error is within the tolerance, but as large as if a term had been "
+            "dropped. Check a smaller shape, at which the two can be told apart.",
+            counted(cells.unchecked - beside, "cell"), name));
+    return sentences;
 }
 
 std::string unmet_requirement_note(std::string_view requirement) {

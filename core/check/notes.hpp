@@ -5,12 +5,26 @@
 #include <vector>
 
 #include "core/check/words.hpp"
+#include "core/oracle/tolerance.hpp"
 
 namespace gridlens {
 
-/// `coarse_terms` is the length of the formula's sums if the rounding bound exceeds one term of
-/// them, and otherwise 0.
-std::vector<std::string> notes_for(const Evidence& evidence, bool has_formula, double coarse_terms);
+inline constexpr std::string_view unfinished_note =
+    "The kernel did not finish, so its result was not judged.";
+inline constexpr std::string_view no_stores_words =
+    "The kernel stored nothing, so there is no result to judge.";
+
+std::vector<std::string> notes_for(const Trace& trace);
+
+/// For a buffer that nothing says must be written whole.
+std::string partly_written_note(const Buffer& buffer, const CellResults& cells);
+
+/// For results of which nothing says what they should hold.
+std::string unjudged_words(std::vector<std::string> names, std::string_view remedy);
+
+/// Why some cells are unchecked although there are expected values.
+std::vector<std::string> undecided_words(const Buffer& buffer, const CellResults& cells,
+                                         const Expected& expected, const Tolerance& tolerance);
 
 std::string unmet_requirement_note(std::string_view requirement);
 

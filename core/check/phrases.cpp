@@ -56,16 +56,22 @@ std::string lines_words(std::span<const SourceLine> lines) {
     return (numbers.size() == 1 ? "line " : "lines ") + listed(std::move(items));
 }
 
-std::string cells_words(const Launch& launch, std::span<const BufferCell> cells) {
+std::string cells_words(std::span<const Buffer> buffers, std::span<const BufferCell> cells) {
     std::vector<std::string> runs;
     while (!cells.empty() && runs.size() < max_listed_runs) {
-        const std::size_t length = run_length(cells);
-        const Buffer& buffer = launch.buffers[cells.front().buffer];
-        const Cell first = cells.front().cell;
-        const Cell last = cells[length - 1].cell;
-        runs.push_back(buffer.name +
-                       (buffer.layout.dimensions == 2 ? range_words(first.row, last.row) : "") +
-                       range_words(first.column, last.column));
+        const Buffer& buffer = buffers[cells.front().buffer];
+        const Layout& layout = buffer.layout;
+        const auto in_first_slice = [&](const BufferCell& one) {
+            return layout.rank() <= 2 || one.cell.row / layout.slice_rows() ==
+                                             cells.front().cell.row / layout.slice_rows();
+        };
+        const std::size_t length =
+            run_length({cells.begin(), std::ranges::find_if_not(cells, in_first_slice)});
+        const Indices first = layout.indices_of(cells.front().cell);
+        const Indices last = layout.indices_of(cells[length - 1].cell);
+        std::string& run = runs.emplace_back(buffer.name);
+        for (std::size_t axis = 0; axis < layout.rank(); ++axis)
+            run += range_words(first[axis], last[axis]);
         cells = cells.subspan(length);
     }
     if (!cells.empty()) runs.push_back(counted(std::ssize(cells), "more cell"));

@@ -17,7 +17,7 @@ std::string listed(std::vector<std::string> items);
 std::string lines_words(std::span<const SourceLine> lines);
 
 /// "A[2][0..15] and B[3][1]". `cells` must be sorted. A long list ends in a count.
-std::string cells_words(const Launch& launch, std::span<const BufferCell> cells);
+std::string cells_words(std::span<const Buffer> buffers, std::span<const BufferCell> cells);
 
 /// "row" or "column": what lies contiguously.
 std::string line_noun(const Layout& layout);

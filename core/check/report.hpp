@@ -1,6 +1,7 @@
 // The judgement of one launch, as typed data. core/check/words.hpp turns it into sentences.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -8,26 +9,42 @@
 #include <vector>
 
 #include "core/base/error.hpp"
+#include "core/oracle/oracle.hpp"
 #include "core/trace/trace.hpp"
 
 namespace gridlens {
+
+/// Each is its own exit status.
+enum class Verdict : std::uint8_t {
+    pass,
+    fail,
+    error,     ///< it could not be checked
+    unchecked, ///< no finding, but some result's values were not judged
+};
+
+/// Of two verdicts, the one that holds for both.
+constexpr Verdict worse(Verdict a, Verdict b) {
+    for (const Verdict verdict : {Verdict::error, Verdict::fail, Verdict::unchecked})
+        if (a == verdict || b == verdict) return verdict;
+    return Verdict::pass;
+}
 
 enum class CellState : std::uint8_t {
     right,
     wrong,
     unwritten,
-    unchecked, ///< written, but there is no formula to hold it to
+    unchecked, ///< written, but nothing can tell whether rightly
 };
 
-/// The output, cell by cell. The arrays are in logical order: row * columns + column.
+/// One result, cell by cell. The arrays are in the order of Layout::number_of().
 struct CellResults {
     std::size_t buffer = 0;
     SharedArray<CellState> states;
     /// 1 where a race touched the cell or the shared memory of the block that wrote it, so that its
     /// value is luck. Empty if there was no race.
     SharedArray<std::uint8_t> raced;
-    SharedArray<double> expected; ///< empty without a formula
-    SharedArray<float> tolerance; ///< the rounding bound; empty without a formula
+    Values expected;              ///< empty if nothing says what it should hold
+    SharedArray<float> tolerance; ///< empty if `expected` is
     std::int64_t right = 0, wrong = 0, unwritten = 0, unchecked = 0;
 };
 
@@ -66,13 +83,27 @@ struct OwnCoordinates {
 };
 
 struct Report {
-    std::optional<CellResults> cells; ///< unset if the launch has no output to show
+    std::vector<CellResults> results; ///< one that has bad cells comes first
     std::vector<Finding> findings;
     std::vector<Cause> causes;
-    std::vector<std::string> notes; ///< what is legal but odd, and what could not be checked
+    std::vector<std::string> notes;    ///< what is legal but odd
+    std::vector<std::string> unjudged; ///< which values were not judged, and the line to add
+    bool waived = false;               ///< the user asked for the accesses alone
     OwnCoordinates coordinates;
 
-    [[nodiscard]] bool passed() const { return findings.empty(); }
+    /// The result that pictures show. Null if there is none.
+    [[nodiscard]] const CellResults* cells() const {
+        return results.empty() ? nullptr : results.data();
+    }
+    [[nodiscard]] const CellResults* cells_of(std::optional<std::size_t> buffer) const {
+        const auto found = std::ranges::find_if(
+            results, [&](const CellResults& cells) { return cells.buffer == buffer; });
+        return found == results.end() ? nullptr : &*found;
+    }
+    [[nodiscard]] bool failed() const { return !findings.empty(); }
+    [[nodiscard]] Verdict verdict() const {
+        return failed() ? Verdict::fail : unjudged.empty() ? Verdict::pass : Verdict::unchecked;
+    }
 };
 
 } // namespace gridlens

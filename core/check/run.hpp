@@ -1,25 +1,49 @@
-// The whole way from a case to its report, for the command line and the window alike.
+// One launch, with all that is known of it.
 #pragma once
 
-#include <optional>
+#include <memory>
+#include <string>
+#include <vector>
 
-#include "core/case/prepare.hpp"
 #include "core/check/report.hpp"
+#include "core/ptx/program.hpp"
 
 namespace gridlens {
 
-/// One launch, with all that is known of it. Copies share the large arrays.
-struct Run : Prepared {
-    Trace trace;
-    Report report;
+class Compilation;
+
+/// Where host code made a launch.
+struct Origin {
+    SourceLine where;         ///< line 0 if unknown
+    std::string line;         ///< "product<<<dim3(4, 2), dim3(8, 8)>>>(a, b, c, 13, 29, 7)"
+    std::int64_t repeats = 1; ///< it stands for later launches with the same outcome too
+    bool library = false;     ///< a kernel of ours that stands in for cuBLAS
+    /// Sentences on the shapes and the formula, where the user did not give them.
+    std::vector<std::string> inferred;
+    /// By buffer, and only for a launch with a fault: the line that allocated it.
+    std::vector<SourceLine> allocations;
 };
 
-/// Holds a trace to the formula, if there is one, and groups its faults. Leaves `causes` empty.
-/// With `program`, messages name the cells of shared and local arrays, and not only their bytes.
-Report judge(const Launch& launch, const std::optional<Formula>& formula, const Trace& trace,
-             const Control& control, const ptx::Program* program = nullptr);
+/// Copies share the large arrays.
+struct Run {
+    std::shared_ptr<const ptx::Program> program;
+    std::shared_ptr<const Compilation> compilation; ///< the PTX that `program` came from
+    /// Of host code, Launch::buffers is indexed by address, so an allocation that the kernel cannot
+    /// reach is there as a buffer with no name and no elements.
+    Launch launch;
+    Origin origin;
+    Trace trace;
+    /// What this launch is held to. Null for one that does only a part of a host function's work.
+    SharedOracle oracle;
+    Report report;
 
-/// prepare(), Engine::run() and judge(). Throws Error if the case could not be checked.
-Run run_case(const Case& of, Engine& engine, const Recording& recording, const Control& control);
+    [[nodiscard]] const Formula* formula() const {
+        return oracle && oracle->formula ? &*oracle->formula : nullptr;
+    }
+    /// Whether it has a result with expected values.
+    [[nodiscard]] bool is_judged() const {
+        return report.cells() != nullptr && !report.cells()->expected.empty();
+    }
+};
 
 } // namespace gridlens

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <cstdlib>
 #include <utility>
 
 #include <fmt/format.h>
@@ -22,7 +24,7 @@ constexpr auto kind_words = std::to_array<KindWords>({
     {FindingKind::unwritten, "unwritten", "Cells never written",
      "Check that the grid covers the whole output, and that each thread stores to its own cell."},
     {FindingKind::wrong_value, "wrong-value", "Wrong values",
-     "Compare the input cells that fed one wrong cell with those that the formula asks for."},
+     "Compare the input cells that fed one wrong cell with those that it ought to read."},
     {FindingKind::out_of_bounds_read, "out-of-bounds-read", "Read out of bounds",
      "Guard the read with the matrix's own extents, and check the row length in its index."},
     {FindingKind::out_of_bounds_write, "out-of-bounds-write", "Write out of bounds",
@@ -85,6 +87,32 @@ std::string stretch_words(std::string_view noun, std::span<const std::int64_t> e
                        fmt::join(stretches, ", "));
 }
 
+/// For a tensor: "slices 1 to 2", "rows 8 to 9 of every slice". Slices are counted through.
+std::string slices_words(const Layout& layout, const CellResults& cells, CellState state) {
+    const Layout matrix = Layout::dense(layout.type, {layout.slice_rows(), layout.columns()});
+    const auto slice = [&](std::size_t index) {
+        const auto each = static_cast<std::size_t>(matrix.cells());
+        return cells.states.span().subspan(index * each, each);
+    };
+    std::vector<std::int64_t> affected(static_cast<std::size_t>(layout.slices()));
+    std::span<const CellState> first;
+    bool alike = true;
+    for (std::size_t index = 0; index < affected.size(); ++index) {
+        if (std::ranges::count(slice(index), state) == 0) continue;
+        affected[index] = 1;
+        if (first.empty()) first = slice(index);
+        alike = alike && std::ranges::equal(first, slice(index));
+    }
+    const std::string within =
+        alike ? region_words(matrix, {.states = {nullptr, first}}, state) : "";
+    if (std::ranges::count(affected, 0) == 0)
+        return within.empty() ? "" : within + " of every slice";
+    const std::string which = stretch_words("slice", affected, 1);
+    if (which.empty() || (alike && std::ranges::count(first, state) == matrix.cells()))
+        return which;
+    return within.empty() ? "in " + which : within + " of " + which;
+}
+
 } // namespace
 
 std::string_view name_of(FindingKind kind) { return words_of(kind).name; }
@@ -101,6 +129,11 @@ std::string_view name_of(CellState state) {
     return names[static_cast<std::size_t>(state)];
 }
 
+std::string_view name_of(Verdict verdict) {
+    constexpr std::array names{"pass", "fail", "error", "unchecked"};
+    return names[static_cast<std::size_t>(verdict)];
+}
+
 std::string number_words(std::int64_t number) { return fmt::to_string(fmt::group_digits(number)); }
 
 std::string name_words(std::string_view name) {
@@ -111,41 +144,49 @@ std::string name_words(std::string_view name) {
 }
 
 std::string counted(std::int64_t count, std::string_view noun) {
-    const std::string_view plural = noun.ends_with('s') ? "es" : "s";
+    const std::string_view plural = noun.ends_with('s') || noun.ends_with("ch") ? "es" : "s";
     return fmt::format("{} {}{}", number_words(count), noun, count == 1 ? "" : plural);
 }
 
-std::string value_words(double value, ElementType type) {
-    return type == ElementType::float32 ? fmt::to_string(static_cast<float>(value))
-                                        : fmt::to_string(value);
+std::string value_words(Number value, ElementType type) {
+    const ElementTraits& traits = traits_of(type);
+    if (!std::isfinite(value)) return fmt::to_string(static_cast<double>(value));
+    if (!traits.is_real()) return fmt::format("{:.0f}", std::trunc(value));
+    const Number stored = traits.rounded(value);
+    for (int digits = 1;; ++digits) {
+        const double brief = std::strtod(fmt::format("{:.{}g}", stored, digits).c_str(), nullptr);
+        if (traits.rounded(brief) == stored) return fmt::to_string(brief);
+    }
 }
 
 std::string cell_words(const Buffer& buffer, Cell cell) {
-    if (buffer.layout.dimensions == 1) return fmt::format("{}[{}]", buffer.name, cell.column);
-    return fmt::format("{}[{}][{}]", buffer.name, cell.row, cell.column);
+    return fmt::format("{}[{}]", buffer.name, fmt::join(buffer.layout.indices_of(cell), "]["));
 }
 
 std::string region_words(const Layout& layout, const CellResults& cells, CellState state) {
-    const auto columns = static_cast<std::size_t>(layout.columns);
-    std::vector<std::int64_t> in_row(static_cast<std::size_t>(layout.rows)), in_column(columns);
+    const auto columns = static_cast<std::size_t>(layout.columns());
+    std::vector<std::int64_t> in_row(static_cast<std::size_t>(layout.rows())), in_column(columns);
     std::int64_t total = 0;
     for (std::size_t row = 0; row < in_row.size(); ++row)
         for (std::size_t column = 0; column < columns; ++column)
             if (cells.states[row * columns + column] == state)
                 ++in_row[row], ++in_column[column], ++total;
     if (total == 0 || total == layout.cells()) return {};
-    if (layout.dimensions == 1) return stretch_words("cell", in_column, 1);
+    if (layout.rank() == 1) return stretch_words("cell", in_column, 1);
 
-    const std::int64_t whole_rows = std::ranges::count(in_row, layout.columns);
-    const std::int64_t whole_columns = std::ranges::count(in_column, layout.rows);
-    if (total == whole_rows * layout.columns) return stretch_words("row", in_row, layout.columns);
-    if (total == whole_columns * layout.rows)
-        return stretch_words("column", in_column, layout.rows);
+    if (layout.rank() > 2) return slices_words(layout, cells, state);
+
+    const std::int64_t whole_rows = std::ranges::count(in_row, layout.columns());
+    const std::int64_t whole_columns = std::ranges::count(in_column, layout.rows());
+    if (total == whole_rows * layout.columns())
+        return stretch_words("row", in_row, layout.columns());
+    if (total == whole_columns * layout.rows())
+        return stretch_words("column", in_column, layout.rows());
 
     // Either whole rows and whole columns, or the cells where some rows and columns cross.
     const std::int64_t widest = std::ranges::max(in_row), tallest = std::ranges::max(in_column);
     const bool bands =
-        total == layout.cells() - (layout.rows - whole_rows) * (layout.columns - whole_columns);
+        total == layout.cells() - (layout.rows() - whole_rows) * (layout.columns() - whole_columns);
     if (!bands && total != widest * tallest) return {};
     if (!bands && (std::ranges::count(in_row, widest) != tallest ||
                    std::ranges::count(in_column, tallest) != widest))
@@ -176,9 +217,11 @@ std::string tally_words(const CellResults& cells) {
 }
 
 std::string summary_of(const Report& report) {
-    const std::string findings =
-        report.passed() ? "no findings" : counted(std::ssize(report.findings), "finding");
-    return report.cells ? findings + "; cells: " + tally_words(*report.cells) : findings;
+    std::string text =
+        report.failed() ? counted(std::ssize(report.findings), "finding") : "no findings";
+    if (report.verdict() == Verdict::unchecked) text += ", but values were not judged";
+    if (report.verdict() == Verdict::pass && report.waived) text.append(", ").append(accesses_only);
+    return report.cells() ? text + "; cells: " + tally_words(*report.cells()) : text;
 }
 
 } // namespace gridlens

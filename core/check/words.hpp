@@ -24,6 +24,12 @@ std::string_view advice_for(FindingKind kind);
 /// "right"
 std::string_view name_of(CellState state);
 
+/// "unchecked"
+std::string_view name_of(Verdict verdict);
+
+/// What stands beside a pass whose values the user waived, wherever it is shown.
+inline constexpr std::string_view accesses_only = "accesses only";
+
 /// "4,096"
 std::string number_words(std::int64_t number);
 
@@ -31,12 +37,12 @@ std::string number_words(std::int64_t number);
 std::string counted(std::int64_t count, std::string_view noun);
 
 /// The fewest digits that tell `value` from its neighbours in `type`.
-std::string value_words(double value, ElementType type);
+std::string value_words(Number value, ElementType type);
 
 /// "C", but "`a`" and "`out`": in a sentence, a lower-case name would pass for a word.
 std::string name_words(std::string_view name);
 
-/// "C[3][16]", or "y[16]" for one dimension. The row comes first in either order.
+/// "C[3][16]", with an index for each dimension. The row comes before the column in either order.
 std::string cell_words(const Buffer& buffer, Cell cell);
 
 /// "columns 16 to 28": where the cells in `state` lie, or nothing if they form no simple pattern.
@@ -58,7 +64,7 @@ std::string summary_of(const Report& report);
 struct Evidence {
     const Launch& launch;
     const Trace& trace;
-    const std::optional<CellResults>& cells;
+    const Report& report;                  ///< with its results
     const ptx::Program* program = nullptr; ///< gives the shapes of shared and local arrays
 };
 

@@ -46,13 +46,21 @@ std::shared_ptr<Slot> slot_for(const std::string& key) {
 
 /// All that decides the PTX, except for the headers: only nvcc can tell which those are.
 std::string key_of(const CompileJob& job, const char* mode) {
-    std::vector<std::string> parts{"entry format 1",      mode,
+    std::vector<std::string> parts{"entry format 2",      mode,
                                    read_file(job.source), job.epilogue,
                                    job.options.standard,  joined(job.options.directives, "\n")};
     // Messages show a path as it was named, so that counts too.
     parts.insert(parts.end(), {job.source, std::filesystem::absolute(job.source)});
     for (const std::filesystem::path& folder : job.options.include_folders)
         parts.insert(parts.end(), {folder, std::filesystem::absolute(folder)});
+    if (const auto& readable = job.options.readable) {
+        parts.emplace_back("confined");
+        parts.insert(parts.end(), readable->begin(), readable->end());
+    }
+    if (job.host) {
+        parts.push_back(joined(job.host->arguments));
+        for (const EmbeddedFile& file : job.host->files) parts.emplace_back(file.content);
+    }
     const Toolchain toolchain = find_toolchain();
     for (const std::filesystem::path& tool : {toolchain.nvcc, toolchain.host_compiler})
         parts.insert(parts.end(), {tool, stamp_of(tool)});
@@ -71,8 +79,17 @@ CacheEntry entry_for(const CompileJob& job, const char* mode, const std::string&
     Nvcc nvcc(job.options);
     const std::string wrapper = nvcc.wrap(job.source, job.epilogue);
     CacheEntry entry{.compiled = {.source = job.source}};
+    const bool links = job.host && mode == debug_mode;
+    std::vector<std::string> arguments{mode, links ? "-c" : "-ptx"};
+    if (job.host) {
+        nvcc.unpack(job.host->files);
+        std::ranges::copy(job.host->arguments, std::back_inserter(arguments));
+    }
     try {
-        entry.compiled.ptx = nvcc.compile_device_code(wrapper, {mode, "-ptx"}, control);
+        entry.compiled.ptx = nvcc.compile_device_code(wrapper, arguments, control);
+        if (links)
+            entry.executable = job.host->link(
+                nvcc, std::filesystem::path(wrapper).replace_extension(".o"), control);
     } catch (const CompileError& error) {
         if (error.where().file != Nvcc::epilogue_name) throw;
         entry.epilogue_error = error.diagnostics().front().message;
@@ -106,9 +123,9 @@ ptx::Compiled attributed_to(const std::filesystem::path& source, std::string_vie
 } // namespace
 
 Compilation::Compilation(ptx::Compiled compiled, std::vector<std::filesystem::path> sources,
-                         Optimizer optimizer)
+                         Optimizer optimizer, std::string executable)
     : compiled_(std::move(compiled)), module_(compiled_), sources_(std::move(sources)),
-      optimizer_(std::move(optimizer)) {}
+      optimizer_(std::move(optimizer)), executable_(std::move(executable)) {}
 
 std::shared_ptr<const ptx::Program> Compilation::program(const std::string& symbol,
                                                          const Control& control) const {
@@ -142,10 +159,11 @@ std::shared_ptr<const Compilation> compile(const CompileJob& job, const Control&
     const auto lock = wait_for_turn(slot->turn, control);
     if (!slot->entry || !slot->entry->user_files_unchanged()) {
         CacheEntry entry = entry_for(job, debug_mode, key, control);
-        slot->compilation = entry.epilogue_error.empty()
-                                ? std::make_shared<Compilation>(std::move(entry.compiled),
-                                                                entry.sources, optimizer_for(job))
-                                : nullptr;
+        slot->compilation =
+            entry.epilogue_error.empty()
+                ? std::make_shared<Compilation>(std::move(entry.compiled), entry.sources,
+                                                optimizer_for(job), std::move(entry.executable))
+                : nullptr;
         slot->entry = std::move(entry);
     }
     if (!slot->compilation) throw EpilogueError(slot->entry->epilogue_error);

@@ -23,12 +23,15 @@ public:
     using Optimizer = std::function<ptx::Compiled(const Control&)>;
 
     Compilation(ptx::Compiled compiled, std::vector<std::filesystem::path> sources,
-                Optimizer optimizer);
+                Optimizer optimizer, std::string executable = {});
 
     [[nodiscard]] const ptx::Compiled& compiled() const { return compiled_; }
     [[nodiscard]] const ptx::Module& module() const { return module_; }
     /// The source, and the user's headers that it includes.
     [[nodiscard]] const std::vector<std::filesystem::path>& sources() const { return sources_; }
+
+    /// The bytes of the linked host code, for a job that has a HostBuild.
+    [[nodiscard]] const std::string& executable() const { return executable_; }
 
     /// The kernel that instance_epilogue() named, or null.
     [[nodiscard]] const ptx::KernelInfo* instance() const;
@@ -44,15 +47,25 @@ private:
     ptx::Module module_;
     std::vector<std::filesystem::path> sources_;
     Optimizer optimizer_;
+    std::string executable_;
     mutable std::timed_mutex turn_;
     mutable ptx::Compiled optimized_;
     mutable std::map<std::string, std::shared_ptr<const ptx::Program>> programs_;
+};
+
+/// How to make an executable of a source's host code.
+struct HostBuild {
+    std::span<const EmbeddedFile> files; ///< for Nvcc::unpack()
+    std::vector<std::string> arguments;  ///< for nvcc, whenever it compiles the source
+    /// Returns the executable's bytes.
+    std::string (*link)(const Nvcc& nvcc, const std::string& object, const Control& control);
 };
 
 struct CompileJob {
     std::filesystem::path source;
     CompileOptions options;
     std::string epilogue; ///< C++ of ours that follows the source
+    std::optional<HostBuild> host;
 };
 
 /// An epilogue that instantiates a kernel such as "tiled<16>".
@@ -64,7 +77,7 @@ public:
     using Error::Error;
 };
 
-/// `nvcc -G -ptx`, through a cache in memory and one on disk. Safe to call from several threads and
+/// `nvcc -G`, through a cache in memory and one on disk. Safe to call from several threads and
 /// processes. Throws CompileError, EpilogueError or Error.
 std::shared_ptr<const Compilation> compile(const CompileJob& job, const Control& control);
 

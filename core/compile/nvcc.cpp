@@ -91,6 +91,30 @@ Nvcc::Nvcc(CompileOptions options) : toolchain_(find_toolchain()), options_(std:
         fs::create_directory_symlink(fs::absolute(included), folder() / link_name(index++));
 }
 
+void Nvcc::unpack(std::span<const EmbeddedFile> files) const {
+    for (const auto& [name, content] : files) {
+        const fs::path file = folder() / own_folder / name;
+        fs::create_directories(file.parent_path());
+        write_file(file, content);
+    }
+}
+
+std::optional<Confinement> Nvcc::confinement() const {
+    if (!options_.readable) return std::nullopt;
+    constexpr std::uint64_t compiler_memory_bytes = std::uint64_t{8} << 30;
+    Confinement confined{Confinement::Role::compiler, tool_folders(toolchain_), folder(),
+                         compiler_memory_bytes};
+    std::ranges::copy(*options_.readable, std::back_inserter(confined.readable));
+    return confined;
+}
+
+bool Nvcc::may_read(const fs::path& file) const {
+    std::error_code missing;
+    return !options_.readable || std::ranges::any_of(*options_.readable, [&](const fs::path& one) {
+        return fs::equivalent(one, file, missing);
+    });
+}
+
 std::string Nvcc::wrap(const fs::path& source, std::string_view epilogue) {
     std::string text = "#line 1 \"<flags>\"\n";
     for (const std::string& directive : options_.directives) text += directive + "\n";
@@ -116,12 +140,17 @@ void Nvcc::run(std::vector<std::string> arguments, const Control& control) const
         run_process({.program = toolchain_.nvcc,
                      .arguments = std::move(arguments),
                      .folder = folder(),
-                     .environment = {{"TMPDIR", "."}, {"PWD", fs::canonical(folder())}}},
+                     .environment = {{"TMPDIR", "."}, {"PWD", fs::canonical(folder())}},
+                     .confinement = confinement()},
                     control);
     if (nvcc.exit.succeeded()) return;
     if (trimmed(nvcc.output).empty())
         throw Error(toolchain_.nvcc.string() + " failed without a message");
-    throw CompileError(with_user_names(trimmed(nvcc.output)));
+    std::string output = with_user_names(trimmed(nvcc.output));
+    if (options_.readable && output.find("Permission denied") != std::string::npos)
+        output += "\nA submission may include only the headers in the case's -I folders, and those "
+                  "in a folder that it has to itself.";
+    throw CompileError(output);
 }
 
 std::string Nvcc::compile_device_code(const std::string& wrapper,
@@ -129,12 +158,15 @@ std::string Nvcc::compile_device_code(const std::string& wrapper,
                                       const Control& control) const {
     const fs::path kept = folder() / fs::path(wrapper).replace_extension(".ptx");
     arguments.insert(arguments.end(), {"--keep", wrapper, "-arch=compute_75"});
-    // Two things need compute capability 8.0. A warp's reductions are not declared below it, and a
-    // tile that is wider than a warp has no memory there unless the kernel gives it some.
+    // Three things need compute capability 8.0. Below it, a warp's reductions are not declared, a
+    // tile that is wider than a warp has no memory unless the kernel gives it some, and bfloat16 is
+    // bit operations, in which nothing shows how it rounds.
     try {
         run(arguments, control);
         std::string ptx = read_file(kept);
-        if (ptx.find("multi_warp_tile") == std::string::npos) return ptx;
+        if (ptx.find("multi_warp_tile") == std::string::npos &&
+            ptx.find("nv_bfloat16") == std::string::npos)
+            return ptx;
     } catch (const CompileError& error) {
         if (std::string_view(error.what()).find("identifier \"__reduce_") == std::string_view::npos)
             throw;
@@ -181,6 +213,8 @@ Inclusions Nvcc::inclusions(const std::string& wrapper) const {
             found.library.emplace_back(path);
             continue;
         }
+        // A source can forge a line marker, and reports quote the lines of the user's files.
+        if (path.starts_with(own_folder) || !may_read(shown(path))) continue;
         found.user.emplace_back(shown(path));
         found.user_files[fs::canonical(folder()) / path] = found.user.back();
     }

@@ -4,11 +4,15 @@
 
 #include <filesystem>
 #include <map>
+#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "core/base/confinement.hpp"
 #include "core/base/control.hpp"
+#include "core/base/embedded.hpp"
 #include "core/base/error.hpp"
 #include "core/base/files.hpp"
 #include "core/compile/toolchain.hpp"
@@ -20,6 +24,9 @@ struct CompileOptions {
     std::vector<std::filesystem::path> include_folders;
     std::vector<std::string> directives; ///< "#define BX 8" and "#undef DEBUG", in order
     std::string standard;                ///< "c++17"; empty for nvcc's default
+    /// Set for a source that is not trusted: nvcc is confined, and can read only these files of
+    /// the user's.
+    std::optional<std::vector<std::filesystem::path>> readable;
 };
 
 /// Reads -I, -D, -U and -std, with the value attached or as the next flag. Folders are relative to
@@ -58,10 +65,15 @@ public:
     /// Errors in the text after a source are reported in a file of this name.
     static constexpr std::string_view epilogue_name = "<launch>";
 
+    /// Where unpack() puts files. Those are neither the user's nor the toolkit's.
+    static constexpr std::string_view own_folder = "gridlens-own";
+
     /// Throws Error if there is no nvcc.
     explicit Nvcc(CompileOptions options);
 
     [[nodiscard]] const std::filesystem::path& folder() const { return folder_.path(); }
+
+    void unpack(std::span<const EmbeddedFile> files) const;
 
     /// Writes a file that holds the options' macros, includes `source` and ends with `epilogue`.
     /// Returns its name, for run(): "unit0.cu", then "unit1.cu".
@@ -83,6 +95,8 @@ private:
     /// If `text` begins with a path as nvcc sees it, the same with the path as the user named it.
     [[nodiscard]] std::string shown(std::string_view text) const;
     [[nodiscard]] std::string with_user_names(std::string_view output) const;
+    [[nodiscard]] std::optional<Confinement> confinement() const;
+    [[nodiscard]] bool may_read(const std::filesystem::path& file) const;
 
     Toolchain toolchain_;
     CompileOptions options_;

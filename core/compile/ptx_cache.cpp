@@ -43,31 +43,47 @@ std::vector<std::string> names_included_by(std::string_view text) {
     return names;
 }
 
-// An entry is its checksum and then records of three fields, each ended by a zero byte.
+// An entry is its checksum and then records of three fields. Each field follows its length.
+
+void put_field(std::string& bytes, std::string_view field) {
+    bytes.append(std::to_string(field.size())).append(":").append(field);
+}
+
+/// Empty at the end, or where the bytes make no sense.
+std::string_view take_field(std::string_view& bytes) {
+    const std::size_t colon = bytes.find(':');
+    const auto length = number_from<std::size_t>(bytes.substr(0, colon));
+    const std::string_view field = bytes.substr(colon + 1, length.value_or(0));
+    bytes.remove_prefix(length ? colon + 1 + field.size() : bytes.size());
+    return field;
+}
+
 std::string encode_entry(const CacheEntry& entry) {
     std::string body;
     const auto record = [&](std::string_view tag, std::string_view key, std::string_view value) {
-        for (const std::string_view field : {tag, key, value}) body.append(field) += '\0';
+        for (const std::string_view field : {tag, key, value}) put_field(body, field);
     };
     record("ptx", entry.compiled.source, entry.compiled.ptx);
+    record("executable", "", entry.executable);
     record("error", "", entry.epilogue_error);
     for (const auto& [path, shown] : entry.compiled.user_files) record("name", path, shown);
     for (const fs::path& source : entry.sources) record("source", source.native(), "");
     for (const auto& [file, state] : entry.user) record("user", file.native(), state);
     for (const auto& [file, state] : entry.library) record("library", file.native(), state);
-    return checksum(body) + '\0' + body;
+    std::string bytes;
+    put_field(bytes, checksum(body));
+    return bytes + body;
 }
 
 std::optional<CacheEntry> decode_entry(std::string_view bytes) {
-    const std::vector<std::string_view> fields = split(bytes, '\0');
-    if (fields.size() < 2 || fields[0] != checksum(bytes.substr(fields[0].size() + 1)))
-        return std::nullopt;
+    if (const std::string_view sum = take_field(bytes); sum != checksum(bytes)) return std::nullopt;
     CacheEntry entry;
-    for (std::size_t at = 1; at + 2 < fields.size(); at += 3) {
-        const std::string_view tag = fields[at];
-        const std::string key(fields[at + 1]);
-        const std::string value(fields[at + 2]);
+    while (!bytes.empty()) {
+        const std::string_view tag = take_field(bytes);
+        const std::string key(take_field(bytes));
+        const std::string value(take_field(bytes));
         if (tag == "ptx") entry.compiled = {value, key};
+        if (tag == "executable") entry.executable = value;
         if (tag == "error") entry.epilogue_error = value;
         if (tag == "name") entry.compiled.user_files[key] = value;
         if (tag == "source") entry.sources.emplace_back(key);

@@ -19,6 +19,7 @@ struct Witness {
 
 struct CacheEntry {
     ptx::Compiled compiled;
+    std::string executable; ///< if the host code was built too
     /// nvcc's complaint, in place of PTX, if the source is sound and only its epilogue is not.
     std::string epilogue_error;
     std::vector<std::filesystem::path> sources;

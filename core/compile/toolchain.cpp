@@ -1,6 +1,7 @@
 #include "core/compile/toolchain.hpp"
 
 #include <cstdlib>
+#include <set>
 
 #include <unistd.h>
 
@@ -24,7 +25,31 @@ Toolchain toolchain_at(const std::filesystem::path& found, std::string origin) {
     return {nvcc, is_program(host) ? host : "", std::move(origin)};
 }
 
+std::vector<std::filesystem::path> below_prefixes(const Toolchain& toolchain,
+                                                  std::initializer_list<const char*> names) {
+    std::set<std::filesystem::path> prefixes{"/", "/usr", "/usr/local"};
+    const auto on_path = toolchain.host_compiler.empty() ? find_on_path("gcc") : std::nullopt;
+    for (const std::filesystem::path& tool :
+         {toolchain.nvcc, on_path.value_or(toolchain.host_compiler)})
+        if (is_program(tool))
+            for (const std::filesystem::path& name : {tool, std::filesystem::canonical(tool)})
+                prefixes.insert(name.parent_path().parent_path());
+    std::vector<std::filesystem::path> folders{"/etc/ld.so.cache"};
+    for (const std::filesystem::path& prefix : prefixes)
+        for (const char* name : names) folders.push_back(prefix / name);
+    return folders;
+}
+
 } // namespace
+
+std::vector<std::filesystem::path> library_folders(const Toolchain& toolchain) {
+    return below_prefixes(toolchain, {"lib", "lib64", "x86_64-conda-linux-gnu"});
+}
+
+std::vector<std::filesystem::path> tool_folders(const Toolchain& toolchain) {
+    return below_prefixes(toolchain, {"bin", "include", "lib", "lib64", "libexec", "nvvm",
+                                      "targets", "x86_64-conda-linux-gnu"});
+}
 
 Toolchain find_toolchain() {
     if (const char* named = std::getenv("GRIDLENS_NVCC"); named != nullptr && *named != '\0') {

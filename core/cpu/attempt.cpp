@@ -11,11 +11,7 @@ Buffer as_buffer(const ptx::Region& region, const Launch& launch) {
                                      : given != launch.globals.end()  ? given->second
                                                                       : region.content;
     content.resize(static_cast<std::size_t>(region.size_bytes));
-    return {.layout = {.type = ElementType::byte,
-                       .dimensions = 1,
-                       .rows = 1,
-                       .columns = region.size_bytes,
-                       .pitch_elements = region.size_bytes},
+    return {.layout = Layout::dense(ElementType::opaque, {region.size_bytes}),
             .content = SharedArray(std::move(content))};
 }
 

@@ -17,10 +17,6 @@ constexpr std::uint32_t read_by_many = ~std::uint32_t{1};
 
 constexpr auto relaxed = std::memory_order_relaxed;
 
-std::int32_t clamped(std::int64_t value) {
-    return static_cast<std::int32_t>(std::clamp<std::int64_t>(value, INT32_MIN, INT32_MAX));
-}
-
 } // namespace
 
 GlobalMemory::GlobalMemory(std::uint32_t window, Space space, const Buffer& buffer,
@@ -192,11 +188,8 @@ inline void GlobalMemory::note_store(const Visit& visit, std::int64_t element) c
 
 void GlobalMemory::note_first_store(const Visit& visit, std::int64_t element) const {
     ThreadRecord& record = visit.block.record(visit.lane);
-    const Cell cell = buffer_.layout.cell_at(element);
     record.buffer = static_cast<std::uint8_t>(window() - first_buffer_window);
     record.element = element;
-    record.row = clamped(cell.row);
-    record.column = clamped(cell.column);
     visit.block.record_variables(visit.lane);
 }
 

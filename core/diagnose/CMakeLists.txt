@@ -1,1 +1,1 @@
-gridlens_library(gridlens_diagnose gridlens_inspect gridlens_sweep)
+gridlens_library(gridlens_diagnose gridlens_sweep)

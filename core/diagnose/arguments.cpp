@@ -109,16 +109,18 @@ std::vector<Rearranged> rearrangements(const Inquiry& inquiry, const Arguments& 
     const auto pointers = parameters_of(program, {Kind::pointer});
     const auto integers = parameters_of(program, {Kind::signed_int, Kind::unsigned_int});
     Arguments buffers;
-    Arguments lengths = shape_sizes(*inquiry.of);
+    Arguments lengths = shape_sizes(inquiry.of);
     for (const Buffer& buffer : launch.buffers) {
         const std::string& name = buffer.name;
-        if (!mentions(inquiry.of->launch.text, name)) buffers.push_back(name);
+        if (!mentions(inquiry.of.launch.text, name)) buffers.push_back(name);
         if (!buffer.layout.padded()) continue;
         lengths.insert(lengths.end(), {"ld(" + name + ")", "pitch(" + name + ")"});
     }
-    if (launch.output && launch.buffers[*launch.output].layout.dimensions == 2)
-        lengths.push_back(
-            product_text(inquiry.rows_text(*launch.output), inquiry.columns_text(*launch.output)));
+    // The cells of the output, and the step from one slice of a tensor to the next.
+    for (std::size_t buffer = 0; buffer < launch.buffers.size(); ++buffer)
+        if (launch.buffers[buffer].layout.rank() > (buffer == launch.output ? 1 : 2))
+            lengths.push_back(
+                product_text(inquiry.rows_text(buffer), inquiry.columns_text(buffer)));
 
     std::vector<Rearranged> all;
     const bool padding =
@@ -186,10 +188,10 @@ bool blames_kernel(const CodeMap& code, const Arguments& given, const Arguments&
 /// Each differs from the given arguments and from the others. None if they cannot be to blame.
 std::vector<Rearranged> worth_trying(const Inquiry& inquiry) {
     // Without a formula, any arguments that touch less memory would do.
-    if (!inquiry.of || !inquiry.run.formula || inquiry.run.trace.refusal ||
+    if (!inquiry.line || !inquiry.values_judged || inquiry.run.trace.refusal ||
         inquiry.run.trace.cut_short)
         return {};
-    const Arguments given = parse_launch_line(inquiry.of->launch).arguments;
+    const Arguments given = inquiry.line->arguments;
     if (given.size() != inquiry.run.program->parameters.size()) return {};
     std::vector<Rearranged> kept;
     for (Rearranged& one : rearrangements(inquiry, given))
@@ -243,8 +245,8 @@ std::multimap<std::int64_t, std::string> shared_lengths(const Inquiry& inquiry,
                       {block.x * block.x, product_text(line.block[0], line.block[0])}});
     if (block.count() % 32 == 0)
         plain.emplace_back(block.count() / 32, product_text(line.block) + " / 32");
-    for (const std::string& size : shape_sizes(*inquiry.of))
-        plain.emplace_back(find_size(*inquiry.of, size)->value, size);
+    for (const std::string& size : shape_sizes(inquiry.of))
+        plain.emplace_back(find_size(inquiry.of, size)->value, size);
 
     std::multimap<std::int64_t, std::string> lengths(plain.begin(), plain.end());
     for (const auto& [length, text] : plain) lengths.emplace(2 * length, "2 * " + text);
@@ -264,13 +266,13 @@ std::multimap<std::int64_t, std::string> shared_lengths(const Inquiry& inquiry,
 
 MaybeCause wrong_arguments(Inquiry& inquiry) {
     for (const auto& [arguments, why] : worth_trying(inquiry)) {
-        LaunchLine line = parse_launch_line(inquiry.of->launch);
+        LaunchLine line = *inquiry.line;
         const Arguments given = std::exchange(line.arguments, arguments);
         if (blames_kernel(inquiry.code, given, arguments)) continue;
         const std::string mistake = why + " " + differences(*inquiry.run.program, given, arguments);
         if (MaybeCause cause = repaired(inquiry, to_string(line), mistake)) return cause;
         if (has_finding(inquiry.run, {FindingKind::unwritten}) &&
-            carry_into_grid(*inquiry.of, line, given))
+            carry_into_grid(inquiry.of, line, given))
             if (MaybeCause cause = repaired(inquiry, to_string(line),
                                             mistake + " The grid is sized from the same number."))
                 return cause;
@@ -280,7 +282,7 @@ MaybeCause wrong_arguments(Inquiry& inquiry) {
 
 MaybeCause crossed_parameters(Inquiry& inquiry) {
     for (const auto& [arguments, why] : worth_trying(inquiry)) {
-        LaunchLine line = parse_launch_line(inquiry.of->launch);
+        LaunchLine line = *inquiry.line;
         const Arguments given = std::exchange(line.arguments, arguments);
         if (!blames_kernel(inquiry.code, given, arguments) ||
             !std::ranges::is_permutation(given, arguments))
@@ -318,11 +320,10 @@ MaybeCause wrong_shared_bytes(Inquiry& inquiry) {
                               "third value in <<<...>>>, and the launch asks for {}.",
                               overrun->party.where.line,
                               run.launch.dynamic_shared_bytes == 0 ? "none" : "only " + asked);
-    if (!inquiry.of) {
+    if (!inquiry.line) {
         if (too_much) return std::nullopt;
-        const auto proof = inquiry.prove({.of_launch = [&](Launch& launch) {
-            launch.dynamic_shared_bytes = launch.max_shared_bytes / 2;
-        }});
+        const auto proof = inquiry.prove(with_launch(
+            [&](Launch& launch) { launch.dynamic_shared_bytes = launch.max_shared_bytes / 2; }));
         if (!proof) return std::nullopt;
         Cause cause = mended(mistake + " Ask for more.", *proof);
         add_lines(cause, {overrun->party.where});
@@ -330,10 +331,8 @@ MaybeCause wrong_shared_bytes(Inquiry& inquiry) {
     }
 
     const ElementType type = run.launch.buffers.front().layout.type;
-    const std::string element = type == ElementType::float64 ? "sizeof(double)"
-                                : type == ElementType::int32 ? "sizeof(int)"
-                                                             : "sizeof(float)";
-    LaunchLine line = parse_launch_line(inquiry.of->launch);
+    const std::string element = fmt::format("sizeof({})", traits_of(type).spelling);
+    LaunchLine line = *inquiry.line;
     std::vector<std::string> requests;
     if (!line.shared_bytes.empty() && !mentions(line.shared_bytes, "sizeof"))
         requests.push_back(product_text(line.shared_bytes, element));

@@ -26,7 +26,7 @@ std::vector<CodeIndex> accesses_in(const CodeMap& code, std::size_t region) {
 }
 
 /// The access goes to [j][i] where it went to [i][j].
-Change with_indices_exchanged(const CodeMap& code, CodeIndex access, std::size_t region) {
+Fix with_indices_exchanged(const CodeMap& code, CodeIndex access, std::size_t region) {
     const ptx::Region& tile = code.program().regions[region];
     const auto cell_bytes = static_cast<std::uint64_t>(tile.element_bytes);
     const auto row_bytes = cell_bytes * static_cast<std::uint64_t>(tile.extents[1]);
@@ -74,7 +74,7 @@ MaybeCause transposed_access(Inquiry& inquiry, std::size_t region) {
 MaybeCause needlessly_shared(Inquiry& inquiry) {
     const Fault* race = first_fault(inquiry.run, {FindingKind::shared_race});
     const auto region = race ? region_of(inquiry.code, race->party.instruction) : std::nullopt;
-    if (!region || !inquiry.run.formula) return std::nullopt;
+    if (!region || !inquiry.values_judged) return std::nullopt;
     ptx::Program program = *inquiry.run.program;
     ptx::Region& variable = program.regions[*region];
     if (variable.dynamic || variable.size_bytes > max_private_bytes) return std::nullopt;
@@ -105,7 +105,7 @@ MaybeCause small_array(Inquiry& inquiry) {
         first_fault(inquiry.run, {shared_out_of_bounds, out_of_bounds_write, out_of_bounds_read});
     const auto region =
         overrun ? region_of(inquiry.code, overrun->party.instruction) : std::nullopt;
-    if (!region || !inquiry.run.formula) return std::nullopt;
+    if (!region || !inquiry.values_judged) return std::nullopt;
     ptx::Program program = *inquiry.run.program;
     ptx::Region& array = program.regions[*region];
     const bool shared = array.space == Space::shared;

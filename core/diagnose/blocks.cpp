@@ -20,7 +20,7 @@ using Blocks = std::vector<Dim3>;
 
 /// Tries another block, with the old grid and with the grids that fit it.
 MaybeCause reblocked(Inquiry& inquiry, Dim3 block, const std::string& mistake) {
-    const LaunchLine given = parse_launch_line(inquiry.of->launch);
+    const LaunchLine given = *inquiry.line;
     LaunchLine line = given;
     line.block = block_texts(block);
     for (std::size_t axis = 0; axis < std::min(given.block.size(), line.block.size()); ++axis)
@@ -83,9 +83,9 @@ Blocks plausible(const Inquiry& inquiry, const Blocks& first, const Blocks& seco
 /// Whether a larger block just moves the failure out to larger sizes.
 bool only_defers(Inquiry& inquiry, Dim3 block, const std::string& line) {
     if (block.count() <= inquiry.run.launch.block.count()) return false;
-    for (std::size_t axis = 0; axis < inquiry.probes->sizes().size(); ++axis) {
-        Site site = inquiry.site_at(inquiry.probes->stretched(axis));
-        if (inquiry.probes->work(site.shape) <= max_probe_work && meets_requirement(*site.of) &&
+    for (std::size_t axis = 0; axis < inquiry.probes.sizes().size(); ++axis) {
+        Site site = inquiry.site_at(inquiry.probes.stretched(axis));
+        if (inquiry.probes.work(site.shape) <= max_probe_work && meets_requirement(site.of) &&
             !inquiry.passes(site, with_launch_line(line)))
             return true;
     }
@@ -119,10 +119,10 @@ MaybeCause serial_kernel(Inquiry& inquiry) {
     const Fault* race = first_fault(inquiry.run, {FindingKind::write_race});
     if (!race || inquiry.code.reads_special("%tid")) return std::nullopt;
     const bool by_block = inquiry.code.reads_special("%ctaid");
-    const auto proof = inquiry.prove({.of_launch = [&](Launch& launch) {
+    const auto proof = inquiry.prove(with_launch([&](Launch& launch) {
         launch.block = {1};
         if (!by_block) launch.grid = {1};
-    }});
+    }));
     if (!proof) return std::nullopt;
     const std::string_view which = by_block ? " of a block" : "";
     Cause cause{.message = fmt::format(
@@ -170,7 +170,7 @@ MaybeCause intended_block(Inquiry& inquiry) {
 }
 
 MaybeCause flawed_block(Inquiry& inquiry) {
-    if (!inquiry.of) return std::nullopt;
+    if (!inquiry.line) return std::nullopt;
     std::string flaw = block_flaw(inquiry);
     if (flaw.empty()) return std::nullopt;
     if (inquiry.run.trace.refusal && !inquiry.code.reads_special("%ctaid"))

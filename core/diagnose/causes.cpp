@@ -22,6 +22,8 @@ struct Recognizer {
 /// The first proven cause is the answer, so a fix that could also hide another mistake comes after
 /// that mistake: a guard after a wrong comparison, and another block after a missing guard.
 constexpr auto recognizers = std::to_array<Recognizer>({
+    {exchanged_sizes},
+    {small_allocation, true},
     {endless_wait, true},
     {unsigned_countdown},
     {wrong_shared_bytes},
@@ -70,10 +72,25 @@ constexpr auto recognizers = std::to_array<Recognizer>({
     {wrong_feeds},
 });
 
-std::vector<Cause> causes_of(const Case* of, const Run& run, const Control& control) {
-    if (run.report.passed() || !run.program) return {};
-    Inquiry inquiry(of, run, control);
-    return investigate(inquiry, control);
+/// The launches that may be to blame, one for each line of host code: those that have findings in
+/// their order, and then the others from the last, since any of them can make a result wrong.
+std::vector<std::size_t> suspects_in(const Execution& execution) {
+    constexpr std::size_t max_suspects = 4;
+    const std::vector<Run>& launches = execution.launches;
+    std::vector<std::size_t> suspects;
+    const auto add = [&](std::size_t launch) {
+        const auto alike = [&](std::size_t other) {
+            return launches[other].origin.where == launches[launch].origin.where;
+        };
+        if (suspects.size() < max_suspects && !launches[launch].origin.library &&
+            std::ranges::none_of(suspects, alike))
+            suspects.push_back(launch);
+    };
+    for (std::size_t launch = 0; launch < launches.size(); ++launch)
+        if (launches[launch].report.failed()) add(launch);
+    for (std::size_t launch = launches.size(); launch-- > 0;)
+        if (launches[launch].launch.output) add(launch);
+    return suspects;
 }
 
 } // namespace
@@ -108,7 +125,7 @@ Cause mended(const std::string& mistake, const Proof& proof) {
 }
 
 MaybeCause repaired(Inquiry& inquiry, const std::string& line, const std::string& mistake) {
-    const Change change = with_launch_line(line);
+    const Fix change = with_launch_line(line);
     const std::optional<Proof> proof = inquiry.prove(change);
     if (!proof || !proof->firm() || !inquiry.accepted(change)) return std::nullopt;
     return Cause{.message = fmt::format("{} The repaired launch {}.", mistake, proof->words()),
@@ -118,14 +135,24 @@ MaybeCause repaired(Inquiry& inquiry, const std::string& line, const std::string
 
 } // namespace diagnose
 
-std::vector<Cause> explain(const Case& of, const Run& run, const Control& control) {
-    return diagnose::causes_of(&of, run, control);
-}
-
-std::vector<Cause> explain(const Run& run, const Control& control) {
-    // A captured launch already has its cause if the host code is to blame.
-    if (!run.report.causes.empty()) return run.report.causes;
-    return diagnose::causes_of(nullptr, run, control);
+Execution explain(const Task& task, Execution execution, const Setup& setup) {
+    if (!execution.failed()) return execution;
+    Report* inferred = nullptr;
+    for (const std::size_t suspect : diagnose::suspects_in(execution)) {
+        Report& report = execution.launches[suspect].report;
+        if (!report.causes.empty()) continue; // the host code is to blame
+        const Run run = diagnose::in_focus(execution, suspect);
+        diagnose::Inquiry inquiry(task, run, setup);
+        std::vector<Cause> causes = diagnose::investigate(inquiry, setup.control);
+        const bool proven = std::ranges::any_of(causes, &Cause::proven);
+        // A guess is worth telling only of the first launch that has findings of its own.
+        if (causes.empty() || (!proven && (inferred != nullptr || !report.failed()))) continue;
+        if (inferred != nullptr) inferred->causes.clear();
+        report.causes = std::move(causes);
+        inferred = &report;
+        if (proven) break;
+    }
+    return execution;
 }
 
 } // namespace gridlens

@@ -1,20 +1,13 @@
-// Why a run failed: the mistake behind its findings and, where a re-run proves one, the fix.
+// Why an execution failed: the mistake behind its findings and, where a re-run proves one, the fix.
 #pragma once
 
-#include <vector>
-
-#include "core/base/control.hpp"
-#include "core/case/case.hpp"
-#include "core/check/run.hpp"
+#include "core/workload/task.hpp"
 
 namespace gridlens {
 
-/// The causes of a failed run of `of`, the best first; none for a run that passed. All re-runs are
-/// small, on the CPU engine, and bounded by counted work, so the answer is the same on any machine.
-/// Throws only Cancelled.
-std::vector<Cause> explain(const Case& of, const Run& run, const Control& control);
-
-/// The same for a launch that has no case, and so cannot be tried at other shapes.
-std::vector<Cause> explain(const Run& run, const Control& control);
+/// The execution of `task` with its causes, each in the report of the launch that it blames. Nearly
+/// all re-runs are small, on the CPU engine, and bounded by counted work, so the answer is the same
+/// on any machine. Throws only Cancelled.
+Execution explain(const Task& task, Execution execution, const Setup& setup);
 
 } // namespace gridlens

@@ -19,22 +19,21 @@ std::optional<Cell> first_store(const Run& run, std::int64_t block) {
     const auto count = static_cast<std::size_t>(run.launch.block.count());
     for (const ThreadRecord& thread :
          run.trace.threads.span().subspan(static_cast<std::size_t>(block) * count, count))
-        if (thread.stores > 0 && thread.buffer == run.report.cells->buffer)
-            return Cell{thread.row, thread.column};
+        if (thread.stores > 0 && thread.buffer == run.report.cells()->buffer)
+            return run.launch.buffers[thread.buffer].layout.cell_at(thread.element);
     return std::nullopt;
 }
 
 /// Runs four blocks of `line` on outputs that are long in one direction each.
 Covers measure_covers(Inquiry& inquiry, const LaunchLine& line) {
-    Change change = with_launch_line(to_string(line));
-    change.of_launch = with_grid({2, 2}).of_launch;
-    change.step_budget = max_measured_turns;
+    Fix change = within_turns(with_grid({2, 2}), max_measured_turns);
+    change.launch_line = to_string(line);
     const std::size_t output = *inquiry.run.launch.output;
     const std::string shape = inquiry.rows_text(output) + "," + inquiry.columns_text(output);
     Covers covers;
-    for (std::size_t axis = 0; axis < inquiry.probes->sizes().size(); ++axis) {
-        if (!mentions(shape, inquiry.probes->sizes()[axis])) continue;
-        Site site = inquiry.site_at(inquiry.probes->stretched(axis));
+    for (std::size_t axis = 0; axis < inquiry.probes.sizes().size(); ++axis) {
+        if (!mentions(shape, inquiry.probes.sizes()[axis])) continue;
+        Site site = inquiry.site_at(inquiry.probes.stretched(axis));
         if (const auto trial = inquiry.attempt(site, change)) add_covers(*trial, covers);
     }
     if (covers == Covers{})
@@ -58,8 +57,8 @@ std::string step_text(const Case& of, const LaunchLine& line, std::size_t axis, 
 } // namespace
 
 void add_covers(const Run& run, Covers& covers) {
-    if (run.trace.refusal || !run.report.cells) return;
-    const Layout& layout = run.launch.buffers[run.report.cells->buffer].layout;
+    if (run.trace.refusal || !run.report.cells()) return;
+    const Layout& layout = run.launch.buffers[run.report.cells()->buffer].layout;
     const auto origin = first_store(run, 0);
     for (std::size_t axis = 0; origin && axis < 2; ++axis) {
         if ((axis == 0 ? run.launch.grid.x : run.launch.grid.y) < 2) continue;
@@ -71,10 +70,10 @@ void add_covers(const Run& run, Covers& covers) {
                 covers[axis].push_back(cover);
         };
         if (moved.column == 0) add({Cover::Unit::row, moved.row});
-        if (moved.row == 0 && layout.dimensions == 2) add({Cover::Unit::column, moved.column});
+        if (moved.row == 0 && layout.rank() > 1) add({Cover::Unit::column, moved.column});
         add({Cover::Unit::cell, layout.order == Order::row
-                                    ? moved.row * layout.columns + moved.column
-                                    : moved.column * layout.rows + moved.row});
+                                    ? moved.row * layout.columns() + moved.column
+                                    : moved.column * layout.rows() + moved.row});
     }
 }
 
@@ -82,7 +81,7 @@ std::vector<Grid> grids_that_cover(Inquiry& inquiry, const LaunchLine& line) {
     const Covers covers = measure_covers(inquiry, line);
     const std::string rows = inquiry.rows_text(*inquiry.run.launch.output);
     const std::string columns = inquiry.columns_text(*inquiry.run.launch.output);
-    const std::array lengths{rows, columns, product_text(rows, columns)};
+    const std::array lengths{rows, columns, inquiry.cells_text(*inquiry.run.launch.output)};
     std::vector<Grid> grids{{}};
     for (std::size_t axis = 0; axis < 2; ++axis) {
         std::vector<Grid> longer;
@@ -94,7 +93,7 @@ std::vector<Grid> grids_that_cover(Inquiry& inquiry, const LaunchLine& line) {
             };
             for (const Cover cover : covers[axis])
                 add(cdiv_text(lengths[static_cast<std::size_t>(cover.unit)],
-                              step_text(*inquiry.of, line, axis, cover.step)),
+                              step_text(inquiry.of, line, axis, cover.step)),
                     cover);
             if (!covers[axis].empty()) continue;
             add("1", std::nullopt);
@@ -135,8 +134,8 @@ std::string block_flaw(const Inquiry& inquiry) {
         return {};
     }
     const bool reads_y = inquiry.code.reads_special("%tid.y");
-    const Texts grid = parse_launch_line(inquiry.of->launch).grid;
-    const bool row_for_each_block = grid.size() > 1 && edges_in(*inquiry.of, grid[1]).empty();
+    const Texts grid = inquiry.line->grid;
+    const bool row_for_each_block = grid.size() > 1 && edges_in(inquiry.of, grid[1]).empty();
     if (reads_y && block.y == 1 && !row_for_each_block)
         return "The kernel uses threadIdx.y, but the blocks have only one dimension, so every "
                "thread's y is 0.";
@@ -148,16 +147,16 @@ std::string block_flaw(const Inquiry& inquiry) {
 }
 
 bool can_repair_launch(Inquiry& inquiry) {
-    return inquiry.of && inquiry.run.launch.output && !inquiry.run.trace.cut_short &&
+    return inquiry.line && inquiry.run.launch.output && !inquiry.run.trace.cut_short &&
            inquiry.screen();
 }
 
 bool may_try_any_geometry(Inquiry& inquiry) {
     const Run& run = inquiry.run;
     // A race with every value right would merely vanish in a block of one warp.
-    return can_repair_launch(inquiry) && run.formula &&
+    return can_repair_launch(inquiry) && inquiry.values_judged &&
            !(finds_only(run, {FindingKind::write_race, FindingKind::shared_race}) &&
-             run.report.cells->wrong == 0);
+             run.report.cells()->wrong == 0);
 }
 
 } // namespace gridlens::diagnose

@@ -25,7 +25,7 @@ struct Cover {
         return std::array{"row", "column", "cell"}[static_cast<std::size_t>(unit)];
     }
     [[nodiscard]] std::int64_t length_in(const Layout& layout) const {
-        return std::array{layout.rows, layout.columns,
+        return std::array{layout.slice_rows(), layout.columns(),
                           layout.cells()}[static_cast<std::size_t>(unit)];
     }
 };

@@ -1,6 +1,7 @@
 // Launch repairs that change the grid alone.
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 #include <fmt/format.h>
 
@@ -16,7 +17,7 @@ namespace {
 
 /// "The grid spans 16 columns and 32 rows, but C has 29 columns and 13 rows"
 std::string span_words(const Run& run, const std::vector<std::optional<Cover>>& covers) {
-    const Buffer& output = run.launch.buffers[run.report.cells->buffer];
+    const Buffer& output = run.launch.buffers[run.report.cells()->buffer];
     Texts spans;
     Texts lengths;
     for (std::size_t axis = 0; axis < covers.size(); ++axis) {
@@ -83,7 +84,7 @@ bool fills_output(Inquiry& inquiry, const std::string& line) {
 }
 
 MaybeCause regridded(Inquiry& inquiry) {
-    LaunchLine line = parse_launch_line(inquiry.of->launch);
+    LaunchLine line = *inquiry.line;
     const Texts given = line.grid;
     const std::vector<Grid> measured = grids_that_cover(inquiry, line);
     const auto passing = std::ranges::find_if(measured, [&](const Grid& grid) {
@@ -93,7 +94,7 @@ MaybeCause regridded(Inquiry& inquiry) {
     const std::string span =
         span_words(inquiry.run, (passing == measured.end() ? Grid{} : *passing).covers);
 
-    const Repairs plain = plain_repairs(*inquiry.of, given);
+    const Repairs plain = plain_repairs(inquiry.of, given);
     Repairs repairs = plain;
     repairs.emplace_back(with_extents_swapped(given), "x and y are swapped");
     repairs.emplace_back(with_extents_swapped(plain.front().first),
@@ -123,7 +124,7 @@ MaybeCause regridded(Inquiry& inquiry) {
 bool suggests_grid(const Run& run) {
     return !finds_only(run, {FindingKind::wrong_value, FindingKind::shared_race,
                              FindingKind::shared_out_of_bounds, FindingKind::misaligned}) ||
-           run.launch.grid.count() < run.report.cells->wrong;
+           run.launch.grid.count() < run.report.cells()->wrong;
 }
 
 bool grid_is_suspect(const Inquiry& inquiry) {
@@ -135,7 +136,7 @@ bool grid_is_suspect(const Inquiry& inquiry) {
 } // namespace
 
 MaybeCause wrong_grid(Inquiry& inquiry) {
-    if (!inquiry.of) {
+    if (!inquiry.line) {
         MaybeCause cause = short_grid(inquiry);
         if (cause) inquiry.effort_left = 0; // at one shape alone, many a slip would fit the grid
         return cause;
@@ -164,12 +165,12 @@ MaybeCause any_grid(Inquiry& inquiry) {
 
 std::optional<Eased> with_plain_grid(Inquiry& inquiry) {
     if (!can_repair_launch(inquiry) || !grid_is_suspect(inquiry)) return std::nullopt;
-    const LaunchLine given = parse_launch_line(inquiry.of->launch);
-    for (const auto& [extents, reason] : plain_repairs(*inquiry.of, given.grid)) {
+    const LaunchLine given = *inquiry.line;
+    for (const auto& [extents, reason] : plain_repairs(inquiry.of, given.grid)) {
         LaunchLine line = given;
         line.grid = extents;
         if (extents == given.grid || !fills_output(inquiry, to_string(line))) continue;
-        Eased eased{*inquiry.of,
+        Eased eased{inquiry.of,
                     {.message = fmt::format(
                          "{}: {}. The launch needs to be {}.",
                          span_words(inquiry.run, grids_that_cover(inquiry, line).front().covers),
@@ -182,14 +183,21 @@ std::optional<Eased> with_plain_grid(Inquiry& inquiry) {
 
 MaybeCause short_grid(Inquiry& inquiry) {
     const Run& run = inquiry.run;
-    if (!run.report.cells || !finds_only(run, {FindingKind::unwritten})) return std::nullopt;
+    // What later launches make of the gaps is no finding of this one.
+    auto own = run.report.findings |
+               std::views::filter([](const Finding& one) { return one.buffer || one.fault; });
+    if (own.empty() || std::ranges::any_of(own, [](const Finding& one) {
+            return one.kind != FindingKind::unwritten;
+        }))
+        return std::nullopt;
     Covers covers;
     add_covers(run, covers);
     // An axis with one block does not show how far a block reaches.
-    if (Site* site = inquiry.screen())
+    if (Site* site = inquiry.screen();
+        site != nullptr && std::min(run.launch.grid.x, run.launch.grid.y) < 2)
         if (const auto trial = inquiry.attempt(*site, with_grid({2, 2})))
             add_covers(*trial, covers);
-    const Layout& layout = run.launch.buffers[run.report.cells->buffer].layout;
+    const Layout& layout = run.launch.buffers[run.report.cells()->buffer].layout;
     std::vector<std::optional<Cover>> best;
     std::int64_t reached = layout.cells();
     for (std::size_t axis = 0; axis < 2; ++axis) {
@@ -200,7 +208,7 @@ MaybeCause short_grid(Inquiry& inquiry) {
         reached = reached / length * std::min(length, blocks * best.back()->step);
     }
     // Only if the cells beyond the grid are all the unwritten ones is the grid to blame.
-    if (layout.cells() - reached != run.report.cells->unwritten) return std::nullopt;
+    if (layout.cells() - reached != run.report.cells()->unwritten) return std::nullopt;
     const Dim3 grid = run.launch.grid;
     const bool swapped = best[0] && best[1] &&
                          grid.y == cdiv(best[0]->length_in(layout), best[0]->step) &&
@@ -213,10 +221,13 @@ MaybeCause short_grid(Inquiry& inquiry) {
     };
     const Dim3 enough{blocks_for(best[0], grid.x), blocks_for(best[1], grid.y), grid.z};
     // A case would have got a launch line from wrong_grid(), if any passed.
-    if (inquiry.of || !inquiry.prove(with_grid(enough))) return Cause{.message = mistake};
-    return Cause{.message = fmt::format("{} With a grid of dim3({}, {}), the launch passes.",
-                                        mistake, enough.x, enough.y),
-                 .proven = true};
+    Cause cause{.message = mistake,
+                .proven = !inquiry.line && inquiry.passes_here(with_grid(enough))};
+    if (cause.proven)
+        cause.message +=
+            fmt::format(" With a grid of dim3({}, {}), the launch passes.", enough.x, enough.y);
+    add_lines(cause, {run.origin.where});
+    return cause;
 }
 
 } // namespace gridlens::diagnose

@@ -52,14 +52,14 @@ Bounds bounds_of(const CodeMap& code, CodeIndex access, std::size_t buffer, cons
             summand.stride ? summand.scale_bytes *
                                  argument_of(code.parameters()[summand.stride->parameter], launch)
                            : 0;
-        if (layout.dimensions == 2 && stride_bytes != 0 && stride_bytes % layout.pitch_bytes() == 0)
+        if (layout.rank() == 2 && stride_bytes != 0 && stride_bytes % layout.pitch_bytes() == 0)
             across.index.push_back({summand.stride->steps, stride_bytes / layout.pitch_bytes()});
         else if (summand.scale_bytes % bytes_of(layout.type) == 0)
             along.index.push_back({summand.value, summand.scale_bytes / bytes_of(layout.type)});
         else
             return {};
     }
-    if (across.index.empty() && layout.dimensions == 2) along.limit = Bound::Limit::cells;
+    if (across.index.empty() && layout.rank() == 2) along.limit = Bound::Limit::cells;
     Bounds bounds{across, along};
     std::erase_if(bounds, [](const Bound& bound) { return bound.index.empty(); });
     return bounds;
@@ -113,22 +113,23 @@ ptx::Program guarded(const CodeMap& code, const Bounds& bounds, const Launch& la
     return std::move(patch).finish();
 }
 
-Change with_guards(const CodeMap& code, const Bounds& bounds) {
-    return {
-        .program = [&code, bounds](const Launch& launch) { return guarded(code, bounds, launch); }};
+Fix with_guards(const CodeMap& code, const Bounds& bounds) {
+    return {.in_launch = {.program = [&code, bounds](const Launch& launch) {
+                return guarded(code, bounds, launch);
+            }}};
 }
 
 /// A length by the name of the parameter that receives it, if one does.
 std::string as_parameter(const Inquiry& inquiry, const std::string& length) {
     const auto& parameters = inquiry.run.program->parameters;
     std::vector<std::string> arguments;
-    if (inquiry.of)
-        arguments = parse_launch_line(inquiry.of->launch).arguments;
+    if (inquiry.line)
+        arguments = inquiry.line->arguments;
     else
         for (const ptx::Parameter& parameter : parameters)
             arguments.push_back(std::to_string(argument_of(parameter, inquiry.run.launch)));
     const auto index = std::size_t(std::ranges::find(arguments, length) - arguments.begin());
-    const bool clear = inquiry.of || std::ranges::count(arguments, length) == 1;
+    const bool clear = inquiry.line || std::ranges::count(arguments, length) == 1;
     return clear && index < parameters.size() ? parameters[index].name : length;
 }
 
@@ -226,14 +227,14 @@ std::optional<Guards> least_guards(Inquiry& inquiry, const CodeMap& code) {
 
     // The guards must also do where other sizes are ragged, if the kernel is meant for such shapes.
     std::deque<Site> ragged;
-    for (const Shape& shape : inquiry.probes ? inquiry.probes->ragged() : std::vector<Shape>{}) {
+    for (const Shape& shape : inquiry.probes.ragged()) {
         ragged.push_back(inquiry.site_at(shape));
         if (!inquiry.passes(ragged.back(), with_guards(code, bounds))) ragged.pop_back();
     }
     for (std::size_t index = std::min(bounds.size(), max_bounds); index-- > 0;) {
         Bounds fewer = bounds;
         fewer.erase(fewer.begin() + static_cast<std::ptrdiff_t>(index));
-        const Change change = with_guards(code, fewer);
+        const Fix change = with_guards(code, fewer);
         const auto passes = [&](Site& site) { return inquiry.passes(site, change); };
         if (std::ranges::all_of(ragged, passes) && passes(*inquiry.screen())) bounds = fewer;
     }
@@ -302,7 +303,7 @@ MaybeCause missing_guard(Inquiry& inquiry) {
 
 MaybeCause wrong_guard(Inquiry& inquiry) {
     const CodeMap& code = inquiry.code;
-    if (!inquiry.run.formula) return std::nullopt;
+    if (!inquiry.values_judged) return std::nullopt;
     std::set<CodeIndex> tests;
     for (CodeIndex at = 0; at < code.size() && tests.size() < max_replaced_tests; ++at)
         if (const auto test =

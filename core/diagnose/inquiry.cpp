@@ -7,14 +7,18 @@
 #include <fmt/format.h>
 
 #include "core/case/expression.hpp"
+#include "core/check/findings.hpp"
 #include "core/check/words.hpp"
 #include "core/cpu/cpu_engine.hpp"
+#include "core/diagnose/launch_text.hpp"
 #include "core/engine/limits.hpp"
 
 namespace gridlens::diagnose {
 namespace {
 
 constexpr std::int64_t max_trial_threads = 1 << 19;
+/// Host code that waits for a result never ends if a wrong fix keeps that from coming.
+constexpr std::chrono::seconds trial_patience{2};
 
 std::set<FindingKind> kinds_in(const Run& run) {
     std::set<FindingKind> kinds;
@@ -25,7 +29,7 @@ std::set<FindingKind> kinds_in(const Run& run) {
 std::int64_t longest_side(const Launch& launch) {
     std::int64_t longest = 1;
     for (const Buffer& buffer : launch.buffers)
-        longest = std::max({longest, buffer.layout.rows, buffer.layout.columns});
+        longest = std::max({longest, buffer.layout.rows(), buffer.layout.columns()});
     return longest;
 }
 
@@ -43,35 +47,71 @@ std::uint64_t trial_step_budget(const Launch& launch) {
 }
 
 /// Without a formula, the launch is taken for a product of its buffers.
-double multiply_adds(const Prepared& prepared) {
+double multiply_adds(const Task& task, const Launch& launch) {
     double work = 1;
-    if (prepared.formula) {
-        for (const Formula::Index& index : prepared.formula->indices)
+    if (const std::optional<Formula>& formula = task.oracle->formula) {
+        for (const Formula::Index& index : formula->indices)
             work *= static_cast<double>(index.extent);
         return work;
     }
-    const auto cells = static_cast<double>(most_cells(prepared.launch));
+    const auto cells = static_cast<double>(most_cells(launch));
     return cells * std::sqrt(cells);
 }
 
 /// A change that makes the findings go away by leaving cells unwritten is no fix.
 bool writes_less(const Run& changed, const Run& before) {
-    return !changed.formula && changed.report.cells && before.report.cells &&
-           changed.report.cells->unwritten > before.report.cells->unwritten;
+    return !changed.is_judged() && changed.report.cells() && before.report.cells() &&
+           changed.report.cells()->unwritten > before.report.cells()->unwritten;
+}
+
+std::optional<LaunchLine> own_launch_line(const Case& of) {
+    if (of.launch.text.empty()) return std::nullopt;
+    LaunchLine line = parse_launch_line(of.launch);
+    return line.calls_host_function() ? std::nullopt : std::optional(std::move(line));
+}
+
+/// Of the launches from the same line as `original`, the first that fails, or else the last.
+std::optional<std::size_t> counterpart(const Execution& execution, const Run& original) {
+    std::optional<std::size_t> found;
+    for (std::size_t launch = 0; launch < execution.launches.size(); ++launch) {
+        const Run& run = execution.launches[launch];
+        if (run.origin.where != original.origin.where ||
+            (execution.kind != Execution::Kind::kernel &&
+             run.program->symbol != original.program->symbol))
+            continue;
+        found = launch;
+        if (run.report.failed()) break;
+    }
+    return found;
 }
 
 } // namespace
 
-Change with_launch_line(std::string line) {
-    return {.of_case = [line = std::move(line)](Case& of) { of.launch.text = line; }};
+Run in_focus(const Execution& execution, std::size_t launch) {
+    Run run = execution.launches[launch];
+    for (const Report* other : execution.reports())
+        if (other != &execution.launches[launch].report)
+            std::ranges::transform(other->findings, std::back_inserter(run.report.findings),
+                                   detached);
+    return run;
 }
 
-Change with_grid(Dim3 grid) {
-    return {.of_launch = [grid](Launch& launch) { launch.grid = grid; }};
+Fix with_launch_line(std::string line) { return {.launch_line = std::move(line)}; }
+
+Fix with_launch(std::function<void(Launch&)> change) { return {.in_launch = {std::move(change)}}; }
+
+Fix with_grid(Dim3 grid) {
+    return with_launch([grid](Launch& launch) { launch.grid = grid; });
 }
 
-Change with_program(ptx::Program program) {
-    return {.program = [program = std::move(program)](const Launch&) { return program; }};
+Fix with_program(ptx::Program program) {
+    return {.in_launch = {
+                .program = [program = std::move(program)](const Launch&) { return program; }}};
+}
+
+Fix within_turns(Fix change, std::uint64_t step_budget) {
+    change.in_launch.step_budget = [step_budget](const Launch&) { return step_budget; };
+    return change;
 }
 
 std::string Proof::words() const {
@@ -97,28 +137,37 @@ bool finds_only(const Run& run, std::initializer_list<FindingKind> kinds) {
     });
 }
 
+std::optional<Cell> first_wrong_cell(const Run& run) {
+    for (const Finding& finding : run.report.findings)
+        if (finding.kind == FindingKind::wrong_value && finding.buffer &&
+            finding.buffer == run.launch.output)
+            return finding.examples.front().cell;
+    return std::nullopt;
+}
+
 const Fault* first_fault(const Run& run, std::initializer_list<FindingKind> kinds) {
     for (const Fault& fault : run.trace.faults)
         if (std::ranges::count(kinds, fault.kind) > 0) return &fault;
     return nullptr;
 }
 
-Inquiry::Inquiry(const Case* of_case, const Run& failed, const Control& given)
-    : of(of_case), run(failed), control(given.silent()), code(*failed.program),
-      probes(of ? std::optional<Probes>(std::in_place, *of, run.launch, code) : std::nullopt),
+Inquiry::Inquiry(const Task& task, const Run& failed, const Setup& given)
+    : of(task.of), line(own_launch_line(of)), run(failed), setup(given),
+      control(given.control.silent()), code(*failed.program), probes(of, run.launch, code),
+      values_judged(!task.oracle->results.empty() && run.launch.output), task_(task),
       engine_(cpu::make_engine()) {
     const bool few_threads = run.trace.refusal || run.launch.threads() <= max_trial_threads;
-    if (few_threads && multiply_adds(run) <= max_probe_work) {
-        own_ = Site{.shape = probes ? probes->own() : Shape{}, .prepared = run};
-        if (of) own_->of = *of;
-        if (run.trace.engine == "cpu" && !run.trace.cut_short && of) own_->unchanged = run;
+    if (few_threads && multiply_adds(task, run.launch) <= max_probe_work) {
+        own_ = Site{of, probes.own(), task};
+        // A captured launch may have findings that were held back, or that the host has added.
+        if (run.trace.engine == "cpu" && !run.trace.cut_short && !of.launch.text.empty())
+            own_->unchanged = run;
     }
-    if (probes)
-        for (const Shape& shape : probes->varied(!own_)) sites_.push_back(site_at(shape));
+    for (const Shape& shape : probes.varied(!own_)) sites_.push_back(site_at(shape));
 }
 
 Site Inquiry::site_at(const Shape& shape) const {
-    return {.of = case_at(*of, probes->sizes(), shape), .shape = shape};
+    return {case_at(of, probes.sizes(), shape), shape};
 }
 
 const Run* Inquiry::unchanged(Site& site) {
@@ -126,40 +175,35 @@ const Run* Inquiry::unchanged(Site& site) {
     return site.unchanged ? &*site.unchanged : nullptr;
 }
 
-std::optional<Run> Inquiry::attempt(Site& site, const Change& change) {
+std::optional<Run> Inquiry::attempt(Site& site, const Fix& change) {
     control.throw_if_stopped();
+    Fix fix = change;
+    LaunchFix& inner = fix.in_launch;
+    inner.where = run.origin.where;
+    if (!line) inner.symbol = run.program->symbol;
+    inner.max_threads = max_trial_threads;
+    if (!inner.step_budget) inner.step_budget = trial_step_budget;
+    if (eased && !inner.program) inner.program = [&](const Launch&) { return *run.program; };
+    const Setup trial{*engine_, {.variables = false}, control, trial_patience};
     try {
-        Run trial;
-        if (change.of_case) {
-            if (!site.of) return std::nullopt;
-            Case changed = *site.of;
-            change.of_case(changed);
-            trial = {prepare(changed, *engine_, control)};
-        } else {
-            if (!site.prepared) site.prepared = prepare(*site.of, *engine_, control);
-            trial = {*site.prepared};
-        }
-        if (eased) trial.program = run.program;
-        if (change.of_launch) change.of_launch(trial.launch);
-        if (change.program)
-            trial.program = std::make_shared<ptx::Program>(change.program(trial.launch));
-        if (!refused_trace(*trial.program, trial.launch) &&
-            trial.launch.threads() > max_trial_threads)
+        if (!site.task) site.task = task_of(site.of, trial);
+        const Execution execution = run_task(*site.task, fix, trial);
+        const std::optional<std::size_t> launch = counterpart(execution, run);
+        // A result that cannot be told from a wrong one proves nothing.
+        const Verdict verdict = execution.verdict();
+        if (!launch || verdict == Verdict::error ||
+            (verdict == Verdict::unchecked && values_judged &&
+             execution.oracle->results.size() == execution.results().size()))
             return std::nullopt;
-        const Recording recording{.variables = false,
-                                  .step_budget =
-                                      change.step_budget.value_or(trial_step_budget(trial.launch))};
-        trial.trace = engine_->run(*trial.program, trial.launch, recording, control);
-        trial.report = judge(trial.launch, trial.formula, trial.trace, control);
-        return trial;
+        return in_focus(execution, *launch);
     } catch (const Error&) { // a change may well make a case invalid
         return std::nullopt;
     }
 }
 
-bool Inquiry::passes(Site& site, const Change& change) {
+bool Inquiry::passes(Site& site, const Fix& change) {
     const std::optional<Run> trial = attempt(site, change);
-    return trial && trial->report.passed() &&
+    return trial && !trial->report.failed() &&
            !(site.unchanged && writes_less(*trial, *site.unchanged));
 }
 
@@ -172,17 +216,17 @@ Site* Inquiry::find_screen() {
     const std::set<FindingKind> kinds = kinds_in(run);
     Site* alike = nullptr;
     for (Site& site : sites_) {
-        if (own_ && 2 * probes->work(site.shape) > probes->work(own_->shape)) break;
+        if (own_ && 2 * probes.work(site.shape) > probes.work(own_->shape)) break;
         // A kernel may have limits that the case keeps within, so no size may grow.
         if (own_ && !std::ranges::equal(site.shape, own_->shape, std::less_equal())) continue;
         const Run* there = unchanged(site);
-        if (!there || there->report.passed()) continue;
+        if (!there || !there->report.failed()) continue;
         if (kinds_in(*there) == kinds) return &site;
         if (!alike && kinds.contains(there->report.findings.front().kind)) alike = &site;
     }
     if (!own_) return alike;
     const Run* again = unchanged(*own_);
-    return again && !again->report.passed() ? &*own_ : nullptr;
+    return again && again->report.failed() ? &*own_ : nullptr;
 }
 
 const Run* Inquiry::subject() {
@@ -190,11 +234,11 @@ const Run* Inquiry::subject() {
     return screen() ? unchanged(*screen()) : nullptr;
 }
 
-std::optional<Proof> Inquiry::prove(const Change& change) {
+std::optional<Proof> Inquiry::prove(const Fix& change) {
     Site* first = screen();
     if (!first || !passes(*first, change)) return std::nullopt;
     if (own_ && first != &*own_ && !passes(*own_, change)) return std::nullopt;
-    Proof proof{.own_shape = own_.has_value(), .values_checked = run.formula.has_value()};
+    Proof proof{.own_shape = own_.has_value(), .values_checked = values_judged};
     std::vector<Site*> passed;
     bool spoils = false;
     for (Site& site : sites_) {
@@ -205,37 +249,42 @@ std::optional<Proof> Inquiry::prove(const Change& change) {
         // A launch line that is only good for small sizes says nothing against a fix elsewhere.
         const Run* there = run.trace.refusal ? nullptr : unchanged(site);
         if (!run.trace.refusal && (!there || there->trace.refusal)) continue;
-        spoils |= there && there->report.passed();
-        if (++proof.others_failed == 1) proof.failed_at = describe(probes->sizes(), site.shape);
+        spoils |= there && !there->report.failed();
+        if (++proof.others_failed == 1) proof.failed_at = describe(probes.sizes(), site.shape);
     }
     proof.others_passed = static_cast<int>(passed.size());
     if (!proof.firm() && !spoils)
         proof.promising = 2 * proof.others_failed <= std::ranges::count_if(passed, [&](Site* site) {
-                              return unchanged(*site) && !site->unchanged->report.passed();
+                              return unchanged(*site) && site->unchanged->report.failed();
                           });
     return proof;
 }
 
-void Inquiry::stretch(Proof& proof, const Change& change) {
-    if (!probes || !proof.firm()) return;
-    for (const Shape& shape : probes->distant()) {
+void Inquiry::stretch(Proof& proof, const Fix& change) {
+    if (!proof.firm()) return;
+    for (const Shape& shape : probes.distant()) {
         Site site = site_at(shape);
         const std::optional<Run> trial = attempt(site, change);
-        if (!trial || trial->trace.refusal || trial->report.passed()) continue;
+        if (!trial || trial->trace.refusal || !trial->report.failed()) continue;
         proof.others_failed = 1;
-        proof.failed_at = describe(probes->sizes(), shape);
+        proof.failed_at = describe(probes.sizes(), shape);
         proof.promising = true;
         return;
     }
 }
 
-bool Inquiry::accepted(const Change& change) {
+bool Inquiry::passes_here(const Fix& change) { return own_ && screen() && passes(*own_, change); }
+
+bool Inquiry::accepted(const Fix& change) {
     if (own_) return true; // prove() ran it
+    // With no room for a thread, a launch that a GPU would refuse is the only one that is no Error.
+    Fix fix = change;
+    fix.in_launch.max_threads = 0;
     try {
-        Case changed = *of;
-        change.of_case(changed);
-        const Prepared prepared = prepare(changed, *engine_, control);
-        return !refused_trace(*prepared.program, prepared.launch);
+        run_task(task_, fix, {*engine_, {}, control});
+        return false;
+    } catch (const TooManyThreads&) {
+        return true;
     } catch (const Error&) {
         return false;
     }
@@ -243,16 +292,22 @@ bool Inquiry::accepted(const Change& change) {
 
 std::vector<std::string> Inquiry::shape_texts(std::size_t buffer) const {
     const Buffer& bound = run.launch.buffers[buffer];
-    if (!of) return {std::to_string(bound.layout.rows), std::to_string(bound.layout.columns)};
-    std::vector<std::string> texts;
-    const auto spec = std::ranges::find(of->buffers, bound.name, &BufferSpec::name);
-    for (const Expression& extent : parse_shape(spec->shape)) texts.push_back(extent.text);
-    if (texts.size() == 1) texts.insert(texts.begin(), "1");
+    std::vector<std::string> texts{"1"};
+    if (const auto spec = std::ranges::find(of.buffers, bound.name, &BufferSpec::name);
+        spec != of.buffers.end())
+        for (const Expression& extent : parse_shape(spec->shape)) texts.push_back(extent.text);
+    else
+        for (const std::int64_t extent : bound.layout.extents)
+            texts.push_back(std::to_string(extent));
     return texts;
 }
 
-std::string Inquiry::rows_text(std::size_t buffer) const { return shape_texts(buffer).front(); }
+std::string Inquiry::rows_text(std::size_t buffer) const { return shape_texts(buffer).rbegin()[1]; }
 
 std::string Inquiry::columns_text(std::size_t buffer) const { return shape_texts(buffer).back(); }
+
+std::string Inquiry::cells_text(std::size_t buffer) const {
+    return product_text(shape_texts(buffer));
+}
 
 } // namespace gridlens::diagnose

@@ -10,32 +10,31 @@
 #include <string>
 #include <vector>
 
-#include "core/check/run.hpp"
+#include "core/case/launch_line.hpp"
 #include "core/diagnose/code.hpp"
 #include "core/diagnose/probes.hpp"
+#include "core/workload/task.hpp"
 
 namespace gridlens::diagnose {
 
-/// What to do differently. Each part may be empty.
-struct Change {
-    std::function<void(Case&)> of_case;
-    std::function<void(Launch&)> of_launch;
-    std::function<ptx::Program(const Launch&)> program;
-    /// Loop turns for a thread. Unset: plenty for the shape, though an endless loop soon ends.
-    std::optional<std::uint64_t> step_budget;
-};
+Fix with_launch_line(std::string line);
+Fix with_launch(std::function<void(Launch&)> change);
+Fix with_grid(Dim3 grid);
+Fix with_program(ptx::Program program);
+/// In place of a budget that is plenty for the shape, though an endless loop soon ends.
+Fix within_turns(Fix change, std::uint64_t step_budget);
 
-Change with_launch_line(std::string line);
-Change with_grid(Dim3 grid);
-Change with_program(ptx::Program program);
-
-/// The case at one shape. A launch without a case has only its own site, with no `of`.
+/// The task at one shape.
 struct Site {
-    std::optional<Case> of;
+    Case of;
     Shape shape;
-    std::optional<Prepared> prepared; ///< made on first use
-    std::optional<Run> unchanged;     ///< likewise
+    std::optional<Task> task;     ///< made on first use
+    std::optional<Run> unchanged; ///< likewise
 };
+
+/// One launch of an execution, with the findings of the others and of the host after its own. Those
+/// have no buffer, fault or examples.
+Run in_focus(const Execution& execution, std::size_t launch);
 
 /// How a change that mends the failure fared at other shapes.
 struct Proof {
@@ -54,18 +53,26 @@ struct Proof {
 
 bool has_finding(const Run& run, std::initializer_list<FindingKind> kinds);
 bool finds_only(const Run& run, std::initializer_list<FindingKind> kinds);
+/// Of the result that the run's report shows.
+std::optional<Cell> first_wrong_cell(const Run& run);
 const Fault* first_fault(const Run& run, std::initializer_list<FindingKind> kinds);
 
 class Inquiry {
 public:
-    /// The arguments must outlive it. `of_case` is null for a launch that has no case.
-    Inquiry(const Case* of_case, const Run& failed, const Control& given);
+    /// `failed` is in focus. The arguments must outlive the inquiry.
+    Inquiry(const Task& task, const Run& failed, const Setup& given);
 
-    const Case* const of;
+    const Case& of;
+    /// Set if the case launches the kernel itself, so that a fix may change its line or its
+    /// buffers.
+    const std::optional<LaunchLine> line;
     const Run& run;
+    const Setup& setup; ///< the user's, for a re-run that may be as large as the first
     const Control control;
     const CodeMap code;
-    const std::optional<Probes> probes; ///< unset without a case
+    const Probes probes;
+    /// Otherwise any change that makes the kernel do less would pass.
+    const bool values_judged;
 
     /// The cheapest site that shows the failure: where a change is tried first. Null if no small
     /// run on the CPU shows it, and then nothing can be proven.
@@ -82,21 +89,25 @@ public:
     const Run* unchanged(Site& site);
 
     /// Nothing if it cannot be run. Several threads may attempt at a site that was used before.
-    std::optional<Run> attempt(Site& site, const Change& change);
-    bool passes(Site& site, const Change& change);
+    std::optional<Run> attempt(Site& site, const Fix& change);
+    bool passes(Site& site, const Fix& change);
 
     /// Nothing unless the change passes at the screen and at the case's own shape.
-    std::optional<Proof> prove(const Change& change);
+    std::optional<Proof> prove(const Fix& change);
 
+    /// For a change that is meant for the case's own shape alone.
+    bool passes_here(const Fix& change);
     /// Holds a proven change to shapes far larger than those of prove(), one size at a time.
-    void stretch(Proof& proof, const Change& change);
+    void stretch(Proof& proof, const Fix& change);
 
     /// Whether a GPU would accept the changed launch at the case's own shape, however large.
-    bool accepted(const Change& change);
+    bool accepted(const Fix& change);
 
-    /// A buffer's rows or columns in terms of the sizes, or as a number without a case.
+    /// A buffer's columns, a slice's rows, or all its cells: in terms of the sizes if the case has
+    /// it.
     [[nodiscard]] std::string rows_text(std::size_t buffer) const;
     [[nodiscard]] std::string columns_text(std::size_t buffer) const;
+    [[nodiscard]] std::string cells_text(std::size_t buffer) const;
 
     /// Microseconds that the searches may still spend, as reckoned from instructions and threads.
     double effort_left = 1.6e6;
@@ -107,6 +118,7 @@ private:
     [[nodiscard]] std::vector<std::string> shape_texts(std::size_t buffer) const;
     Site* find_screen();
 
+    const Task& task_;
     std::unique_ptr<Engine> engine_;
     std::optional<Site> own_; ///< unset if it is too large
     std::deque<Site> sites_;

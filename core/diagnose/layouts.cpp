@@ -19,7 +19,7 @@ constexpr std::size_t max_reordered_buffers = 4;
 
 using BufferSet = std::vector<std::size_t>;
 
-Change with_buffers(const Launch& launch, const BufferSet& buffers, void (*edit)(BufferSpec&)) {
+Fix with_buffers(const Launch& launch, const BufferSet& buffers, void (*edit)(BufferSpec&)) {
     return {.of_case = [&launch, buffers, edit](Case& of) {
         for (const std::size_t buffer : buffers)
             edit(*std::ranges::find(of.buffers, launch.buffers[buffer].name, &BufferSpec::name));
@@ -76,7 +76,7 @@ MaybeCause pitch_cause(const Inquiry& inquiry, const BufferSet& buffers) {
         names_of(inquiry.run.launch, buffers), cause.lines.front().line, name_words(first.name),
         stride ? fmt::format("`{}` ({})", stride->name, length) : length, line_noun(first.layout),
         counted(first.layout.pitch_elements, "element"),
-        inquiry.of ? ", which the launch can pass as ld(" + first.name + ")" : "");
+        inquiry.line ? ", which the launch can pass as ld(" + first.name + ")" : "");
     return cause;
 }
 
@@ -115,7 +115,7 @@ MaybeCause ignored_pitch(Inquiry& inquiry) {
     // touched.
     if (!has_finding(inquiry.run, {FindingKind::padding_read, FindingKind::padding_write}))
         return std::nullopt;
-    if (!inquiry.of) return strides_into_padding(inquiry);
+    if (!inquiry.line) return strides_into_padding(inquiry);
     const Launch& launch = inquiry.run.launch;
     BufferSet padded;
     for (std::size_t buffer = 0; buffer < launch.buffers.size(); ++buffer)
@@ -175,11 +175,11 @@ MaybeCause pitch_taken_for_elements(Inquiry& inquiry) {
 
 MaybeCause wrong_order(Inquiry& inquiry) {
     const Launch& launch = inquiry.run.launch;
-    if (!inquiry.of || !inquiry.run.formula || inquiry.run.trace.refusal) return std::nullopt;
+    if (!inquiry.line || !inquiry.run.formula() || inquiry.run.trace.refusal) return std::nullopt;
     std::vector<BufferSet> choices{{}};
     for (std::size_t buffer = 0; buffer < std::min(launch.buffers.size(), max_reordered_buffers);
          ++buffer)
-        if (launch.buffers[buffer].layout.dimensions == 2)
+        if (launch.buffers[buffer].layout.rank() > 1)
             for (BufferSet choice : std::vector(choices)) {
                 choice.push_back(buffer);
                 choices.push_back(std::move(choice));
@@ -217,7 +217,7 @@ MaybeCause misaligned_vector(Inquiry& inquiry) {
     const Layout& layout = buffer.layout;
     const std::int64_t width = fault->access_bytes / bytes_of(layout.type);
     // Only if the access is a whole number of vectors into its line is the line's start to blame.
-    if (width < 2 || layout.dimensions != 2 ||
+    if (width < 2 || layout.rank() == 1 ||
         fault->byte_offset % layout.pitch_bytes() % fault->access_bytes != 0)
         return std::nullopt;
     Cause cause{.message = fmt::format(

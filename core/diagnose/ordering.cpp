@@ -44,7 +44,7 @@ ptx::Program with_barriers(const CodeMap& code, const CodeIndices& places) {
 /// What the barriers must bring about.
 using Goal = bool (*)(const Run&);
 
-bool passed(const Run& run) { return run.report.passed(); }
+bool passed(const Run& run) { return !run.report.failed(); }
 
 bool orderly(const Run& run) {
     return !has_finding(run, {FindingKind::shared_race, FindingKind::barrier_divergence});
@@ -73,7 +73,7 @@ CodeIndices find_barriers(Inquiry& inquiry, const CodeIndices& candidates, Goal 
     CodeIndices possible;
     CodeIndices single;
     for (const CodeIndex at : candidates) {
-        const Change change = with_program(with_barriers(inquiry.code, {at}));
+        const Fix change = with_program(with_barriers(inquiry.code, {at}));
         const auto trial = inquiry.attempt(*inquiry.screen(), change);
         if (!trial || has_finding(*trial, {FindingKind::barrier_divergence})) continue;
         possible.push_back(at);
@@ -226,7 +226,7 @@ std::optional<Eased> with_races_ended(Inquiry& inquiry) {
     if (!has_finding(inquiry.run, {FindingKind::shared_race})) return std::nullopt;
     std::optional<Barriers> barriers = barriers_for(inquiry, orderly);
     if (!barriers) return std::nullopt;
-    return Eased{*inquiry.of, barriers->mistake, std::move(barriers->program)};
+    return Eased{inquiry.of, barriers->mistake, std::move(barriers->program)};
 }
 
 MaybeCause missing_atomic(Inquiry& inquiry) {
@@ -240,7 +240,7 @@ MaybeCause missing_atomic(Inquiry& inquiry) {
         if (!fault.party.writes) std::swap(at, other);
         if (code[at].is(Opcode::st) && contends_for_cell(code, at, other) &&
             code[at].sources.size() == 2 && code[at].access_bytes() >= 4 &&
-            (inquiry.run.formula || addend_of(code, at)) && std::ranges::count(racing, at) == 0)
+            (inquiry.values_judged || addend_of(code, at)) && std::ranges::count(racing, at) == 0)
             racing.push_back(at);
     }
     if (racing.empty()) return std::nullopt;
@@ -263,7 +263,7 @@ MaybeCause missing_atomic(Inquiry& inquiry) {
 MaybeCause unelected_store(Inquiry& inquiry) {
     const CodeMap& code = inquiry.code;
     const std::optional<CodeIndex> common = common_store(inquiry);
-    if (!common || !inquiry.run.formula) return std::nullopt;
+    if (!common || !inquiry.values_judged) return std::nullopt;
     const CodeIndex store = *common;
     Patch patch(code.program());
     const ptx::Register x = patch.compute(store, "mov.u32", 32, {ptx::Special{"%tid.x"}});

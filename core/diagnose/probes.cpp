@@ -66,6 +66,7 @@ std::vector<std::int64_t> tile_constants(const CodeMap& code) {
 
 Probes::Probes(const Case& of, const Launch& launch, const CodeMap& code)
     : case_(of), exponent_(work_exponent(of)), sizes_(free_sizes(of)) {
+    if (of.sizes.empty()) return;
     const LaunchLine line = parse_launch_line(of.launch);
     std::vector<std::int64_t> inner_tiles = tile_constants(code);
     std::erase_if(sizes_, [&](const std::string& size) { // the kernel has it as a constant

@@ -22,6 +22,10 @@ MaybeCause wrong_arguments(Inquiry& inquiry);
 MaybeCause crossed_parameters(Inquiry& inquiry);
 MaybeCause wrong_shared_bytes(Inquiry& inquiry);
 
+// host_numbers.cpp
+MaybeCause exchanged_sizes(Inquiry& inquiry);
+MaybeCause small_allocation(Inquiry& inquiry);
+
 // grids.cpp
 MaybeCause wrong_grid(Inquiry& inquiry);
 MaybeCause unsuspected_grid(Inquiry& inquiry);

@@ -30,7 +30,7 @@ std::uint64_t loop_turns(Inquiry& inquiry, Site& site) {
     const std::uint64_t most = inquiry.unchanged(site)->trace.step_budget;
     if (inquiry.unchanged(site)->trace.cut_short) return most / 32;
     for (std::uint64_t turns = 16; turns < most; turns *= 2)
-        if (const auto run = inquiry.attempt(site, {.step_budget = turns});
+        if (const auto run = inquiry.attempt(site, within_turns({}, turns));
             run && !run->trace.cut_short)
             return turns;
     return most;
@@ -53,8 +53,8 @@ double effort_of(const Run& run, std::uint64_t turns) {
 
 /// Higher is nearer to passing.
 std::int64_t merit_of(const Run& run) {
-    if (run.trace.cut_short || !run.report.cells) return -1000;
-    return run.report.cells->right - std::ssize(run.trace.faults);
+    if (run.trace.cut_short || !run.report.cells()) return -1000;
+    return run.report.cells()->right - std::ssize(run.trace.faults);
 }
 
 /// The accesses by which input cells came to a wrong output cell, split by whether their buffer
@@ -65,10 +65,10 @@ struct Deliveries {
 };
 
 Deliveries deliveries_in(const Run& run, const Control& control) {
-    const auto& findings = run.report.findings;
-    const auto wrong = std::ranges::find(findings, FindingKind::wrong_value, &Finding::kind);
-    if (wrong == findings.end()) return {};
-    const TracedCell traced = Dataflow(run, control).trace(*wrong->examples.front().cell);
+    const std::optional<Cell> wrong = first_wrong_cell(run);
+    if (!wrong) return {};
+    Dataflow dataflow(run, control);
+    const TracedCell traced = trace_result(dataflow, run, *wrong, control);
     std::set<std::size_t> misread;
     for (const auto* cells : {&traced.missing, &traced.unexpected})
         for (const BufferCell& cell : *cells) misread.insert(cell.buffer);
@@ -215,14 +215,15 @@ public:
     }
 
 private:
-    [[nodiscard]] Change change_for(const Correction& correction) const {
-        return {.program = [&](const Launch&) { return corrected(inquiry_.code, correction); }};
+    [[nodiscard]] Fix change_for(const Correction& correction) const {
+        return {.in_launch = {.program = [&](const Launch&) {
+                    return corrected(inquiry_.code, correction);
+                }}};
     }
 
     [[nodiscard]] std::optional<Run> screened(const Correction& correction) const {
-        Change change = change_for(correction);
-        change.step_budget = 3 * turns_ + spare_turns;
-        return inquiry_.attempt(screen_, change);
+        return inquiry_.attempt(screen_,
+                                within_turns(change_for(correction), 3 * turns_ + spare_turns));
     }
 
     /// Along an axis that the launch lacks, a built-in variable is a strange way to write 0 or 1.
@@ -273,7 +274,7 @@ private:
             effort -= effort_of(*run, turns_);
             if (effort < 0) return;
             const auto proof =
-                run->report.passed() ? inquiry_.prove(change_for(other)) : std::nullopt;
+                !run->report.failed() ? inquiry_.prove(change_for(other)) : std::nullopt;
             if (proof && proof->firm()) {
                 rival_ = other;
                 return;
@@ -285,7 +286,7 @@ private:
         const double effort = effort_of(run, turns_);
         inquiry_.effort_left -= effort;
         if (merit_of(run) > merit_of(failure_)) first_halves_.emplace(merit_of(run), correction);
-        if (!run.report.passed()) return false;
+        if (run.report.failed()) return false;
         std::optional<Proof> proof = inquiry_.prove(change_for(correction));
         if (proof && stops_growth(inquiry_.code, correction))
             inquiry_.stretch(*proof, change_for(correction));
@@ -312,14 +313,15 @@ private:
 /// Without a formula, every correction that makes the kernel do less would pass. So would any that
 /// merely silences an assertion.
 bool can_search(Inquiry& inquiry) {
-    return inquiry.run.formula && !inquiry.run.trace.refusal &&
-           !has_finding(inquiry.run, {FindingKind::assertion}) && inquiry.screen();
+    return inquiry.values_judged && !inquiry.run.trace.refusal &&
+           !has_finding(inquiry.run, {FindingKind::assertion}) && inquiry.screen() &&
+           inquiry.unchanged(*inquiry.screen())->launch.output;
 }
 
 bool passes_when_square(Inquiry& inquiry) {
-    if (!inquiry.probes || inquiry.probes->sizes().size() < 2) return false;
-    const Shape square = inquiry.probes->square();
-    if (inquiry.probes->work(square) > max_probe_work) return false;
+    if (inquiry.probes.sizes().size() < 2) return false;
+    const Shape square = inquiry.probes.square();
+    if (inquiry.probes.work(square) > max_probe_work) return false;
     Site site = inquiry.site_at(square);
     return inquiry.passes(site, {});
 }
@@ -341,7 +343,7 @@ MaybeCause any_slip(Inquiry& inquiry) {
     // With every value right, the arithmetic is as it was meant, and a far-fetched change to it
     // would only step round the finding.
     const Report& report = inquiry.run.report;
-    const bool all_right = report.cells->wrong + report.cells->unwritten == 0;
+    const bool all_right = report.cells()->wrong + report.cells()->unwritten == 0;
     if (all_right && finds_only(inquiry.run, {FindingKind::shared_race})) return std::nullopt;
     SlipSearch search(inquiry);
     search.suspect_feeds();

@@ -51,8 +51,10 @@ Corner trace_corner(const Run& run, const Control& control) {
     const Layout& layout = run.launch.buffers[*run.launch.output].layout;
     Corner corner;
     for (std::int64_t step = 0; step < 3; ++step) {
-        if (step < layout.rows) corner[0].push_back(dataflow.trace({step, 0}));
-        if (step < layout.columns) corner[1].push_back(dataflow.trace({0, step}));
+        if (step < layout.rows())
+            corner[0].push_back(trace_result(dataflow, run, {step, 0}, control));
+        if (step < layout.columns())
+            corner[1].push_back(trace_result(dataflow, run, {0, step}, control));
     }
     return corner;
 }
@@ -77,7 +79,7 @@ Strides fit_strides(const Run& run, const Corner& corner, std::size_t buffer, bo
 std::string stride_name(const Inquiry& inquiry, const Site& site, std::int64_t stride) {
     const auto found = std::ranges::find(site.shape, stride);
     if (found == site.shape.end()) return std::to_string(stride);
-    return inquiry.probes->sizes()[static_cast<std::size_t>(found - site.shape.begin())];
+    return inquiry.probes.sizes()[static_cast<std::size_t>(found - site.shape.begin())];
 }
 
 std::string due_words(const Inquiry& inquiry, const Run& run, std::size_t buffer,
@@ -108,10 +110,10 @@ MaybeCause stride_at(const Inquiry& inquiry, const Site& site, const Run& run) {
     const Corner corner = trace_corner(run, inquiry.control);
     const TracedCell& origin = corner[0].front();
     const Buffer& output = run.launch.buffers[*run.launch.output];
-    const std::array<std::string, 3> steps{
-        "row of " + name_words(output.name),
-        (output.layout.dimensions == 1 ? "cell of " : "column of ") + name_words(output.name),
-        "step of the sum"};
+    const std::array<std::string, 3> steps{"row of " + name_words(output.name),
+                                           (output.layout.rank() == 1 ? "cell of " : "column of ") +
+                                               name_words(output.name),
+                                           "step of the sum"};
     // From one output cell to the next, a stray store looks just like a stray load.
     const bool stores_astray =
         has_finding(run, {FindingKind::unwritten, FindingKind::out_of_bounds_write,
@@ -132,7 +134,7 @@ MaybeCause stride_at(const Inquiry& inquiry, const Site& site, const Run& run) {
             if (!real[axis] || !due[axis] || real[axis] == due[axis]) continue;
             Cause cause{.message =
                             fmt::format("At {}, line {} moves along {} by {} for each {}, but {}.",
-                                        describe(inquiry.probes->sizes(), site.shape),
+                                        describe(inquiry.probes.sizes(), site.shape),
                                         inquiry.code.line(route.back()),
                                         name_words(run.launch.buffers[buffer].name),
                                         stride_name(inquiry, site, *real[axis]), steps[axis],
@@ -147,20 +149,28 @@ MaybeCause stride_at(const Inquiry& inquiry, const Site& site, const Run& run) {
 
 /// The output cell whose inputs are exactly those that fed this one.
 std::optional<Cell> rightful_owner(const Run& run, const TracedCell& traced) {
-    const Formula& formula = *run.formula;
+    // A host function's launch may number its buffers otherwise than the formula does.
+    if (!run.formula() || !std::ranges::equal(run.oracle->buffers, run.launch.buffers, {},
+                                              &Buffer::name, &Buffer::name))
+        return std::nullopt;
+    const Formula& formula = *run.formula();
+    const std::vector<Buffer>& buffers = run.launch.buffers;
     std::map<std::size_t, std::int64_t> values; // by index of the formula
     for (const Formula::Term& term : formula.terms)
         for (const Formula::Factor& factor : term.factors) {
             const auto feed = std::ranges::find(traced.fed, factor.buffer,
                                                 [](const Feed& one) { return one.from.buffer; });
             if (feed == traced.fed.end()) return std::nullopt;
-            values.emplace(factor.indices.back(), feed->from.cell.column);
-            values.emplace(factor.indices.front(), feed->from.cell.row);
+            const Indices indices = buffers[factor.buffer].layout.indices_of(feed->from.cell);
+            for (std::size_t axis = indices.size(); axis-- > 0;)
+                values.emplace(factor.indices[axis], indices[axis]);
         }
-    const auto& indices = formula.output.indices;
-    const Cell owner{indices.size() == 2 ? values[indices.front()] : 0, values[indices.back()]};
-    const bool fits = run.launch.buffers[formula.output.buffer].layout.contains(owner) &&
-                      cells_due(formula, owner) == fed_cells(traced);
+    Indices indices;
+    for (const std::size_t index : formula.output.indices) indices.push_back(values[index]);
+    const Layout& layout = buffers[formula.output.buffer].layout;
+    const Cell owner = layout.cell_of(indices);
+    const bool fits =
+        layout.contains(owner) && cells_due(formula, buffers, owner) == fed_cells(traced);
     return fits ? std::optional(owner) : std::nullopt;
 }
 
@@ -172,22 +182,22 @@ public:
           name_(cell_words(run.launch.buffers[*run.launch.output], traced_.cell)) {}
 
     [[nodiscard]] MaybeCause cause() const {
-        if (!traced_.complete || traced_.fed.empty()) return std::nullopt;
+        if (!traced_.knows_due || !traced_.complete || traced_.fed.empty()) return std::nullopt;
         if (!traced_.unexpected.empty()) {
             const auto owner = rightful_owner(run_, traced_);
             return owner ? misplaced(*owner) : foreign();
         }
         const auto again = std::ranges::max_element(traced_.fed, {}, &Feed::times);
         const auto once = std::ranges::min_element(traced_.fed, {}, &Feed::times);
-        // A square takes every cell twice.
-        if (again->times > 1 && (once->times != 2 || !traced_.missing.empty()))
+        // A square takes every cell twice, and a reference may take one any number of times.
+        if (run_.formula() && again->times > 1 && (once->times != 2 || !traced_.missing.empty()))
             return repeated(static_cast<std::size_t>(again - traced_.fed.begin()));
         return traced_.missing.empty() ? miscomputed() : dropped();
     }
 
 private:
     [[nodiscard]] std::string words(const std::vector<BufferCell>& cells) const {
-        return cells_words(run_.launch, cells);
+        return cells_words(run_.launch.buffers, cells);
     }
 
     [[nodiscard]] const std::vector<CodeIndex>& route_of(const BufferCell& cell) const {
@@ -288,8 +298,9 @@ private:
         for (const CodeIndex at : traced_.arithmetic) add_lines(cause, code_.lines(at));
         cause.message =
             fmt::format("{} is fed by exactly the right cells, so what is wrong is how they "
-                        "are paired or combined ({}), or the formula in `expect`.",
-                        name_, lines_words(cause.lines));
+                        "are paired or combined ({}), or {}.",
+                        name_, lines_words(cause.lines),
+                        run_.formula() ? "the formula in `expect`" : "the reference");
         return cause;
     }
 
@@ -298,12 +309,6 @@ private:
     TracedCell traced_;
     std::string name_;
 };
-
-const Finding* wrong_values(const Run& run) {
-    const auto found =
-        std::ranges::find(run.report.findings, FindingKind::wrong_value, &Finding::kind);
-    return found == run.report.findings.end() ? nullptr : &*found;
-}
 
 std::string hint_for(const Finding& finding) {
     const Fault& fault = *finding.fault;
@@ -330,7 +335,7 @@ std::string hint_for(const Finding& finding) {
 
 /// With a race, what fed a cell is luck. An overrun tile has a line of its own to blame.
 bool has_steady_feeds(const Run& run) {
-    return wrong_values(run) &&
+    return first_wrong_cell(run) &&
            !has_finding(run, {FindingKind::shared_race, FindingKind::write_race,
                               FindingKind::shared_out_of_bounds});
 }
@@ -350,11 +355,14 @@ MaybeCause wrong_stride(Inquiry& inquiry) {
 MaybeCause wrong_feeds(Inquiry& inquiry) {
     const Run* run = inquiry.subject();
     if (!run || !has_steady_feeds(*run)) return std::nullopt;
-    const Cell cell = *wrong_values(*run)->examples.front().cell;
-    MaybeCause cause = Misfeed(inquiry, *run, Dataflow(*run, inquiry.control).trace(cell)).cause();
+    Dataflow dataflow(*run, inquiry.control);
+    MaybeCause cause =
+        Misfeed(inquiry, *run,
+                trace_result(dataflow, *run, *first_wrong_cell(*run), inquiry.control))
+            .cause();
     if (cause && run != &inquiry.run)
         cause->message += fmt::format(" That is at {}.",
-                                      describe(inquiry.probes->sizes(), inquiry.screen()->shape));
+                                      describe(inquiry.probes.sizes(), inquiry.screen()->shape));
     return cause;
 }
 
@@ -373,10 +381,10 @@ MaybeCause first_bad_access(Inquiry& inquiry) {
         add_lines(cause, address_lines(code, first->fault->party.instruction));
         return cause;
     }
-    if (!inquiry.run.report.cells ||
+    if (!inquiry.run.report.cells() ||
         !finds_only(inquiry.run, {FindingKind::unwritten, FindingKind::wrong_value}))
         return std::nullopt;
-    const std::size_t output = inquiry.run.report.cells->buffer;
+    const std::size_t output = inquiry.run.report.cells()->buffer;
     for (const CodeIndex at : accesses_to(code, output, inquiry.run.launch)) {
         if (!stores(code[at])) continue;
         Cause cause{.message = fmt::format("No fix was found, and no access is out of place by "

@@ -16,7 +16,7 @@ namespace {
 constexpr double second_effort = 0.6e6;
 
 bool may_ease(const Inquiry& inquiry) {
-    return inquiry.of && !inquiry.eased && inquiry.run.formula && !inquiry.run.trace.refusal &&
+    return inquiry.line && !inquiry.eased && inquiry.values_judged && !inquiry.run.trace.refusal &&
            !inquiry.run.trace.cut_short;
 }
 
@@ -27,11 +27,11 @@ struct Remainder {
 };
 
 std::optional<Remainder> remainder_in(Inquiry& inquiry, const Eased& eased, const Shape& shape) {
-    if (inquiry.probes->work(shape) > max_probe_work) return std::nullopt;
+    if (inquiry.probes.work(shape) > max_probe_work) return std::nullopt;
     Site site{.of = eased.of, .shape = shape};
-    const auto run = inquiry.attempt(site, eased.program ? with_program(*eased.program) : Change{});
-    if (!run || run->report.passed()) return std::nullopt;
-    Inquiry again(&eased.of, *run, inquiry.control);
+    const auto run = inquiry.attempt(site, eased.program ? with_program(*eased.program) : Fix{});
+    if (!run || !run->report.failed()) return std::nullopt;
+    Inquiry again(*site.task, *run, inquiry.setup);
     again.eased = true;
     again.effort_left = second_effort;
     const std::vector<Cause> causes = investigate(again, inquiry.control);
@@ -48,7 +48,7 @@ Cause both(const Cause& first, Cause second) {
 
 /// Only a second fix that passes shows that the first was the right one.
 MaybeCause both_proven(Inquiry& inquiry, const Eased& eased) {
-    const auto left = remainder_in(inquiry, eased, inquiry.probes->own());
+    const auto left = remainder_in(inquiry, eased, inquiry.probes.own());
     if (!left || !left->cause.proven) return std::nullopt;
     Cause cause = both(eased.mistake, left->cause);
     if (const auto line = std::exchange(cause.launch, {})) // it does not pass by itself
@@ -60,7 +60,7 @@ MaybeCause both_proven(Inquiry& inquiry, const Eased& eased) {
 
 MaybeCause behind_wrong_grid(Inquiry& inquiry) {
     const auto eased = may_ease(inquiry) ? with_plain_grid(inquiry) : std::nullopt;
-    const auto left = eased ? remainder_in(inquiry, *eased, inquiry.probes->own()) : std::nullopt;
+    const auto left = eased ? remainder_in(inquiry, *eased, inquiry.probes.own()) : std::nullopt;
     if (!left) return std::nullopt;
     // A grid that brings new faults may just be filling the gaps that a wrong index leaves.
     const auto known = [&](const Finding& finding) {
@@ -81,7 +81,7 @@ MaybeCause behind_uncleared_output(Inquiry& inquiry) {
     if (!may_ease(inquiry) || !junk || junk->buffer != inquiry.run.launch.output)
         return std::nullopt;
     const std::string& name = inquiry.run.launch.buffers[*junk->buffer].name;
-    Eased eased{*inquiry.of,
+    Eased eased{inquiry.of,
                 {.message = fmt::format("Line {} builds on what {} held before the launch, so it "
                                         "must be cleared first.",
                                         junk->party.where.line, name_words(name)),
@@ -97,9 +97,9 @@ MaybeCause behind_missing_guard(Inquiry& inquiry) {
     if (!may_ease(inquiry) || !has_finding(inquiry.run, {out_of_bounds_read, out_of_bounds_write,
                                                          padding_read, padding_write}))
         return std::nullopt;
-    const Probes& probes = *inquiry.probes;
+    const Probes& probes = inquiry.probes;
     const Shape whole = probes.whole();
-    const Case of = case_at(*inquiry.of, probes.sizes(), whole);
+    const Case of = case_at(inquiry.of, probes.sizes(), whole);
     if (!probes.overhangs() || !meets_requirement(of)) return std::nullopt;
     const auto left = remainder_in(inquiry, {of}, whole);
     if (!left || !left->cause.proven || left->cause.launch) return std::nullopt;

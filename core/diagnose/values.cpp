@@ -70,21 +70,22 @@ MaybeCause unset_array(Inquiry& inquiry, std::size_t index) {
 
 MaybeCause uncleared_output(Inquiry& inquiry) {
     const Run& run = inquiry.run;
-    if (!run.report.cells ||
+    if (!run.report.cells() ||
         !finds_only(run, {FindingKind::uninitialized_read, FindingKind::wrong_value}))
         return std::nullopt;
-    const std::size_t output = run.report.cells->buffer;
-    for (const Formula::Term& term :
-         run.formula ? run.formula->terms : std::vector<Formula::Term>{})
-        if (std::ranges::count(term.factors, output, &Formula::Factor::buffer) > 0)
-            return std::nullopt;
+    const std::size_t output = run.report.cells()->buffer;
+    // A result that is given content is meant to be built on, but a program's gets whatever it had.
+    const Buffer& before = run.launch.buffers[output];
+    if (run.formula() ? run.formula()->reads(run.formula()->output.buffer)
+                      : inquiry.values_judged && before.uninitialized.empty())
+        return std::nullopt;
     std::vector<CodeIndex> reads = accesses_to(inquiry.code, output, run.launch);
     std::erase_if(reads, [&](CodeIndex at) { return inquiry.code[at].is(Opcode::st); });
     if (reads.empty()) return std::nullopt;
-    const auto proof = inquiry.prove({.of_launch = [output](Launch& launch) {
+    const auto proof = inquiry.prove(with_launch([output](Launch& launch) {
         transform_content(launch.buffers[output], [](double) { return 0.0; });
         launch.buffers[output].uninitialized = {};
-    }});
+    }));
     if (!proof) return std::nullopt;
     const std::string name = name_words(run.launch.buffers[output].name);
     const bool atomic = !inquiry.code[reads.front()].is(Opcode::ld);
@@ -126,9 +127,11 @@ MaybeCause unset_variable(Inquiry& inquiry) {
 
 MaybeCause narrowed_value(Inquiry& inquiry) {
     const CodeMap& code = inquiry.code;
-    if (!finds_only(inquiry.run, {FindingKind::wrong_value})) return std::nullopt;
-    const bool doubles = inquiry.run.launch.buffers[inquiry.run.report.cells->buffer].layout.type ==
-                         ElementType::float64;
+    if (!inquiry.values_judged || !finds_only(inquiry.run, {FindingKind::wrong_value}))
+        return std::nullopt;
+    const bool doubles =
+        inquiry.run.launch.buffers[inquiry.run.report.cells()->buffer].layout.type ==
+        ElementType::float64;
     std::vector<CodeIndex> cuts;
     for (CodeIndex at = 0; at < code.size(); ++at)
         if (code[at].is(Opcode::cvt) && is_floating(code[at]) &&
@@ -136,8 +139,8 @@ MaybeCause narrowed_value(Inquiry& inquiry) {
             cuts.push_back(at);
     if (cuts.empty()) return std::nullopt;
     // Small whole numbers survive any conversion, so they tell lost digits from other mistakes.
-    const auto proof = inquiry.prove({.of_launch = [](Launch& launch) {
-        for (Buffer& buffer : launch.buffers)
+    const auto proof = inquiry.prove({.of_inputs = [](Buffer& buffer) {
+        if (traits_of(buffer.layout.type).is_real() && buffer.uninitialized.empty())
             transform_content(
                 buffer, [](double value) { return std::fmod(std::trunc(value * 8), 16) * 4; });
     }});

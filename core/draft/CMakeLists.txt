@@ -1,1 +1,1 @@
-gridlens_library(gridlens_draft gridlens_check gridlens_cpu)
+gridlens_library(gridlens_draft gridlens_workload)

@@ -117,9 +117,9 @@ std::vector<Covering> coverings_of(const Reading& reading, const ListedKernel& k
             : by_lines(reading, program);
     if (std::ranges::any_of(program.regions, &ptx::Region::dynamic) && !reading.buffers.empty()) {
         for (Covering& covering : coverings) {
-            covering.line.shared_bytes = "2 * " + joined(covering.line.block, " * ") +
-                                         " * sizeof(" +
-                                         std::string(type_name(reading.buffers[0].type)) + ")";
+            covering.line.shared_bytes =
+                "2 * " + joined(covering.line.block, " * ") + " * sizeof(" +
+                std::string(traits_of(reading.buffers[0].type).spelling) + ")";
             covering.guess += " Dynamic shared memory has two cells for each thread.";
         }
     }

@@ -6,10 +6,10 @@
 #include <utility>
 
 #include "core/base/text.hpp"
-#include "core/check/run.hpp"
 #include "core/compile/compile.hpp"
 #include "core/cpu/cpu_engine.hpp"
 #include "core/draft/coverings.hpp"
+#include "core/workload/task.hpp"
 
 namespace gridlens {
 namespace {
@@ -60,21 +60,25 @@ public:
         if (!best.error.empty())
             return written(best, ragged_, "It does not run yet: " + best.error);
         if (best.passed && tried(reading, best.covering, ragged_).passed)
-            return written(best, ragged_, "The kernel passes with these guesses.");
+            return written(best, ragged_,
+                           reading.formula.empty()
+                               ? "With these guesses the kernel has no finding, but its values are "
+                                 "not judged. Give a `reference`, or a formula in `expect`."
+                               : "The kernel passes with these guesses.");
         if (best.passed)
             return written(best, ragged_,
                            "The kernel passes at " + sizes_text(reading, whole_tiles_) +
                                ", but not at the sizes below. If it is meant for whole tiles only, "
                                "use those sizes and say so with `require`.");
-        if (reading.hinted || reading.formula == "none")
+        if (reading.hinted || reading.formula.empty())
             return written(best, ragged_,
                            "The kernel passed under none of the usual conventions, "
                            "so either it or a guess is wrong.");
         Reading unknown = reading;
-        unknown.formula = "none";
+        unknown.formula.clear();
         return written({&unknown, best.covering}, ragged_,
-                       "No usual formula fits the results, so only the accesses are checked. To "
-                       "check values, set `expect` to one such as " +
+                       "No usual formula fits the results, so their values are not judged. Give a "
+                       "`reference`, or set `expect` to a formula such as " +
                            reading.formula);
     }
 
@@ -128,17 +132,18 @@ private:
                               const ShapeValues& values) const {
         Trial trial{&reading, covering};
         try {
+            const Setup setup{
+                *engine_, {.variables = false, .step_budget = 1 << 15}, control_.silent()};
             const Report report =
-                run_case(case_of(reading, covering, values), *engine_,
-                         {.variables = false, .step_budget = 1 << 15}, control_.silent())
-                    .report;
-            trial.passed = report.passed();
+                run_case(case_of(reading, covering, values), setup).launches[0].report;
+            trial.passed = !report.failed();
             trial.only_values_wrong =
                 std::ranges::all_of(report.findings, [](const Finding& found) {
                     return found.kind == FindingKind::wrong_value;
                 });
-            if (report.cells)
-                trial.quarters_right = 4 * report.cells->right / std::ssize(report.cells->states);
+            if (report.cells())
+                trial.quarters_right =
+                    4 * report.cells()->right / std::ssize(report.cells()->states);
         } catch (const Error& error) {
             trial.error = error.what();
         }
@@ -169,7 +174,7 @@ private:
             shapes.push_back(buffer.name + " is " + buffer.shape.text);
             replace_all(shapes.back(), ", ", " by ");
         }
-        if (reading.formula != "none")
+        if (!reading.formula.empty())
             made.guesses.push_back("It computes " + reading.operation + ".");
         if (!shapes.empty()) made.guesses.push_back(joined(shapes) + ".");
         made.guesses.push_back(trial.covering.guess);

@@ -8,56 +8,12 @@
 
 #include "core/base/text.hpp"
 #include "core/case/expression.hpp"
+#include "core/infer/catalogue.hpp"
 
 namespace gridlens {
 namespace {
 
-/// Shapes are spelled with one letter for each dimension: a role, which some parameter may give.
-struct Operation {
-    std::string_view name;
-    std::string_view hints; ///< pieces of a kernel's name
-    std::vector<std::string_view> inputs;
-    std::string_view output;
-    std::string_view left, right; ///< the formula, with $0 and $1 for the inputs
-    Order order = Order::row;
-
-    [[nodiscard]] std::string input_dimensions() const {
-        return fmt::format("{}", fmt::join(inputs, ""));
-    }
-
-    [[nodiscard]] std::string roles() const {
-        std::string used = "MNK";
-        std::erase_if(
-            used, [&](char role) { return input_dimensions().find(role) == std::string::npos; });
-        return used;
-    }
-};
-
-const std::vector<Operation> operations{
-    {"a matrix product", "mul gemm mm prod", {"MK", "KN"}, "MN", "[i,j]", "$0[i,k] * $1[k,j]"},
-    {"a matrix product in column order",
-     "mul gemm mm prod",
-     {"MK", "KN"},
-     "MN",
-     "[i,j]",
-     "$0[i,k] * $1[k,j]",
-     Order::column},
-    {"a matrix-vector product", "gemv matvec mv", {"MK", "K"}, "M", "[i]", "$0[i,k] * $1[k]"},
-    {"a sum of vectors", "add axpy", {"N", "N"}, "N", "[i]", "$0[i] + $1[i]"},
-    {"a sum of matrices", "add", {"MN", "MN"}, "MN", "[i,j]", "$0[i,j] + $1[i,j]"},
-    {"a number added to each row", "bias", {"MN", "M"}, "MN", "[i,j]", "$0[i,j] + $1[i]"},
-    {"a number added to each column", "bias", {"MN", "N"}, "MN", "[i,j]", "$0[i,j] + $1[j]"},
-    {"a difference of vectors", "sub", {"N", "N"}, "N", "[i]", "$0[i] - $1[i]"},
-    {"a product cell by cell", "", {"N", "N"}, "N", "[i]", "$0[i] * $1[i]"},
-    {"a dot product", "dot", {"N", "N"}, "1", "[0]", "$0[k] * $1[k]"},
-    {"a copy of a vector", "copy", {"N"}, "N", "[i]", "$0[i]"},
-    {"a copy of a matrix", "copy", {"MN"}, "MN", "[i,j]", "$0[i,j]"},
-    {"a transpose", "transp", {"MN"}, "NM", "[j,i]", "$0[i,j]"},
-    {"an update of a vector", "axpy", {"N"}, "N", "[i]", "$0[i] + $o[i]"},
-    {"the sum of each row", "rowsum row_sum", {"MN"}, "M", "[i]", "$0[i,k]"},
-    {"the sum of each column", "colsum col_sum", {"MN"}, "N", "[j]", "$0[k,j]"},
-    {"the sum of a vector", "", {"N"}, "1", "[0]", "$0[k]"},
-};
+using infer::Operation;
 
 std::string lower_case(std::string text) {
     for (char& letter : text)
@@ -152,8 +108,9 @@ public:
 
     Reading build(const std::string& roles) && {
         reading_.operation = operation_.name;
-        reading_.hinted = has_any(kernel_.call, operation_.hints) ||
-                          (&operation_ == operations.data() && signature_.sizes.size() >= 3);
+        reading_.hinted =
+            has_any(kernel_.call, operation_.hints) ||
+            (&operation_ == infer::operations().data() && signature_.sizes.size() >= 3);
         reading_.arguments.resize(signature_.parameters.size());
         name_sizes(roles);
         add_buffers();
@@ -208,10 +165,7 @@ private:
                 replace_all(right, "$" + std::to_string(inputs++), name_of(index));
             add_buffer(index, shape);
         }
-        if (operation_.right.empty() || signature_.pointers.empty()) {
-            reading_.formula = "none";
-            return;
-        }
+        if (operation_.right.empty() || signature_.pointers.empty()) return;
         // As in BLAS, the first number scales the result and the second what the output held.
         const std::string cell = name_of(output_) + std::string(operation_.left);
         replace_all(right, "$o", name_of(output_));
@@ -227,13 +181,16 @@ private:
         for (const char role : shape) extents.push_back(size_names_[role]);
         BufferSpec buffer{
             .name = parameter.name, .shape = {joined(extents)}, .order = operation_.order};
-        if (pointee.is_integer() || pointee.spelling.starts_with("int"))
-            buffer.type = ElementType::int32;
-        if (pointee.spelling.starts_with("double")) buffer.type = ElementType::float64;
+        // A vector such as float4 or int2 gets a buffer of its items.
+        const std::string items = pointee.spelling.substr(0, pointee.spelling.find('['));
+        const std::optional<ElementType> exact = element_type_named(items);
+        buffer.type = exact.value_or(
+            element_type_named(items.substr(0, items.size() - 1))
+                .value_or(pointee.is_integer() ? ElementType::int32 : ElementType::float32));
         if (shape == "1") buffer.fill = 0; // blocks add their shares to it
-        const std::string_view own = type_name(buffer.type);
+        const std::string_view own = traits_of(buffer.type).name;
         reading_.arguments[index] = parameter.name;
-        if (pointee.spelling != own && !pointee.spelling.ends_with("[]")) {
+        if (!exact && !pointee.spelling.ends_with("[]")) {
             reading_.arguments[index] = "(" + pointee.spelling + "*)" + parameter.name;
             reading_.guesses.push_back(fmt::format("{} points to {}, and is given a buffer of {}.",
                                                    parameter.name, pointee.spelling, own));
@@ -298,8 +255,9 @@ std::vector<Reading> readings_of(const ListedKernel& kernel) {
             readings.push_back(ReadingBuilder(kernel, signature, operation, output).build(roles));
     };
     for (const std::size_t output : signature.outputs)
-        for (const Operation& operation : operations)
-            if (operation.inputs.size() + 1 == signature.pointers.size()) add(operation, output);
+        for (const Operation& operation : infer::operations())
+            if (operation.inputs.size() + 1 == signature.pointers.size() && !operation.is_batched())
+                add(operation, output);
     std::ranges::stable_partition(readings, &Reading::hinted);
     if (readings.empty()) {
         if (signature.sizes.size() < 2) add({"work on vectors", "", {"N"}, "N"}, 0);

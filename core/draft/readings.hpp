@@ -12,7 +12,7 @@ namespace gridlens {
 struct Reading {
     std::string operation; ///< "a matrix product"
     bool hinted = false;   ///< the kernel's name or parameters speak for it
-    std::string formula;
+    std::string formula;   ///< empty if there is none to guess
     std::vector<BufferSpec> buffers;
     std::vector<std::string> arguments;
     std::vector<std::string> shape_sizes; ///< rows, columns and depth, as far as they are used

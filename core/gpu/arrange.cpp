@@ -118,8 +118,6 @@ private:
         const auto margin = static_cast<std::size_t>(layout.margin_elements());
         const auto pitch = static_cast<std::size_t>(layout.pitch_elements);
         memory.margin_elements = static_cast<std::uint32_t>(margin);
-        memory.pitch_elements = layout.dimensions == 1 ? 0 : static_cast<std::uint32_t>(pitch);
-        memory.column_order = layout.dimensions != 1 && layout.order == Order::column;
         memory.read_only = buffer.read_only;
 
         // The marks of a vector are read as one, so those of element 0 must be aligned.

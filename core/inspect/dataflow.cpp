@@ -289,38 +289,72 @@ namespace {
 
 /// An update of a cell that starts as zero reads it, but takes nothing from it.
 bool starts_cleared(const Buffer& buffer, std::int64_t element) {
-    const bool junk =
-        !buffer.uninitialized.empty() && buffer.uninitialized[std::size_t(element)] != 0;
-    return !junk && load_element(buffer.layout.type, buffer.content.span(), element) == 0;
+    return !buffer.is_uninitialized(element) &&
+           load_element(buffer.layout.type, buffer.content.span(), element) == 0;
 }
 
-void compare_with_due(const Run& run, TracedCell& traced) {
-    if (!run.formula) return;
-    traced.due = cells_due(*run.formula, traced.cell);
-    const auto fed = traced.fed | std::views::transform(&Feed::from);
-    std::ranges::set_difference(fed, traced.due, std::back_inserter(traced.unexpected));
-    if (traced.complete)
-        std::ranges::set_difference(traced.due, fed, std::back_inserter(traced.missing));
+/// In the oracle's own numbering. Nothing if it cannot tell.
+std::optional<std::vector<BufferCell>> due_by(const Oracle& oracle, BufferCell at,
+                                              const Control& control) {
+    if (oracle.formula && oracle.formula->output.buffer == at.buffer)
+        return cells_due(*oracle.formula, oracle.buffers, at.cell);
+    if (!oracle.reference_launch) return std::nullopt;
+    const TracedCell traced = Dataflow(*oracle.reference_launch, control).trace(at);
+    if (!traced.complete || traced.writer == no_thread) return std::nullopt;
+    std::vector<BufferCell> due;
+    for (const Feed& feed : traced.fed) due.push_back(feed.from);
+    return due;
+}
+
+std::size_t number_named(std::span<const Buffer> buffers, const std::string& name) {
+    return static_cast<std::size_t>(std::ranges::find(buffers, name, &Buffer::name) -
+                                    buffers.begin());
 }
 
 } // namespace
+
+void compare_with_due(CellExplanation& traced, const Oracle& oracle,
+                      std::span<const Buffer> buffers, std::size_t output, const Control& control) {
+    const std::size_t declared = number_named(oracle.buffers, buffers[output].name);
+    if (declared == oracle.buffers.size() || !oracle.buffers[declared].layout.contains(traced.cell))
+        return;
+    auto due = due_by(oracle, {declared, traced.cell}, control);
+    if (!due) return;
+    for (BufferCell& cell : *due) {
+        cell.buffer = number_named(buffers, oracle.buffers[cell.buffer].name);
+        if (cell.buffer == buffers.size()) return;
+    }
+    std::ranges::sort(*due);
+    const auto fed = traced.fed | std::views::transform(&Feed::from);
+    std::ranges::set_difference(fed, *due, std::back_inserter(traced.unexpected));
+    if (traced.complete) std::ranges::set_difference(*due, fed, std::back_inserter(traced.missing));
+    if (const Buffer& before = oracle.buffers[declared];
+        traced.writer != no_thread && starts_cleared(before, before.layout.element_at(traced.cell)))
+        std::erase(traced.missing, BufferCell{output, traced.cell});
+    traced.due = std::move(*due);
+    traced.knows_due = true;
+}
+
+TracedCell trace_result(Dataflow& dataflow, const Run& run, Cell cell, const Control& control) {
+    const std::size_t output = run.report.cells()->buffer;
+    TracedCell traced = dataflow.trace({output, cell});
+    if (run.oracle) compare_with_due(traced, *run.oracle, run.launch.buffers, output, control);
+    return traced;
+}
 
 Dataflow::Dataflow(const Run& run, const Control& control) : run_(run), control_(control) {}
 
 Dataflow::~Dataflow() = default;
 
-TracedCell Dataflow::trace(Cell cell) {
-    const std::size_t output = run_.report.cells->buffer;
+TracedCell Dataflow::trace(BufferCell target) {
+    const auto [output, cell] = target;
     const Buffer& buffer = run_.launch.buffers[output];
     const BufferTrace& writes = run_.trace.buffers[output];
     const std::int64_t element = buffer.layout.element_at(cell);
     const auto index = static_cast<std::size_t>(element);
     TracedCell traced;
     traced.cell = cell;
-    if (writes.writes.empty() || writes.writes[index] == 0) {
-        compare_with_due(run_, traced);
-        return traced;
-    }
+    if (writes.writes.empty() || writes.writes[index] == 0) return traced;
 
     // Atomic updates add up over blocks, while of plain stores only the last one counts.
     const std::int64_t per_block = run_.launch.block.count();
@@ -356,8 +390,6 @@ TracedCell Dataflow::trace(Cell cell) {
     }
     traced.arithmetic.assign(ancestry.arithmetic.begin(), ancestry.arithmetic.end());
     traced.fed_by_junk = ancestry.junk;
-    compare_with_due(run_, traced);
-    if (starts_cleared(buffer, element)) std::erase(traced.missing, BufferCell{output, cell});
     return traced;
 }
 

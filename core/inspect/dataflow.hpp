@@ -30,8 +30,8 @@ public:
     Dataflow(const Dataflow&) = delete;
     Dataflow& operator=(const Dataflow&) = delete;
 
-    /// The run must have an output, and `cell` must be one of its cells.
-    TracedCell trace(Cell cell);
+    /// `target` must lie within its buffer. Leaves out what is due.
+    TracedCell trace(BufferCell target);
 
 private:
     class Block;
@@ -40,5 +40,13 @@ private:
     const Control& control_;
     std::unique_ptr<Block> block_;
 };
+
+/// Fills in what is due at a cell of the buffer named `output`, and how its feeds differ, if the
+/// oracle can tell and `buffers`, which the feeds are numbered by, has all that it names.
+void compare_with_due(CellExplanation& traced, const Oracle& oracle,
+                      std::span<const Buffer> buffers, std::size_t output, const Control& control);
+
+/// For a cell of the result that the run's report shows, with what its own oracle says is due.
+TracedCell trace_result(Dataflow& dataflow, const Run& run, Cell cell, const Control& control);
 
 } // namespace gridlens

@@ -89,7 +89,7 @@ std::string to_string(const ptx::Program& program, const Launch& launch, const P
         const ptx::Region& region = program.regions[*place.region];
         name += subscripts(region, shape_of(region, launch), place.element);
     } else if (place.buffer) {
-        if (launch.buffers[*place.buffer].layout.dimensions > 1)
+        if (launch.buffers[*place.buffer].layout.rank() > 1)
             name += fmt::format("[{}]", place.cell.row);
         name += fmt::format("[{}]", place.cell.column);
     }

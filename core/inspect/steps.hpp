@@ -2,9 +2,11 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string_view>
 
 #include "core/ptx/program.hpp"
@@ -26,10 +28,21 @@ inline std::int64_t sign_extended(std::uint64_t bits, int width) {
     return static_cast<std::int64_t>(bits << spare) >> spare;
 }
 
+struct RealType {
+    std::string_view ptx;
+    ElementType element;
+};
+
+inline constexpr std::array<RealType, 4> real_types{{{"f32", ElementType::float32},
+                                                     {"f64", ElementType::float64},
+                                                     {"f16", ElementType::float16},
+                                                     {"bf16", ElementType::bfloat16}}};
+
 /// PTX loads and stores an int as "u32", so all whole numbers are taken to be signed.
 inline double number_in(std::string_view type, std::uint64_t bits) {
-    if (type == "f32") return std::bit_cast<float>(static_cast<std::uint32_t>(bits));
-    if (type == "f64") return std::bit_cast<double>(bits);
+    for (const RealType& real : real_types)
+        if (real.ptx == type)
+            return load_element(real.element, std::as_bytes(std::span(&bits, 1)), 0);
     return static_cast<double>(sign_extended(bits, std::min(ptx::bits_of(type), 64)));
 }
 

@@ -27,8 +27,8 @@ std::string_view type_moved(const ptx::Instruction& instruction, const Launch& l
     const std::string_view type = instruction.type();
     if (!place.buffer || ptx::bits_of(type) != 8 * place.element_bytes) return type;
     const ElementType held = launch.buffers[*place.buffer].layout.type;
-    if (held == ElementType::float32) return "f32";
-    return held == ElementType::float64 ? "f64" : type;
+    const auto* real = std::ranges::find(real_types, held, &RealType::element);
+    return real == real_types.end() ? type : real->ptx;
 }
 
 std::string values_moved(std::string_view type, const Step& step, std::size_t slot) {

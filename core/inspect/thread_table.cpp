@@ -20,6 +20,7 @@ constexpr std::size_t table_stride = 1 << 16;
 struct Row : ThreadRecord {
     std::int64_t id = 0;
     std::int64_t in_block = 0;
+    Cell cell; ///< of its first store
 
     [[nodiscard]] Value if_stored(std::int64_t value) const { return stores > 0 ? value : Value{}; }
 };
@@ -40,8 +41,8 @@ constexpr auto record_columns = std::to_array<RecordColumn>({
     {"warp", [](const Row& row) -> Value { return row.in_block / warp_lanes; }},
     {"lane", [](const Row& row) -> Value { return row.in_block % warp_lanes; }},
     {"stores", [](const Row& row) -> Value { return row.stores; }},
-    {"store.row", [](const Row& row) { return row.if_stored(row.row); }},
-    {"store.column", [](const Row& row) { return row.if_stored(row.column); }},
+    {"store.row", [](const Row& row) { return row.if_stored(row.cell.row); }},
+    {"store.column", [](const Row& row) { return row.if_stored(row.cell.column); }},
     {"store.index", [](const Row& row) { return row.if_stored(row.element); }},
     {"stray.read", [](const Row& row) -> Value { return (row.deeds & deed::stray_read) != 0; }},
     {"stray.write", [](const Row& row) -> Value { return (row.deeds & deed::stray_write) != 0; }},
@@ -119,6 +120,7 @@ bool holds(const Comparison& comparison, const ThreadTable& table, ThreadId thre
 
 ThreadTable::ThreadTable(const Launch& launch, const Trace& trace)
     : grid_(launch.grid), block_(launch.block), records_(trace.threads) {
+    for (const Buffer& buffer : launch.buffers) layouts_.push_back(buffer.layout);
     for (const RecordColumn& column : record_columns) names_.emplace_back(column.name);
     for (const VariableTrace& variable : trace.variables) {
         std::string name = variable.name;
@@ -135,8 +137,12 @@ bool ThreadTable::unused(std::size_t column) const {
 }
 
 std::optional<std::int64_t> ThreadTable::value(ThreadId thread, std::size_t column) const {
-    if (column < record_columns.size())
-        return record_columns[column].of({records_[thread], thread, thread % block_.count()});
+    if (column < record_columns.size()) {
+        const ThreadRecord& record = records_[thread];
+        const Cell cell =
+            record.stores > 0 ? layouts_[record.buffer].cell_at(record.element) : Cell{};
+        return record_columns[column].of({record, thread, thread % block_.count(), cell});
+    }
     const std::int64_t held = variables_[column - record_columns.size()][thread];
     return held == unassigned ? Value{} : held;
 }

@@ -45,6 +45,7 @@ public:
 private:
     std::vector<std::string> names_;
     Dim3 grid_, block_;
+    std::vector<Layout> layouts_;
     SharedArray<ThreadRecord> records_;
     std::vector<SharedArray<std::int64_t>> variables_;
 };

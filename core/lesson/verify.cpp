@@ -7,27 +7,34 @@
 #include <fmt/ranges.h>
 
 #include "core/base/text.hpp"
-#include "core/check/run.hpp"
 #include "core/check/words.hpp"
 #include "core/cpu/cpu_engine.hpp"
 #include "core/inspect/playback.hpp"
 #include "core/inspect/thread_story.hpp"
 #include "core/inspect/traffic.hpp"
+#include "core/workload/task.hpp"
 
 namespace gridlens {
 namespace {
 
+const Run& shown_launch(const Execution& execution) {
+    if (execution.launches.empty()) throw Error(execution.incomplete);
+    return execution.launches[execution.foremost_launch()];
+}
+
 /// A step's run, with what the step selects in it. The getters throw Error for what is not there.
 class Scene {
 public:
-    Scene(const LessonStep& step, Run step_run, const Control& control)
-        : run(std::move(step_run)), step_(step), control_(control) {}
+    Scene(const LessonStep& step, Execution done, const Control& control)
+        : execution(std::move(done)), run(shown_launch(execution)), step_(step), control_(control) {
+    }
 
-    const Run run;
+    const Execution execution;
+    const Run& run;
 
     [[nodiscard]] const CellResults& cells() const {
-        if (!run.report.cells) throw Error("this run has no output");
-        return *run.report.cells;
+        if (!run.report.cells()) throw Error("this run has no output");
+        return *run.report.cells();
     }
 
     [[nodiscard]] const Layout& layout() const { return run.launch.buffers[cells().buffer].layout; }
@@ -87,27 +94,27 @@ private:
 // Each of these spells a fact as the loader spells a claim. `subject` is the name after the dot.
 
 std::string verdict(const Scene& scene, std::string_view) {
-    return scene.run.report.passed() ? "\"pass\"" : "\"fail\"";
+    return fmt::format("\"{}\"", name_of(scene.execution.verdict()));
 }
 
 std::string findings(const Scene& scene, std::string_view) {
     std::set<std::string> names;
-    for (const Finding& finding : scene.run.report.findings)
-        names.insert(fmt::format("\"{}\"", name_of(finding.kind)));
+    for (const FindingKind kind : scene.execution.finding_kinds())
+        names.insert(fmt::format("\"{}\"", name_of(kind)));
     return fmt::format("[{}]", fmt::join(names, ", "));
 }
 
 std::string found(const Scene& scene, std::string_view subject) {
     const auto kind = finding_kind_named(subject);
     if (!kind) throw Error(fmt::format("{} is not a kind of finding", subject));
-    return fmt::to_string(std::ranges::count(scene.run.report.findings, *kind, &Finding::kind) > 0);
+    return fmt::to_string(std::ranges::count(scene.execution.finding_kinds(), *kind) > 0);
 }
 
 std::string values(const Scene& scene, std::string_view) {
     const Layout& layout = scene.layout();
-    std::vector<std::vector<double>> rows(static_cast<std::size_t>(layout.rows));
-    for (std::int64_t row = 0; row < layout.rows; ++row)
-        for (std::int64_t column = 0; column < layout.columns; ++column)
+    std::vector<std::vector<double>> rows(static_cast<std::size_t>(layout.rows()));
+    for (std::int64_t row = 0; row < layout.rows(); ++row)
+        for (std::int64_t column = 0; column < layout.columns(); ++column)
             rows[static_cast<std::size_t>(row)].push_back(load_element(
                 layout.type, scene.output().content.span(), layout.element_at({row, column})));
     return fmt::format("{}", rows);
@@ -255,7 +262,8 @@ void check_claim_key(const Claim& claim) { fact_of(claim); }
 LessonProof verify_lesson(const Lesson& lesson, Engine& engine, const Control& control) {
     LessonProof proof;
     for (const LessonStep& step : lesson.steps) {
-        const Scene scene(step, run_case(step.of, engine, {.count_reads = true}, control), control);
+        const Scene scene(step, run_case(step.of, {engine, {.count_reads = true}, control}),
+                          control);
         const SourceLine* where = &step.where;
         try {
             check_setting(step, scene);

@@ -55,6 +55,14 @@ void Instruction::rename(std::string_view name) {
     modifiers = std::vector<std::string>(words.begin() + 1, words.end());
 }
 
+Program placed_at(Program program, const SourceLine& where) {
+    program.files = {where.file};
+    program.declared = {0, where.line};
+    for (Instruction& instruction : program.code) instruction.location = program.declared;
+    for (Variable& variable : program.variables) variable.declared = program.declared;
+    return program;
+}
+
 Error unsupported(const Program& program, const Instruction& instruction) {
     return unsupported(program, instruction.location, "the instruction " + instruction.name());
 }

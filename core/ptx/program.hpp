@@ -181,6 +181,9 @@ struct Program {
     }
 };
 
+/// The program as if all of it stood on one line: for a kernel whose source is not the user's.
+Program placed_at(Program program, const SourceLine& where);
+
 /// The error for an instruction that an engine cannot run or trace, with its name and line.
 Error unsupported(const Program& program, const Instruction& instruction);
 Error unsupported(const Program& program, Location location, const std::string& what);

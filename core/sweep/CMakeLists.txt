@@ -1,1 +1,1 @@
-gridlens_library(gridlens_sweep gridlens_check)
+gridlens_library(gridlens_sweep gridlens_workload)

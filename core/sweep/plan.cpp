@@ -15,15 +15,33 @@ namespace {
 
 // Work is counted in multiply-adds, so that a sweep runs the same shapes on every machine.
 constexpr double work_of_any_run = 20e3;
+/// Each run of host code starts a process, and a reference is run several times.
+constexpr double work_of_host_code = 150e3;
+constexpr double runs_of_reference = 5;
+/// A host function keeps its blocks to itself.
+const std::vector<std::int64_t> usual_edges{8, 16, 32};
 constexpr double work_of_core = 80e6;
 constexpr double max_work_on_ray = 2e6;
 constexpr double max_work_of_own_shape = 20e6;
 constexpr std::size_t default_axis_length = 24;
 
+bool calls_host_function(const Phrase& line) {
+    return parse_launch_line(line).calls_host_function();
+}
+
+/// Whatever its sizes are.
+double fixed_work_of_run(const Case& of) {
+    const auto work_of = [](const Phrase& line) {
+        return calls_host_function(line) ? work_of_host_code : work_of_any_run;
+    };
+    return work_of(of.launch) +
+           (of.reference.text.empty() ? 0 : runs_of_reference * work_of(of.reference));
+}
+
 /// The widest tile by which the grid divides one size; 0 if it divides none.
 std::int64_t tile_of(const Case& of) {
     const std::vector<std::string> sizes = shape_sizes(of);
-    std::int64_t tile = 0;
+    std::int64_t tile = calls_host_function(of.launch) ? usual_edges[1] : 0;
     for (const std::string& extent : parse_launch_line(of.launch).grid) {
         const auto uses = std::ranges::count_if(
             tokens_of(extent), [&](const auto& token) { return std::ranges::count(sizes, token); });
@@ -91,7 +109,7 @@ public:
                 total *= along;
                 runs *= static_cast<double>(wider.back().values.size());
             }
-            if (count > 2 && total + runs * work_of_any_run > work_of_core) break;
+            if (count > 2 && total + runs * fixed_work_of_run(case_) > work_of_core) break;
             axes = std::move(wider);
         }
         plan_.shapes = combinations(axes);
@@ -199,7 +217,12 @@ SweepAxis parse_axis(const Case& of, std::string_view text) {
 }
 
 SweepPlan plan_sweep(const Case& of, std::span<const SweepAxis> axes) {
-    SweepPlan plan{.edges = edges_in(of, of.launch.text)};
+    if (has_expected_arrays(of))
+        throw Error({of.file.string()},
+                    "an `expected` array fits one shape only, so this case cannot be "
+                    "swept. A `reference` fits any.");
+    SweepPlan plan{.edges =
+                       calls_host_function(of.launch) ? usual_edges : edges_in(of, of.launch.text)};
     for (const SweepAxis& axis : axes) {
         require_size(of, axis.size);
         if (std::ranges::count(plan.sizes, axis.size) > 0)

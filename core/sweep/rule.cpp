@@ -260,7 +260,7 @@ std::string find_rule(std::span<const std::string> sizes, std::span<const ShapeR
                       std::span<const std::int64_t> edges, std::span<const Size> fixed) {
     Sample sample;
     for (const ShapeResult& result : results) {
-        if (result.outcome == Outcome::pass) sample.passes.push_back(&result.shape);
+        if (result.has_no_finding()) sample.passes.push_back(&result.shape);
         if (result.outcome == Outcome::fail) sample.failures.push_back(&result.shape);
     }
     if (sample.failures.empty()) return {};

@@ -63,9 +63,18 @@ const Size* find_size(const Case& of, std::string_view name) {
     return found == of.sizes.end() ? nullptr : &*found;
 }
 
+bool has_expected_arrays(const Case& of) {
+    return std::ranges::any_of(
+        of.buffers, [](const BufferSpec& buffer) { return !buffer.expected.path.empty(); });
+}
+
 std::vector<std::string> free_sizes(const Case& of) {
+    if (of.sizes.empty() || has_expected_arrays(of)) return {};
     std::vector<std::string> compiled_in = parse_launch_line(of.launch).template_arguments;
     compiled_in.insert(compiled_in.end(), of.defines.begin(), of.defines.end());
+    if (!of.reference.text.empty())
+        std::ranges::copy(parse_launch_line(of.reference).template_arguments,
+                          std::back_inserter(compiled_in));
     std::vector<std::string> sizes = shape_sizes(of);
     std::erase_if(sizes, [&](const std::string& size) {
         return std::ranges::any_of(compiled_in,

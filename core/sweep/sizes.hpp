@@ -18,6 +18,9 @@ std::string with_token(std::string_view expression, std::string_view token, std:
 /// Null if the case has no such size.
 const Size* find_size(const Case& of, std::string_view name);
 
+/// Such a case cannot be judged at another shape.
+bool has_expected_arrays(const Case& of);
+
 /// The sizes that buffer shapes use and that can change without a new compile.
 std::vector<std::string> free_sizes(const Case& of);
 

@@ -9,29 +9,49 @@
 #include <fmt/ranges.h>
 
 #include "core/base/parallel.hpp"
-#include "core/check/run.hpp"
+#include "core/case/buffers.hpp"
+#include "core/check/judge.hpp"
 #include "core/check/words.hpp"
 #include "core/sweep/plan.hpp"
 #include "core/sweep/rule.hpp"
 #include "core/sweep/sizes.hpp"
+#include "core/workload/task.hpp"
 
 namespace gridlens {
 namespace {
 
 using RunShape = std::function<ShapeResult(const Shape&)>;
 
+/// As with a sort of one element: doing nothing is right.
+bool had_nothing_to_do(const Execution& execution) {
+    const std::vector<ResultView> results = execution.results();
+    return execution.ending == Ending::finished && !results.empty() &&
+           std::ranges::none_of(execution.launches, has_stored) &&
+           std::ranges::all_of(results, [](const ResultView& result) {
+               return result.cells.right == std::ssize(result.cells.states);
+           });
+}
+
 ShapeResult run_shape(const Case& of, std::span<const std::string> sizes, const Shape& shape,
-                      Engine& engine, const Control& control) {
-    control.throw_if_stopped();
+                      const Setup& setup) {
+    setup.control.throw_if_stopped();
     ShapeResult result{.shape = shape, .outcome = Outcome::skipped};
     try {
         const Case reshaped = case_at(of, sizes, shape);
         if (!meets_requirement(reshaped)) return result;
-        const Report report = run_case(reshaped, engine, {.variables = false}, control).report;
-        result.outcome = report.passed() ? Outcome::pass : Outcome::fail;
-        for (const Finding& finding : report.findings)
-            if (std::ranges::count(result.kinds, finding.kind) == 0)
-                result.kinds.push_back(finding.kind);
+        const Execution execution = run_case(reshaped, setup);
+        if (!execution.failed() && had_nothing_to_do(execution)) return result;
+        result.kinds = execution.finding_kinds();
+        switch (execution.verdict()) {
+        case Verdict::pass: result.outcome = Outcome::pass; break;
+        case Verdict::fail: result.outcome = Outcome::fail; break;
+        case Verdict::error: throw Error(execution.incomplete);
+        case Verdict::unchecked:
+            result.outcome = Outcome::unchecked;
+            result.error = execution.unjudged().front();
+        }
+    } catch (const EmptyShape&) {
+        return result;
     } catch (const Error& error) {
         result.outcome = Outcome::error;
         result.error = error.what();
@@ -42,7 +62,7 @@ ShapeResult run_shape(const Case& of, std::span<const std::string> sizes, const 
 /// Where a ray passes up to some size and fails from there on, runs the shapes that find that size.
 void find_limit(std::span<const std::size_t> ray, const RunShape& run,
                 std::vector<ShapeResult>& results) {
-    const auto passed = [&](std::size_t index) { return results[index].outcome == Outcome::pass; };
+    const auto passed = [&](std::size_t index) { return results[index].has_no_finding(); };
     const auto turn = std::ranges::find_if_not(ray, passed);
     if (turn == ray.begin() || turn == ray.end() || std::any_of(turn, ray.end(), passed)) return;
     Shape good = results[*(turn - 1)].shape;
@@ -54,7 +74,7 @@ void find_limit(std::span<const std::size_t> ray, const RunShape& run,
         if (middle == good) return;
         auto known = std::ranges::find(results, middle, &ShapeResult::shape);
         if (known == results.end()) known = results.insert(known, run(middle));
-        (known->outcome == Outcome::pass ? good : bad) = middle;
+        (known->has_no_finding() ? good : bad) = middle;
     }
 }
 
@@ -80,7 +100,7 @@ std::vector<Size> fixed_sizes(const Case& of, const Sweep& sweep) {
 
 std::vector<std::string> sweep_notes(const Case& of, const Sweep& sweep, bool by_default) {
     std::vector<std::string> notes;
-    if (std::ranges::any_of(of.buffers, [](const auto& buffer) { return !buffer.values.empty(); }))
+    if (has_values(of))
         notes.emplace_back(
             "Random inputs stood in for the case's values, which fit one shape only.");
     for (const std::string& size : shape_sizes(of))
@@ -101,9 +121,11 @@ std::size_t Sweep::count(Outcome outcome) const {
     return static_cast<std::size_t>(std::ranges::count(results, outcome, &ShapeResult::outcome));
 }
 
-Outcome Sweep::verdict() const {
-    if (count(Outcome::fail) > 0) return Outcome::fail;
-    return count(Outcome::error) > 0 || count(Outcome::pass) == 0 ? Outcome::error : Outcome::pass;
+Verdict Sweep::verdict() const {
+    if (count(Outcome::fail) > 0) return Verdict::fail;
+    if (count(Outcome::error) > 0 || count(Outcome::skipped) == results.size())
+        return Verdict::error;
+    return count(Outcome::unchecked) > 0 ? Verdict::unchecked : Verdict::pass;
 }
 
 Case case_at(const Case& of, std::span<const std::string> sizes, const Shape& shape) {
@@ -113,12 +135,13 @@ Case case_at(const Case& of, std::span<const std::string> sizes, const Shape& sh
     return reshaped;
 }
 
-Sweep sweep(const Case& of, std::span<const SweepAxis> axes, Engine& engine, const Control& control,
+Sweep sweep(const Case& of, std::span<const SweepAxis> axes, const Setup& setup,
             const OnShape& on_shape) {
     const SweepPlan plan = plan_sweep(of, axes);
-    const Control quiet = control.silent();
+    const Control& control = setup.control;
+    const Setup quiet{setup.engine, {.variables = false}, control.silent(), setup.patience};
     const RunShape run = [&](const Shape& shape) {
-        return run_shape(of, plan.sizes, shape, engine, quiet);
+        return run_shape(of, plan.sizes, shape, quiet);
     };
     Sweep result{.sizes = plan.sizes, .results = std::vector<ShapeResult>(plan.shapes.size())};
     std::mutex reporting;
@@ -149,7 +172,7 @@ std::string describe(std::span<const std::string> sizes, const Shape& shape) {
 
 std::string describe(const Sweep& sweep) {
     const std::size_t failed = sweep.count(Outcome::fail);
-    const std::size_t ran = failed + sweep.count(Outcome::pass);
+    const std::size_t ran = failed + sweep.count(Outcome::pass) + sweep.count(Outcome::unchecked);
     std::vector<std::string> lines;
     if (ran == 0)
         lines.emplace_back("No shape was checked.");
@@ -167,12 +190,15 @@ std::string describe(const Sweep& sweep) {
                                     describe(sweep.sizes, smallest.shape), fmt::join(kinds, ", ")));
     }
     if (const std::size_t skipped = sweep.count(Outcome::skipped); skipped > 0)
-        lines.push_back(fmt::format("The case's `require` skipped {}.", shapes_counted(skipped)));
-    const auto error = std::ranges::find(sweep.results, Outcome::error, &ShapeResult::outcome);
-    if (error != sweep.results.end())
-        lines.push_back(fmt::format("{} could not be checked. At {}: {}",
-                                    shapes_counted(sweep.count(Outcome::error)),
-                                    describe(sweep.sizes, error->shape), error->error));
+        lines.push_back(
+            fmt::format("Skipped {} that `require` excludes, or that leave nothing to compute.",
+                        shapes_counted(skipped)));
+    for (const auto& [outcome, words] : {std::pair{Outcome::error, "could not be checked"},
+                                         {Outcome::unchecked, "had values that were not judged"}})
+        if (const auto first = std::ranges::find(sweep.results, outcome, &ShapeResult::outcome);
+            first != sweep.results.end())
+            lines.push_back(fmt::format("{} {}. At {}: {}", shapes_counted(sweep.count(outcome)),
+                                        words, describe(sweep.sizes, first->shape), first->error));
     lines.insert(lines.end(), sweep.notes.begin(), sweep.notes.end());
     return fmt::format("{}", fmt::join(lines, "\n"));
 }

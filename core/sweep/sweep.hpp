@@ -12,8 +12,7 @@
 
 #include "core/base/control.hpp"
 #include "core/case/case.hpp"
-#include "core/engine/engine.hpp"
-#include "core/trace/finding_kind.hpp"
+#include "core/workload/workload.hpp"
 
 namespace gridlens {
 
@@ -36,15 +35,20 @@ using Shape = std::vector<std::int64_t>;
 enum class Outcome : std::uint8_t {
     pass,
     fail,
-    skipped, ///< `require` excludes the shape
-    error,   ///< it could not be checked, which is never a pass
+    skipped,   ///< `require` excludes the shape, or there is nothing to compute at it
+    error,     ///< it could not be checked, which is never a pass
+    unchecked, ///< no finding, but some values were not judged
 };
 
 struct ShapeResult {
     Shape shape;
     Outcome outcome = Outcome::error;
     std::vector<FindingKind> kinds; ///< of a failure, without repeats
-    std::string error;
+    std::string error;              ///< or why values were not judged
+
+    [[nodiscard]] bool has_no_finding() const {
+        return outcome == Outcome::pass || outcome == Outcome::unchecked;
+    }
 };
 
 struct Sweep {
@@ -57,8 +61,8 @@ struct Sweep {
     std::vector<std::string> notes;
 
     [[nodiscard]] std::size_t count(Outcome outcome) const;
-    /// `fail` if any shape did; else `error` if any could not be checked or none ran; else `pass`.
-    [[nodiscard]] Outcome verdict() const;
+    /// A failure stands even if other shapes could not be checked. If none ran, that is an error.
+    [[nodiscard]] Verdict verdict() const;
 };
 
 /// Hears of each shape as it ends, with its index in Sweep::results: how a shape map fills in.
@@ -67,7 +71,7 @@ using OnShape = std::function<void(std::size_t index, const ShapeResult& result)
 
 /// With no axes, sweeps the sizes that buffer shapes use, over about a second's worth of shapes.
 /// Seeded random inputs replace `values`. Throws Error for bad axes or too many shapes.
-Sweep sweep(const Case& of, std::span<const SweepAxis> axes, Engine& engine, const Control& control,
+Sweep sweep(const Case& of, std::span<const SweepAxis> axes, const Setup& setup,
             const OnShape& on_shape = {});
 
 /// The case that a sweep runs for one of its shapes.

@@ -32,9 +32,14 @@ struct Buffer {
     SharedArray<std::byte> content; ///< before the launch: layout.size_bytes(), padding included
     /// For each element, 1 if it holds junk that nobody put there. Empty if none does.
     SharedArray<std::uint8_t> uninitialized;
-    bool read_only = false; ///< the formula only reads it, so a store is a finding
-    bool given_values =
-        false; ///< the user chose the content, so rounding gets the worst-case bound
+    bool read_only = false; ///< the formula or the reference only reads it, so a store is a finding
+    /// The user chose the content, so rounding gets the worst-case bound.
+    bool given_values = false;
+    bool output = false; ///< a result, of which every cell is due
+
+    [[nodiscard]] bool is_uninitialized(std::int64_t element) const {
+        return !uninitialized.empty() && uninitialized[static_cast<std::size_t>(element)] != 0;
+    }
 };
 
 /// The pointer that the kernel gets for the start of buffer number `buffer`.
@@ -50,7 +55,7 @@ struct Launch {
     std::int64_t max_shared_bytes = 48 << 10; ///< static and dynamic; the host can ask for more
     std::vector<std::byte> arguments;         ///< laid out as ptx::Program::parameters says
     std::vector<Buffer> buffers;
-    std::optional<std::size_t> output; ///< the buffer on the left of the formula, if there is one
+    std::optional<std::size_t> output; ///< the result that pictures show, if there is one
     /// Content for __device__ and __constant__ variables, by symbol, in place of their
     /// initializers.
     std::map<std::string, std::vector<std::byte>> globals;

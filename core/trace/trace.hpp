@@ -2,6 +2,7 @@
 // Both engines make the same trace, except for values and examples that a race decides.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -114,5 +115,10 @@ struct Trace {
     std::map<std::string, std::vector<std::byte>> globals; ///< __device__ variables afterwards
     double kernel_seconds = 0;
 };
+
+inline bool was_read(const Trace& trace, std::size_t buffer) {
+    return std::ranges::any_of(trace.buffers[buffer].marks,
+                               [](std::uint8_t marks) { return (marks & mark::read) != 0; });
+}
 
 } // namespace gridlens

@@ -111,18 +111,8 @@ private:
         record.stores = min(record.stores + elements, 255);
         if (thread_.stored) return;
         thread_.stored = true;
-
-        const std::int64_t pitch = memory().pitch_elements;
-        const std::int64_t line =
-            pitch == 0 ? 0 : (element < 0 ? element - pitch + 1 : element) / pitch;
-        const std::int64_t along = element - line * pitch;
-        const auto clamped = [](long long number) {
-            return static_cast<std::int32_t>(llmin(llmax(number, INT32_MIN), INT32_MAX));
-        };
         record.buffer = index_;
         record.element = element;
-        record.row = clamped(memory().column_order ? along : line);
-        record.column = clamped(memory().column_order ? line : along);
     }
 
     __device__ void mark_margin() {

@@ -54,11 +54,9 @@ struct Memory {
     Address highest_writer_at;
     std::uint32_t quick_bytes; ///< its size, or zero if every access must take the full path
     std::uint32_t margin_elements;
-    std::uint32_t pitch_elements; ///< zero for a single row
     Kind kind;
     std::uint8_t element_shift; ///< log2 of an element's bytes
     std::uint8_t granule_shift; ///< log2 of the bytes that share a shadow
-    bool column_order;
     bool read_only;
 };
 

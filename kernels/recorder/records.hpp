@@ -62,10 +62,9 @@ struct ThreadRecord {
     std::uint8_t deeds;
     std::uint8_t stores; ///< elements stored to any buffer, in bounds or not; stops at 255
     std::uint8_t buffer;
-    std::int64_t element;     ///< the output index: elements from the buffer's start
-    std::int32_t row, column; ///< Layout::cell_at(element), clamped to 32 bits
+    std::int64_t element; ///< the output index: elements from the buffer's start
 };
-static_assert(sizeof(ThreadRecord) == 32);
+static_assert(sizeof(ThreadRecord) == 24);
 
 /// Stands for a kernel variable that a thread had not assigned yet.
 inline constexpr std::int64_t unassigned = INT64_MIN;

@@ -78,7 +78,7 @@ TEST_CASE("a file of format 1 opens, with no source or compiler at hand") {
     CHECK(saved.of.sizes.at(0).name == "M");
     CHECK(saved.sources.at("bug.cu").find("__global__") != std::string::npos);
     CHECK(saved.run.report.findings.at(0).kind == FindingKind::padding_read);
-    CHECK(saved.run.formula->terms.size() == 1);
+    CHECK(saved.run.formula()->terms.size() == 1);
     CHECK_FALSE(saved.run.report.causes.empty());
     CHECK_FALSE(cpu::log_block(*saved.run.program, saved.run.launch, 0, {}).steps.empty());
 }
@@ -104,7 +104,7 @@ TEST_CASE("a file that is cut short, changed or newer gets a clear error") {
 TEST_CASE("contents that disagree are refused, though the checksum holds") {
     using Change = void (*)(archive::Contents&);
     const std::vector<Change> changes{
-        [](archive::Contents& in) { in.launch.buffers[0].layout.rows += 1; },
+        [](archive::Contents& in) { in.launch.buffers[0].layout.rows() += 1; },
         [](archive::Contents& in) { in.launch.buffers[0].layout.type = ElementType{9}; },
         [](archive::Contents& in) { in.launch.grid.x += 1; },
         [](archive::Contents& in) { in.launch.block.x = 0; },
@@ -114,7 +114,7 @@ TEST_CASE("contents that disagree are refused, though the checksum holds") {
         [](archive::Contents& in) { in.trace.buffers[2].lowest_writer = {}; },
         [](archive::Contents& in) { in.trace.faults.at(0).party.thread = 1 << 20; },
         [](archive::Contents& in) { in.trace.variables.at(0).values = {}; },
-        [](archive::Contents& in) { in.report.cells->buffer = 3; },
+        [](archive::Contents& in) { in.report.cells()->buffer = 3; },
         [](archive::Contents& in) { in.report.findings.at(0).kind = FindingKind{99}; },
         [](archive::Contents& in) { in.report.coordinates.row = 99; },
         [](archive::Contents& in) { in.symbol = "other"; },

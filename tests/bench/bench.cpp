@@ -35,7 +35,7 @@ double median_of(int repeats, const std::function<double()>& measure) {
 double kernel_seconds(const Case& of, Engine& engine, int repeats) {
     return median_of(repeats, [&] {
         const Run run = run_case(of, engine, {}, {});
-        if (!run.report.passed()) throw Error(of.file.string() + " does not pass");
+        if (run.report.failed()) throw Error(of.file.string() + " does not pass");
         return run.trace.kernel_seconds;
     });
 }

@@ -1,1 +1,1 @@
-gridlens_test(capture gridlens_capture gridlens_cpu nlohmann_json::nlohmann_json)
+gridlens_test(capture gridlens_core gridlens_cpu nlohmann_json::nlohmann_json)

@@ -6,9 +6,9 @@
 #include <string>
 
 #include "core/base/text.hpp"
-#include "core/capture/build.hpp"
 #include "core/check/words.hpp"
 #include "core/cpu/cpu_engine.hpp"
+#include "core/host/build.hpp"
 
 namespace gridlens::capture {
 

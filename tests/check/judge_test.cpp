@@ -49,7 +49,7 @@ TEST_CASE("bad cells are named by the rows and columns that they fill") {
     const Launch launch = copy_launch();
     const auto region = [&](bool (*wrong)(Cell)) {
         const Report report = judged(copy_formula, launch, [&](Cell cell) { return !wrong(cell); });
-        return region_words(launch.buffers[1].layout, *report.cells, CellState::wrong);
+        return region_words(launch.buffers[1].layout, *report.cells(), CellState::wrong);
     };
     CHECK(region([](Cell at) { return at.column >= 5; }) == "columns 5 to 7");
     CHECK(region([](Cell at) { return at.row == 0 || at.row > 3; }) == "rows 0, 4 to 5");
@@ -108,7 +108,7 @@ TEST_CASE("a run that was refused or cut short fails for that reason alone") {
     const Report report = judged(copy_formula, launch, trace);
     REQUIRE(report.findings.size() == 1);
     CHECK(report.findings[0].kind == wanted);
-    CHECK(report.cells->unwritten == 48);
+    CHECK(report.cells()->unwritten == 48);
 }
 
 TEST_CASE("an early exit is a note unless others then read what it left unwritten") {
@@ -133,9 +133,9 @@ TEST_CASE("an early exit is a note unless others then read what it left unwritte
 
 TEST_CASE("with no formula, the written buffer is shown and said to be unchecked") {
     const Report report = judged("none", copy_launch(), zero);
-    CHECK(report.passed());
-    CHECK(report.cells->buffer == 1);
-    CHECK(report.cells->unchecked == 48);
+    CHECK(!report.failed());
+    CHECK(report.cells()->buffer == 1);
+    CHECK(report.cells()->unchecked == 48);
     CHECK(report.notes.at(0).starts_with("Values were not checked"));
 }
 

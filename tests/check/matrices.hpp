@@ -13,8 +13,8 @@ using CellValue = std::function<double(Cell)>;
 
 inline Buffer matrix(std::string name, const Layout& layout, const CellValue& value) {
     std::vector<std::byte> content(static_cast<std::size_t>(layout.size_bytes()));
-    for (std::int64_t row = 0; row < layout.rows; ++row)
-        for (std::int64_t column = 0; column < layout.columns; ++column)
+    for (std::int64_t row = 0; row < layout.rows(); ++row)
+        for (std::int64_t column = 0; column < layout.columns(); ++column)
             store_element(layout.type, content, layout.element_at({row, column}),
                           value({row, column}));
     return {std::move(name), layout, SharedArray(std::move(content))};

@@ -38,8 +38,8 @@ TEST_CASE("the correct kernels pass at any shape, block and pitch") {
             const Case of = at_random(correct, random, [&] { return 1 + random() % 50; });
             const Run run = run_on_cpu(of);
             INFO(to_toml(of), summary_of(run.report));
-            CHECK(run.report.passed());
-            CHECK(run.report.cells->right == of.sizes[0].value * of.sizes[1].value);
+            CHECK(!run.report.failed());
+            CHECK(run.report.cells()->right == of.sizes[0].value * of.sizes[1].value);
         }
     }
 }

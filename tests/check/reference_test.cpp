@@ -29,7 +29,7 @@ template <typename T>
 CellValue product_from(const Launch& launch, std::int64_t first) {
     return [&launch, first](Cell cell) {
         T sum = 0;
-        for (std::int64_t k = launch.buffers[0].layout.columns - 1; k >= first; --k)
+        for (std::int64_t k = launch.buffers[0].layout.columns() - 1; k >= first; --k)
             sum += static_cast<T>(value_at(launch.buffers[0], {cell.row, k})) *
                    static_cast<T>(value_at(launch.buffers[1], {k, cell.column}));
         return sum;
@@ -56,7 +56,7 @@ std::vector<double> by_brute_force(const Launch& launch, const Formula& formula)
             for (const Formula::Factor& factor : term.factors)
                 product *= value_at(launch.buffers[factor.buffer], cell_of(factor));
             const Cell cell = cell_of(formula.output);
-            sums[static_cast<std::size_t>(cell.row * output.columns + cell.column)] += product;
+            sums[static_cast<std::size_t>(cell.row * output.columns() + cell.column)] += product;
             for (carry = 0; carry < at.size() && ++at[carry] == extents[carry]; ++carry)
                 at[carry] = 0;
         }

@@ -66,7 +66,7 @@ in = { shape = "5", type = "int", fill = 3 })");
 
 TEST_CASE("so is a word that holds several narrow elements") {
     Prepared prepared = prepare_kernel("last_word<<<1, 1>>>");
-    prepared.launch.buffers[0].layout = {ElementType::byte, Order::row, 1, 1, 6, 6};
+    prepared.launch.buffers[0].layout = {ElementType::opaque, Order::row, 1, 1, 6, 6};
     prepared.launch.buffers[0].content = SharedArray(std::vector<std::byte>(6));
     const Trace trace = run_prepared(prepared);
     REQUIRE(kinds_of(trace) == Kinds{FindingKind::out_of_bounds_write});

@@ -12,8 +12,8 @@ using Columns = std::vector<std::int64_t>;
 Run run_on_bytes(const std::string& launch) {
     Run run = focus_on(launch + "(A, C)", {1, 4, 4});
     for (Buffer& buffer : run.launch.buffers) {
-        buffer.layout.type = ElementType::byte;
-        buffer.layout.columns *= 4;
+        buffer.layout.type = ElementType::opaque;
+        buffer.layout.columns() *= 4;
         buffer.layout.pitch_elements *= 4;
         buffer.uninitialized = {};
     }

@@ -92,7 +92,7 @@ TEST_CASE("a repair is applied and undone, and a drag is undone as one change") 
         user.does(act::set_sizes, std::vector<Size>{{"N", columns}}, columns != 28);
     CHECK(user.verdict() == "No findings");
     user.does(act::undo);
-    CHECK(user->main.picture.value->outcome->subject->matrix.columns == 29);
+    CHECK(user->main.picture.value->outcome->subject->matrix.columns() == 29);
 }
 
 TEST_CASE("a prediction hides the verdict and the repair until it is answered") {
@@ -134,7 +134,7 @@ TEST_CASE("a saved source runs again, and the last picture stays while it does n
     user.settle();
     CHECK(user.verdict() == "1 finding");
     user.does(act::toggle_comparison);
-    CHECK(user->twin.picture.value->outcome->run.report.passed());
+    CHECK(!user->twin.picture.value->outcome->run.report.failed());
 }
 
 TEST_CASE("an edit keeps the file's style, and never overwrites a newer file") {

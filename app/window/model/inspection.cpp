@@ -184,7 +184,7 @@ Inspection inspect_selection(const Outcome& outcome, const Selection& selection,
         const auto [buffer, cell] = *focus.cell;
         const Layout& layout = run.launch.buffers[buffer].layout;
         inspection.summary = viz::element_tip(*outcome.subject, buffer, layout.element_at(cell));
-        if (run.report.cells && buffer == run.report.cells->buffer && layout.contains(cell))
+        if (run.report.cells() && buffer == run.report.cells()->buffer && layout.contains(cell))
             show_feeds(inspection, run, cell, control);
         else if (block != nullptr)
             show_footprint(inspection, *block, focus.thread, Scope::thread);

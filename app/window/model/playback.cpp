@@ -38,10 +38,12 @@ const TileState* state_of(const inspect::TileCell& cell) {
 viz::Layer tile_layer(const SharedOutcome& outcome, inspect::Tile from) {
     const auto tile = std::make_shared<const inspect::Tile>(std::move(from));
     const auto cell_at = [tile](Cell spot) -> const inspect::TileCell* {
-        const auto element = static_cast<std::size_t>(spot.row * tile->shape.columns + spot.column);
+        const auto element =
+            static_cast<std::size_t>(spot.row * tile->shape.columns() + spot.column);
         return element < tile->cells.size() ? &tile->cells[element] : nullptr;
     };
-    viz::Layer layer{.name = tile->name, .matrix = {{}, {tile->shape.rows(), tile->shape.columns}}};
+    viz::Layer layer{.name = tile->name,
+                     .matrix = {{}, {tile->shape.rows(), tile->shape.columns()}}};
     layer.shades = viz::Pyramid::of(layer.matrix, [&](Cell spot) {
         if (cell_at(spot) == nullptr) return Shade::nothing;
         const TileState* state = state_of(*cell_at(spot));

@@ -48,7 +48,7 @@ std::vector<Listing> list_sources(const std::vector<std::string>& names, const S
 
 std::size_t first_failing(const capture::Result& program) {
     const auto found = std::ranges::find_if(
-        program.launches, [](const auto& launch) { return !launch.run.report.passed(); });
+        program.launches, [](const auto& launch) { return launch.run.report.failed(); });
     return found == program.launches.end()
                ? 0
                : static_cast<std::size_t>(found - program.launches.begin());
@@ -262,7 +262,7 @@ void Session::derive_words() {
 
     // Explaining takes many re-runs, so it waits until a drag has come to rest.
     const SharedOutcome outcome = state_.main.outcome.value;
-    if (!outcome || outcome->run.report.passed() || state_.main.outcome.busy)
+    if (!outcome || !outcome->run.report.failed() || state_.main.outcome.busy)
         causes_.drop();
     else
         causes_.want({outcome}, [outcome](const Control& control) {

@@ -16,13 +16,13 @@ std::string tally_of(const CellResults& cells) {
 Status run_status(const Run& run, const capture::Result* program) {
     const Report& report = run.report;
     const std::size_t findings = report.findings.size() + (program ? program->findings.size() : 0);
-    const std::string tally = report.cells ? tally_of(*report.cells) : "";
+    const std::string tally = report.cells() ? tally_of(*report.cells()) : "";
     if (findings > 0)
         return {Tone::bad, counted(static_cast<std::int64_t>(findings), "finding"), tally};
     if (program != nullptr && program->failed()) return {Tone::bad, "Another launch fails", tally};
     if (program != nullptr && !program->passed())
         return {Tone::broken, "Not fully checked", program->incomplete};
-    return {Tone::good, "No findings", run.formula ? tally : "values were not checked"};
+    return {Tone::good, "No findings", run.formula() ? tally : "values were not checked"};
 }
 
 } // namespace

@@ -20,7 +20,7 @@
 #include "app/window/model/traffic.hpp"
 #include "core/archive/archive.hpp"
 #include "core/base/files.hpp"
-#include "core/capture/capture.hpp"
+#include "core/host/host.hpp"
 #include "core/lesson/course.hpp"
 #include "viz/arrange.hpp"
 

@@ -89,9 +89,9 @@ void draw_findings(Ui& ui) {
     if (!state.main.outcome.value) return;
 
     const Run& run = state.main.outcome.value->run;
-    if (run.report.passed()) {
+    if (!run.report.failed()) {
         card(ui, "No findings in this launch",
-             run.formula
+             run.formula()
                  ? "Every cell agrees with the formula, and every access is in order. Other "
                    "shapes may still fail: the Shapes tab tries them."
                  : "Every access is in order. With no formula, values were not checked.",

@@ -106,9 +106,9 @@ void veil(const Ui& ui) {
 void twin_title(const Ui& ui, const std::string& name, const Picture& picture) {
     const Report& report = picture.outcome->run.report;
     const FontScope font(viz::Face::bold, body_size);
-    paragraph(name + (report.passed() ? ": no findings"
-                                      : ": " + counted(std::ssize(report.findings), "finding")),
-              color_of(ui, report.passed() ? Tone::good : Tone::bad));
+    paragraph(name + (!report.failed() ? ": no findings"
+                                       : ": " + counted(std::ssize(report.findings), "finding")),
+              color_of(ui, !report.failed() ? Tone::good : Tone::bad));
 }
 
 void draw_picture(Ui& ui, const Picture& picture, const MapContent& content, viz::Camera& camera) {

@@ -28,7 +28,7 @@ void draw_program(Ui& ui) {
         if (launch.repeats > 1) title += ", " + counted(launch.repeats, "time");
         const bool shown = index == state.document.launch;
         if (card(ui, title, summary_of(report), shown,
-                 color_of(ui, report.passed() ? Tone::good : Tone::bad)))
+                 color_of(ui, !report.failed() ? Tone::good : Tone::bad)))
             ui.ask(act::show_launch, index);
         if (!shown) continue;
         snippet(ui, launch.line);

@@ -1,0 +1,50 @@
+#include "core/check.hpp"
+
+#include "core/diagnose/causes.hpp"
+
+namespace gridlens {
+namespace {
+
+Checked check_case(const Case& of, const std::optional<std::vector<SweepAxis>>& axes,
+                   const Setup& setup, const OnFindings& on_findings) {
+    Task task = task_of(of, setup);
+    Checked checked{of, run_task(task, {}, setup)};
+    // Host code that crashes or hangs at the case's own shape would only do so again and again.
+    if (axes && checked.execution.ending == Ending::finished) {
+        const Sweep& swept = checked.sweep.emplace(sweep(of, *axes, setup));
+        if (!checked.execution.failed() && swept.smallest_failure) {
+            checked.of = case_at(of, swept.sizes, swept.results[*swept.smallest_failure].shape);
+            task = task_of(*checked.of, setup);
+            checked.execution = run_task(task, {}, setup);
+        }
+    }
+    if (checked.execution.failed() && on_findings) on_findings(checked);
+    checked.execution = explain(task, std::move(checked.execution), setup);
+    return checked;
+}
+
+/// A program cannot be run again with a fix, so each of its launches is a task of its own.
+Checked check_program(const ProgramRequest& request, const Setup& setup,
+                      const OnFindings& on_findings) {
+    Checked checked{.execution = run_program(request, setup)};
+    if (checked.execution.failed() && on_findings) on_findings(checked);
+    for (Run& run : checked.execution.launches)
+        if (run.report.failed())
+            run = explain(task_of(run), {.launches = {run}}, setup).launches[0];
+    return checked;
+}
+
+} // namespace
+
+Verdict Checked::verdict() const {
+    const Verdict own = execution.verdict();
+    return !sweep || own == Verdict::fail ? own : worse(own, sweep->verdict());
+}
+
+Checked check(const CheckRequest& request, const Setup& setup, const OnFindings& on_findings) {
+    if (const Case* of = std::get_if<Case>(&request.subject))
+        return check_case(*of, request.sweep, setup, on_findings);
+    return check_program(std::get<ProgramRequest>(request.subject), setup, on_findings);
+}
+
+} // namespace gridlens

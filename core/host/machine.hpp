@@ -1,0 +1,28 @@
+// All that the parts which serve a program's calls have in common.
+#pragma once
+
+#include "core/host/child.hpp"
+#include "core/host/host_lines.hpp"
+#include "core/host/launch_list.hpp"
+#include "core/host/memory.hpp"
+#include "core/host/mistakes.hpp"
+#include "core/host/streams.hpp"
+
+namespace gridlens::host {
+
+struct Machine {
+    Machine(const Executable& executable, const Start& start, const Control& control)
+        : execution{.kind = start.call ? Execution::Kind::host_function : Execution::Kind::program,
+                    .sources = executable.sources},
+          child(executable, start, control), lines(executable, control) {}
+
+    Execution execution;
+    Child child;
+    HostLines lines;
+    Memory memory{child};
+    Mistakes mistakes{lines, execution};
+    Streams streams{memory, mistakes};
+    LaunchList launches{mistakes, execution.kind};
+};
+
+} // namespace gridlens::host

@@ -1,0 +1,160 @@
+// The program's device memory, which gridlens holds. An allocation's address is that of a buffer of
+// a Launch, so pointers mean the same to the host and to a kernel wherever they are stored.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/host/child.hpp"
+
+namespace gridlens::host {
+
+/// What a byte holds.
+enum class Filling : std::uint8_t {
+    written,
+    junk,    ///< nothing has written it
+    skipped, ///< what it held before a kernel that ought to have replaced it
+};
+
+struct Content {
+    std::vector<std::byte> bytes;
+    std::vector<Filling> filling; ///< for each byte; empty if all are written
+    std::int64_t unwritten_bytes = 0;
+
+    bool operator==(const Content&) const = default;
+
+    [[nodiscard]] Filling filling_at(std::int64_t offset) const {
+        return filling.empty() ? Filling::written : filling[static_cast<std::size_t>(offset)];
+    }
+    void mark(std::int64_t offset, std::int64_t count, Filling as);
+};
+
+/// The bytes that a copy or a memset covered; for a 2D one, its first line.
+struct Transfer {
+    std::string call;
+    Stack stack{};
+    std::int64_t start_bytes = 0;
+    std::int64_t end_bytes = 0;
+};
+
+/// What the last kernel to take a pointer to an allocation showed of it.
+struct Usage {
+    std::string name;
+    std::string type;            ///< as the user spells it
+    std::int64_t type_bytes = 0; ///< 0 if unknown
+    bool record = false;         ///< a struct, which a program may copy member by member
+    ElementType element = ElementType::opaque;
+
+    /// Memory of unknown type is counted in bytes.
+    [[nodiscard]] std::int64_t cell_bytes() const { return type_bytes > 0 ? type_bytes : 1; }
+};
+
+/// Programs keep pointers in structs, in bytes and in 64-bit integers.
+inline bool may_hold_pointers(ElementType type) {
+    return !traits_of(type).is_real() && (bytes_of(type) == 1 || bytes_of(type) == 8);
+}
+
+struct Writer {
+    std::string kernel;
+    Layout layout;
+    std::optional<std::size_t> entry;            ///< in the LaunchList
+    std::optional<std::int64_t> unwritten_cells; ///< known only for the launch's output
+};
+
+/// A copy to the host that looks as if it had been given a wrong size.
+struct ShortCopy {
+    Transfer transfer;
+    bool host_fits_whole = false; ///< the host's array has exactly the size of the allocation
+    std::string sized_like;       ///< another buffer that has just the copy's size, if any
+};
+
+/// Pinned pages that an asynchronous copy fills. They are hidden until the host waits for it.
+struct Arrival {
+    std::uint64_t address = 0;
+    std::int64_t bytes = 0;
+    std::uint64_t work = 0; ///< its number in Streams
+    Stack stack{};
+};
+
+class Allocation {
+public:
+    Residence residence = Residence::device;
+    std::int64_t size_bytes = 0;
+    std::int64_t pitch_bytes = 0; ///< 0 unless pitched
+    std::int64_t line_bytes = 0;
+    std::optional<std::size_t> slot; ///< a variable has none until its address is asked for
+    bool variable = false;
+    Stack allocated{};
+    std::optional<Stack> freed;
+    /// Managed memory that a kernel has changed since the host last waited. Its pages are hidden.
+    bool ahead_of_host = false;
+
+    /// Set for a buffer that a host function was given, whose name, shape and role are the case's.
+    const Buffer* given = nullptr;
+    Usage usage;
+    std::optional<Writer> writer;      ///< the last kernel that stored to it
+    std::optional<Transfer> last_fill; ///< the last time that the host did
+    std::vector<Transfer> unjudged;    ///< those not yet held to `usage`, which may come later
+    std::optional<ShortCopy> short_copy;
+    bool copied_otherwise = false; ///< some other copy read it, so the short one may be a piece
+
+    [[nodiscard]] std::uint64_t address() const { return buffer_address(*slot); }
+    [[nodiscard]] bool host_visible() const { return residence != Residence::device; }
+    [[nodiscard]] bool touched() const { return content_ != nullptr; }
+
+    /// Never changes, so the same pointer means the same content.
+    [[nodiscard]] std::shared_ptr<const Content> snapshot();
+    /// Valid until the next snapshot() or restore().
+    [[nodiscard]] Content& edit();
+    void restore(const std::shared_ptr<const Content>& snapshot);
+
+private:
+    std::shared_ptr<Content> content_; ///< made at first use, and copied on a write if shared
+};
+
+using AllocationPointer = std::shared_ptr<Allocation>;
+
+AllocationPointer make_variable(std::string name, std::int64_t size_bytes);
+
+class Memory {
+public:
+    explicit Memory(Child& child) : child_(child) {}
+
+    [[nodiscard]] std::int64_t free_bytes() const;
+    /// Gives `allocation` an address. Throws Error if there are too many.
+    void place(const AllocationPointer& allocation);
+    void release(Allocation& allocation, const Stack& at);
+
+    /// The allocation, perhaps freed, that a pointer came from; null for the host's own memory.
+    [[nodiscard]] AllocationPointer find(std::uint64_t address) const;
+    /// By slot, with nulls.
+    [[nodiscard]] const std::vector<AllocationPointer>& slots() const { return slots_; }
+
+    // Managed and pinned memory lives in the program, and our content is only a copy for kernels.
+    void fetch(Allocation& allocation);
+    /// After a kernel's stores. Managed memory is then hidden until settle(), so that the host
+    /// cannot use it unseen without having waited.
+    void publish(Allocation& allocation);
+    void settle();
+
+    /// Hides those pages of a pinned allocation that the copy fills alone.
+    void await_arrival(const Allocation& pinned, Arrival arrival);
+    void arrived(std::uint64_t work);
+    /// Ends the wait for all that arrives in these bytes, and returns the last such arrival.
+    std::optional<Arrival> uncover(std::uint64_t address, std::int64_t bytes);
+
+private:
+    std::size_t take_slot(bool host_visible);
+
+    Child& child_;
+    std::vector<AllocationPointer> slots_;
+    std::deque<std::size_t> freed_slots_; ///< the oldest first
+    std::vector<Arrival> arrivals_;
+};
+
+} // namespace gridlens::host

@@ -1,0 +1,36 @@
+// The last error of each thread, which every call of the CUDA runtime keeps.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include "link.hpp"
+
+namespace gridlens::host {
+
+/// Returns `error`, and keeps it for cudaGetLastError() unless it is success.
+cudaError_t noted(cudaError_t error);
+
+inline cudaError_t noted(const Answer& answer) {
+    return noted(static_cast<cudaError_t>(answer.status));
+}
+
+template <typename T>
+cudaError_t give(T* result, T value) {
+    if (result == nullptr) return noted(cudaErrorInvalidValue);
+    *result = value;
+    return cudaSuccess;
+}
+
+} // namespace gridlens::host
+
+using gridlens::host::Answer;
+using gridlens::host::ask;
+using gridlens::host::Call;
+using gridlens::host::call_for;
+using gridlens::host::exchange;
+using gridlens::host::give;
+using gridlens::host::noted;
+using gridlens::host::pointer_to;
+using gridlens::host::queued_in;
+using gridlens::host::Residence;
+using gridlens::host::Service;

@@ -1,0 +1,105 @@
+// The CUDA runtime's allocations.
+#include "errors.hpp"
+
+namespace {
+
+cudaError_t allocate(const char* name, Residence residence, void** pointer, size_t bytes) {
+    if (pointer == nullptr) return noted(cudaErrorInvalidValue);
+    const Answer answer = ask(name, Service::allocate, residence, bytes);
+    *pointer = pointer_to(answer.first);
+    return noted(answer);
+}
+
+} // namespace
+
+cudaError_t cudaMalloc(void** pointer, size_t bytes) {
+    return allocate(__func__, Residence::device, pointer, bytes);
+}
+
+cudaError_t cudaMallocAsync(void** pointer, size_t bytes, cudaStream_t) {
+    return allocate(__func__, Residence::device, pointer, bytes);
+}
+
+cudaError_t cudaMallocManaged(void** pointer, size_t bytes, unsigned) {
+    return allocate(__func__, Residence::managed, pointer, bytes);
+}
+
+cudaError_t cudaMallocHost(void** pointer, size_t bytes) {
+    return allocate(__func__, Residence::pinned, pointer, bytes);
+}
+
+cudaError_t cudaHostAlloc(void** pointer, size_t bytes, unsigned) {
+    return allocate(__func__, Residence::pinned, pointer, bytes);
+}
+
+cudaError_t cudaMallocPitch(void** pointer, size_t* pitch, size_t line_bytes, size_t lines) {
+    if (pointer == nullptr || pitch == nullptr) return noted(cudaErrorInvalidValue);
+    const Answer answer = ask(__func__, Service::allocate_pitched, line_bytes, lines);
+    *pointer = pointer_to(answer.first);
+    *pitch = answer.second;
+    return noted(answer);
+}
+
+cudaError_t cudaMalloc3D(cudaPitchedPtr* memory, cudaExtent extent) {
+    if (memory == nullptr) return noted(cudaErrorInvalidValue);
+    *memory = {nullptr, 0, extent.width, extent.height};
+    return cudaMallocPitch(&memory->ptr, &memory->pitch, extent.width,
+                           extent.height * extent.depth);
+}
+
+cudaError_t cudaFree(void* pointer) {
+    return noted(ask(__func__, Service::release, Residence::device, pointer));
+}
+
+cudaError_t cudaFreeAsync(void* pointer, cudaStream_t) { return cudaFree(pointer); }
+
+cudaError_t cudaFreeHost(void* pointer) {
+    return noted(ask(__func__, Service::release, Residence::pinned, pointer));
+}
+
+cudaError_t cudaHostRegister(void*, size_t, unsigned flags) {
+    if ((flags & cudaHostRegisterMapped) == 0) return cudaSuccess;
+    return noted(ask("cudaHostRegister with cudaHostRegisterMapped", Service::unsupported));
+}
+
+cudaError_t cudaHostUnregister(void*) { return cudaSuccess; }
+
+cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer) {
+    constexpr cudaMemoryType types[]{cudaMemoryTypeDevice, cudaMemoryTypeManaged,
+                                     cudaMemoryTypeHost};
+    const Answer answer = ask(__func__, Service::find_pointer, pointer);
+    *attributes = {};
+    if (answer.second != 0) {
+        attributes->type = types[answer.first];
+        attributes->devicePointer = const_cast<void*>(pointer);
+    }
+    if (attributes->type != cudaMemoryTypeDevice)
+        attributes->hostPointer = const_cast<void*>(pointer);
+    return noted(answer);
+}
+
+cudaError_t cudaHostGetDevicePointer(void** device, void* host, unsigned) {
+    if (ask(__func__, Service::find_pointer, host).second == 0)
+        return noted(ask("cudaHostGetDevicePointer of registered memory", Service::unsupported));
+    *device = host;
+    return cudaSuccess;
+}
+
+cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {
+    const Answer answer = ask(__func__, Service::free_memory);
+    *free = answer.first;
+    *total = gridlens::host::device_memory_bytes;
+    return noted(answer);
+}
+
+cudaError_t cudaGetSymbolAddress(void** pointer, const void* symbol) {
+    const Answer answer = ask(__func__, Service::find_symbol, symbol);
+    *pointer = pointer_to(answer.first);
+    return noted(answer);
+}
+
+cudaError_t cudaGetSymbolSize(size_t* bytes, const void* symbol) {
+    const Answer answer = ask(__func__, Service::find_symbol, symbol);
+    *bytes = answer.second;
+    return noted(answer);
+}

@@ -1,0 +1,124 @@
+// formula_oracle() of oracle.hpp, and sums_of() of tolerance.hpp.
+#include <algorithm>
+#include <cmath>
+
+#include "core/oracle/contraction.hpp"
+#include "core/oracle/oracle.hpp"
+#include "core/oracle/tolerance.hpp"
+
+namespace gridlens {
+namespace {
+
+bool any_input(std::span<const Buffer> buffers, const Formula& formula, const auto& holds) {
+    for (std::size_t buffer = 0; buffer < buffers.size(); ++buffer)
+        if (formula.reads(buffer) && holds(buffers[buffer])) return true;
+    return false;
+}
+
+bool is_integer_arithmetic(std::span<const Buffer> buffers, const Formula& formula) {
+    const auto is_real = [](const Buffer& buffer) {
+        return traits_of(buffer.layout.type).is_real();
+    };
+    return !is_real(buffers[formula.output.buffer]) && !any_input(buffers, formula, is_real) &&
+           std::ranges::all_of(formula.terms, [](const Formula::Term& term) {
+               return std::fmod(term.coefficient, 1) == 0;
+           });
+}
+
+double products_in(const Formula& formula, const Formula::Term& term) {
+    double products = 1;
+    for (const std::size_t index : formula.summed_indices(term))
+        products *= static_cast<double>(formula.indices[index].extent);
+    return products;
+}
+
+template <typename T>
+SharedArray<std::byte> as_shared_bytes(std::vector<T> items) {
+    const auto owner = std::make_shared<const std::vector<T>>(std::move(items));
+    return {owner, std::as_bytes(std::span(*owner))};
+}
+
+Expected whole_results(std::span<const Buffer> buffers, const Formula& formula,
+                       const Control& control) {
+    const Layout& layout = buffers[formula.output.buffer].layout;
+    std::vector<std::uint64_t> sums(static_cast<std::size_t>(layout.cells()));
+    for (const Formula::Term& term : formula.terms) {
+        const std::vector<std::uint64_t> part = wrapping_sums(buffers, formula, term, control);
+        for (std::size_t cell = 0; cell < sums.size(); ++cell)
+            sums[cell] += wrapped_integer(term.coefficient) * part[cell];
+    }
+    std::vector<std::byte> stored(sums.size() * static_cast<std::size_t>(bytes_of(layout.type)));
+    for (std::int64_t cell = 0; const std::uint64_t sum : sums)
+        store_element(layout.type, stored, cell++, sum);
+    return {formula.output.buffer, {layout.type, as_shared_bytes(std::move(stored))}};
+}
+
+/// At worst a partial sum is as large as all the terms' magnitudes together. Random terms wander
+/// instead: they stay near the sum itself, or near the root of their squares' sum.
+Expected real_results(std::span<const Buffer> buffers, const Formula& formula,
+                      const Control& control) {
+    const Layout& layout = buffers[formula.output.buffer].layout;
+    Sums sums = sums_of(formula, buffers);
+    std::vector<double> values(static_cast<std::size_t>(layout.cells())), scale(values.size());
+    double all_terms = 0, all_scales = 0;
+    for (const Formula::Term& term : formula.terms) {
+        if (term.coefficient == 0) continue; // as in BLAS, such a term is not read
+        const double weight = std::abs(term.coefficient);
+        for (std::size_t cell = 0;
+             const double sum : real_sums(buffers, formula, term, Taking::values, control)) {
+            if (!sums.worst_case) scale[cell] += weight * std::abs(sum);
+            values[cell++] += term.coefficient * sum;
+        }
+        const Taking sizes = sums.worst_case ? Taking::magnitudes : Taking::squares;
+        const double spread = sums.worst_case ? 1 : std::sqrt(products_in(formula, term));
+        for (std::size_t cell = 0;
+             const double sum : real_sums(buffers, formula, term, sizes, control)) {
+            const double size = weight * (sums.worst_case ? sum : std::sqrt(sum));
+            scale[cell++] += size;
+            all_terms += std::isfinite(size) ? size * spread : 0;
+        }
+    }
+    const ElementTraits& stored = traits_of(layout.type);
+    const auto highest = static_cast<double>(stored.highest);
+    for (std::size_t cell = 0; cell < values.size(); ++cell) {
+        // Magnitudes that overflow even a double bound nothing, and must not let everything pass.
+        if (!std::isfinite(scale[cell])) scale[cell] = 0;
+        all_scales += scale[cell];
+        if (stored.is_real() && std::abs(values[cell]) > highest && !stored.holds(values[cell]))
+            values[cell] *= HUGE_VAL;
+    }
+    if (all_scales > 0) sums.term_share = all_terms / sums.terms / all_scales;
+    return {formula.output.buffer,
+            {ElementType::float64, as_shared_bytes(std::move(values))},
+            SharedArray<double>(std::move(scale)),
+            sums};
+}
+
+} // namespace
+
+Sums sums_of(const Formula& formula, std::span<const Buffer> buffers) {
+    Sums sums{.terms = 0, .worst_case = any_input(buffers, formula, [](const Buffer& buffer) {
+                              return buffer.given_values;
+                          })};
+    for (const Formula::Term& term : formula.terms) {
+        sums.terms += products_in(formula, term);
+        // One for each multiplication, and one for each input that has to be converted.
+        double own = std::abs(term.coefficient) == 1 ? -1 : 1;
+        for (const Formula::Factor& factor : term.factors)
+            own += buffers[factor.buffer].layout.type == buffers[formula.output.buffer].layout.type
+                       ? 1
+                       : 2;
+        sums.other_roundings = std::max(sums.other_roundings, own - 3);
+    }
+    return sums;
+}
+
+Oracle formula_oracle(std::vector<Buffer> buffers, Formula formula, const Control& control) {
+    Expected expected = (is_integer_arithmetic(buffers, formula) ? whole_results : real_results)(
+        buffers, formula, control);
+    Oracle oracle{formula.text, std::move(buffers), {std::move(expected)}};
+    oracle.formula = std::move(formula);
+    return oracle;
+}
+
+} // namespace gridlens

@@ -1,0 +1,115 @@
+#include "core/oracle/tolerance.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace gridlens {
+namespace {
+
+/// The errors of random inputs mostly cancel, and so grow with the root of their number, until a
+/// sum is so large that its last place nears a term.
+double additions(const Sums& sums, double roundoff) {
+    const double worst = sums.terms + 2;
+    const double likely = 4 * std::sqrt(sums.terms) + sums.terms * sums.terms * roundoff;
+    return sums.worst_case ? worst : std::min(worst, likely);
+}
+
+double mean_magnitude(const Values& values, std::span<const std::uint8_t> left_alone) {
+    Number total = 0;
+    double count = 0;
+    const std::size_t cells = values.bytes.size() / std::size_t(bytes_of(values.type));
+    for (std::size_t cell = 0; cell < cells; ++cell) {
+        if (!std::isfinite(values[cell]) || (!left_alone.empty() && left_alone[cell] != 0))
+            continue;
+        total += std::abs(values[cell]);
+        ++count;
+    }
+    return static_cast<double>(total / std::max(count, 1.0));
+}
+
+std::set<ElementType> involved_types(const Oracle& oracle) {
+    if (oracle.formula) return involved_in(*oracle.formula, oracle.buffers);
+    std::set<ElementType> types;
+    for (const Buffer& buffer : oracle.buffers) types.insert(buffer.layout.type);
+    return types;
+}
+
+} // namespace
+
+std::set<ElementType> involved_in(const Formula& formula, std::span<const Buffer> buffers) {
+    std::set types{buffers[formula.output.buffer].layout.type};
+    for (std::size_t buffer = 0; buffer < buffers.size(); ++buffer)
+        if (formula.reads(buffer)) types.insert(buffers[buffer].layout.type);
+    return types;
+}
+
+Rounding::Rounding(const Sums& sums, const std::set<ElementType>& types,
+                   const Arithmetic& arithmetic) {
+    using enum ElementType;
+    const bool single = !types.contains(float64) || types.contains(float32) ||
+                        types.contains(float16) || types.contains(bfloat16);
+    const ElementTraits& native = traits_of(single ? float32 : float64);
+    // For doubles the expected values round as coarsely as the kernel, so both errors must fit.
+    double roundoff = native.roundoff * (single ? 1 : 2);
+    of_the_rest = sums.other_roundings * roundoff;
+    // Each product may be flushed to zero, as atomicAdd and -use_fast_math do.
+    underflow = sums.terms * native.smallest_normal;
+    // Short reals are excused only where the buffers have them. Among floats they are a mistake.
+    for (const ElementType type : {float16, bfloat16}) {
+        if (!types.contains(type)) continue;
+        const ElementTraits& narrow = traits_of(type);
+        const bool sums_in_it = arithmetic.sums_in.contains(type);
+        if (sums_in_it) roundoff = std::max(roundoff, narrow.roundoff);
+        if (!sums_in_it && !arithmetic.rounds_to.contains(type)) continue;
+        of_the_rest += 2 * narrow.roundoff;
+        underflow += 2 * narrow.roundoff * narrow.smallest_normal * (sums_in_it ? sums.terms : 1);
+    }
+    of_one_addition = roundoff;
+    of_sums = additions(sums, roundoff) * roundoff;
+}
+
+bool within(Number value, Number expected, double bound) {
+    if (std::isnan(expected)) return std::isnan(value);
+    return value == expected ||
+           (std::isfinite(value) && std::isfinite(expected) && std::abs(value - expected) <= bound);
+}
+
+Tolerance::Tolerance(const Oracle& oracle, const Expected& expected, const Arithmetic& arithmetic)
+    : expected_(expected), given_(oracle.tolerance),
+      rounding_(expected.sums, involved_types(oracle), arithmetic),
+      whole_(!traits_of(oracle.buffers[expected.buffer].layout.type).is_real()),
+      truncates_(whole_ && arithmetic.stores_truncated_reals && !oracle.formula && !given_) {
+    if (given_) mean_magnitude_ = mean_magnitude(expected.values, expected.left_alone.span());
+    const Sums& sums = expected.sums;
+    // A result that is right but for its last places is right, however small a term is.
+    const double last_places = rounding_.of_the_rest + 3 * rounding_.of_one_addition;
+    sure_share_ =
+        given_ && sums.term_share_is_guess ? HUGE_VAL : std::max(sums.term_share / 3, last_places);
+}
+
+double Tolerance::bound(std::size_t cell) const {
+    if (!given_) return expected_.scale.empty() ? 0 : rounding_.bound(expected_.scale[cell]);
+    if (whole_) return *given_;
+    return *given_ *
+           std::max(static_cast<double>(std::abs(expected_.values[cell])), mean_magnitude_);
+}
+
+Fit Tolerance::fit(std::size_t cell, Number value) const {
+    const Number expected = expected_.values[cell];
+    if (value == expected) return Fit::right;
+    const double allowed = bound(cell);
+    if (whole_) {
+        if (value >= std::trunc(expected - allowed) && value <= std::trunc(expected + allowed))
+            return Fit::right;
+        return truncates_ && std::abs(value - expected) == 1 ? Fit::borderline : Fit::wrong;
+    }
+    if (!within(value, expected, allowed)) return Fit::wrong;
+    const double sure = sure_share_ * expected_.scale[cell] + rounding_.underflow;
+    return std::abs(value - expected) > sure ? Fit::doubtful : Fit::right;
+}
+
+bool Tolerance::admits_anything() const {
+    return given_ && *given_ > 0 && 2 * *given_ >= (whole_ ? mean_magnitude_ : 1);
+}
+
+} // namespace gridlens

@@ -1,0 +1,67 @@
+// The one rule for how far a right result may lie from the expected one.
+#pragma once
+
+#include <span>
+
+#include "core/oracle/arithmetic.hpp"
+#include "core/oracle/oracle.hpp"
+
+namespace gridlens {
+
+/// Without `term_share`, which takes the inputs' values.
+Sums sums_of(const Formula& formula, std::span<const Buffer> buffers);
+
+/// The types of the formula's buffers.
+std::set<ElementType> involved_in(const Formula& formula, std::span<const Buffer> buffers);
+
+/// How far rounding may take a result, as fractions of a cell's scale.
+struct Rounding {
+    /// `types` are those of the result and of all that it is computed from.
+    Rounding(const Sums& sums, const std::set<ElementType>& types, const Arithmetic& arithmetic);
+
+    double of_one_addition = 0;
+    double of_sums = 0;
+    double of_the_rest = 0;
+    double underflow = 0; ///< this one is absolute
+
+    [[nodiscard]] double bound(double scale) const {
+        return (of_sums + of_the_rest) * scale + underflow;
+    }
+};
+
+/// An infinity or a NaN is right only where that same one is expected.
+bool within(Number value, Number expected, double bound);
+
+enum class Fit : std::uint8_t {
+    right,
+    /// An integer that is off by one, where it was made from a real that may have lain on the edge.
+    /// That is right in a few cells, and wrong in many.
+    borderline,
+    doubtful, ///< within the tolerance, but so is a dropped term, which it looks like
+    wrong,
+};
+
+class Tolerance {
+public:
+    /// `oracle` and `expected` must outlive it.
+    Tolerance(const Oracle& oracle, const Expected& expected, const Arithmetic& arithmetic);
+
+    /// Of a cell, by its number.
+    [[nodiscard]] double bound(std::size_t cell) const;
+    [[nodiscard]] Fit fit(std::size_t cell, Number value) const;
+
+    [[nodiscard]] bool has_borderlines() const { return truncates_; }
+    /// Whether the user's tolerance would take a result that is off by half.
+    [[nodiscard]] bool admits_anything() const;
+
+private:
+    const Expected& expected_;
+    std::optional<double> given_;
+    Rounding rounding_;
+    bool whole_;
+    bool truncates_;
+    double mean_magnitude_ = 0;
+    double sure_share_ = 0; ///< of a cell's scale: an error below it hides no term
+};
+
+} // namespace gridlens

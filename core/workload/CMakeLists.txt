@@ -1,0 +1,1 @@
+gridlens_library(gridlens_workload gridlens_host gridlens_infer)

@@ -1,0 +1,87 @@
+#include "core/workload/task.hpp"
+
+#include "core/base/text.hpp"
+#include "core/case/buffers.hpp"
+#include "core/case/launch_line.hpp"
+#include "core/case/npy.hpp"
+#include "core/check/notes.hpp"
+#include "core/workload/reference.hpp"
+
+namespace gridlens {
+namespace {
+
+SharedWorkload workload_of(const Case& of, std::span<const Buffer> buffers,
+                           const Control& control) {
+    return parse_launch_line(of.launch).calls_host_function()
+               ? function_workload(of, buffers, false, control)
+               : kernel_workload(of, buffers, control);
+}
+
+SharedOracle oracle_of(const Case& of, const std::optional<Formula>& formula,
+                       const std::vector<Buffer>& buffers, const Setup& setup) {
+    Oracle oracle = formula                      ? formula_oracle(buffers, *formula, setup.control)
+                    : !of.reference.text.empty() ? reference_oracle(of, buffers, setup)
+                                                 : Oracle{.buffers = buffers};
+    for (std::size_t index = 0; index < of.buffers.size(); ++index) {
+        const NamedFile& file = of.buffers[index].expected;
+        if (file.path.empty()) continue;
+        const Buffer& output = buffers[index];
+        if (oracle.expected_of(output.name) != nullptr)
+            throw Error(file.where, output.name + " has both a formula and an `expected` array");
+        oracle.results.push_back(expected_from_array(
+            buffers, index, values_of(output.layout, load_array(file, output).span())));
+    }
+    oracle.tolerance = of.tolerance;
+    oracle.waived = trimmed(of.expect.text) == no_formula;
+    oracle.remedy = formula ? "Use a `reference` in place of the formula, or an `expected` array."
+                            : "Add a formula as `expect`, a function as `reference`, or expect = "
+                              "\"none\" to ask for the accesses alone.";
+    return std::make_shared<Oracle>(std::move(oracle));
+}
+
+Task with_fix(Task task, const Fix& fix, const Setup& setup) {
+    if ((fix.of_case || !fix.launch_line.empty()) && task.of.launch.text.empty())
+        throw Error("a captured launch has no case to change");
+    if (!fix.launch_line.empty()) task.of.launch.text = fix.launch_line;
+    if (fix.of_case) {
+        fix.of_case(task.of);
+        task = task_of(task.of, setup);
+    } else if (!fix.launch_line.empty()) {
+        task.workload = workload_of(task.of, task.oracle->buffers, setup.control);
+    }
+    if (fix.of_inputs) {
+        std::vector<Buffer> buffers = task.oracle->buffers;
+        std::ranges::for_each(buffers, fix.of_inputs);
+        task.oracle = oracle_of(task.of, task.oracle->formula, buffers, setup);
+    }
+    return task;
+}
+
+} // namespace
+
+Task task_of(const Case& of, const Setup& setup) {
+    std::vector<Buffer> buffers = lay_out_buffers(of, setup.engine);
+    const std::optional<Formula> formula = formula_of(of, buffers);
+    SharedWorkload workload = workload_of(of, buffers, setup.control);
+    fill_buffers(buffers, of, setup.control);
+    return {of, std::move(workload), oracle_of(of, formula, buffers, setup)};
+}
+
+Task task_of(const Run& captured) {
+    Oracle oracle = captured.formula() ? *captured.oracle : Oracle{};
+    oracle.buffers = captured.launch.buffers;
+    return {{}, captured_workload(captured), std::make_shared<Oracle>(std::move(oracle))};
+}
+
+Execution run_task(const Task& task, const Fix& fix, const Setup& setup) {
+    std::optional<Task> changed;
+    if (fix.of_case || fix.of_inputs || !fix.launch_line.empty())
+        changed = with_fix(task, fix, setup);
+    const Task& meant = changed ? *changed : task;
+    Execution execution = meant.workload->run(meant.oracle, fix.in_launch, setup);
+    if (!meets_requirement(meant.of))
+        execution.host.notes.push_back(unmet_requirement_note(meant.of.require.text));
+    return execution;
+}
+
+} // namespace gridlens
