@@ -59,6 +59,13 @@ ShapeResult run_shape(const Case& of, std::span<const std::string> sizes, const 
     return result;
 }
 
+/// Runs the shape unless it has run already.
+bool passes_at(const Shape& shape, const RunShape& run, std::vector<ShapeResult>& results) {
+    auto known = std::ranges::find(results, shape, &ShapeResult::shape);
+    if (known == results.end()) known = results.insert(known, run(shape));
+    return known->has_no_finding();
+}
+
 /// Where a ray passes up to some size and fails from there on, runs the shapes that find that size.
 void find_limit(std::span<const std::size_t> ray, const RunShape& run,
                 std::vector<ShapeResult>& results) {
@@ -72,9 +79,19 @@ void find_limit(std::span<const std::size_t> ray, const RunShape& run,
         for (std::size_t axis = 0; axis < good.size(); ++axis)
             middle[axis] = std::midpoint(good[axis], bad[axis]);
         if (middle == good) return;
-        auto known = std::ranges::find(results, middle, &ShapeResult::shape);
-        if (known == results.end()) known = results.insert(known, run(middle));
-        (known->has_no_finding() ? good : bad) = middle;
+        (passes_at(middle, run, results) ? good : bad) = middle;
+    }
+}
+
+/// Where only whole tiles pass, halves the least size that does until it shows how wide a tile is.
+void find_tile(std::size_t axis, const RunShape& run, std::vector<ShapeResult>& results) {
+    Shape least;
+    for (const ShapeResult& result : results)
+        if (result.has_no_finding() && (least.empty() || result.shape[axis] < least[axis]))
+            least = result.shape;
+    for (bool passes = !least.empty(); passes && least[axis] % 2 == 0;) {
+        least[axis] /= 2;
+        passes = passes_at(least, run, results);
     }
 }
 
@@ -153,6 +170,8 @@ Sweep sweep(const Case& of, std::span<const SweepAxis> axes, const Setup& setup,
         control.progress("sweeping", ++ended / static_cast<double>(plan.shapes.size()));
     });
     for (const auto& ray : plan.rays) find_limit(ray, run, result.results);
+    for (std::size_t axis = 0; axes.empty() && axis < plan.sizes.size(); ++axis)
+        find_tile(axis, run, result.results);
     for (std::size_t index = plan.shapes.size(); on_shape && index < result.results.size(); ++index)
         on_shape(index, result.results[index]);
 

@@ -1,1 +1,1 @@
-gridlens_test(archive gridlens_archive gridlens_cpu)
+gridlens_test(archive gridlens_archive gridlens_core gridlens_inspect)

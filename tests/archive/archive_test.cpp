@@ -8,7 +8,8 @@
 
 #include "core/archive/contents.hpp"
 #include "core/base/files.hpp"
-#include "core/cpu/cpu_engine.hpp"
+#include "core/inspect/cell.hpp"
+#include "tests/support/cases.hpp"
 
 namespace gridlens {
 namespace {
@@ -41,46 +42,72 @@ TEST_CASE("a run comes back as it was saved, and its program runs the same") {
          {"early-return-before-barrier", "block-as-large-as-the-matrix", "leading-dimension"}) {
         CAPTURE(name);
         const Case of = load_case("tests/cases/" + name + "/bug.toml");
-        Run run = run_case(of, *cpu::make_engine(), {.count_reads = true}, {});
+        Execution execution = run_case(of, test::on_cpu({.count_reads = true}));
+        Run& run = execution.launches.at(0);
         run.report.causes.push_back({"why", true, "k<<<1, 1>>>()", {{"bug.cu", 3}}});
         const TemporaryFolder folder;
-        save_run(folder.path() / "first", of, run, {});
+        save_run(folder.path() / "first", of, execution, {});
         REQUIRE(is_saved_run(folder.path() / "first"));
         const SavedRun saved = load_run(folder.path() / "first", {});
-        CHECK(saved.sources.at(saved.run.program->files[0]) == read_file(of.source));
-        CHECK(saved.run.report.causes.at(0).launch == "k<<<1, 1>>>()");
-        CHECK(saved.run.report.findings.at(0).message == run.report.findings.at(0).message);
+        const Run& opened = saved.execution.launches.at(0);
+        CHECK(saved.sources.at(opened.program->files[0]) == read_file(of.source));
+        CHECK(opened.report.causes.at(0).launch == "k<<<1, 1>>>()");
+        CHECK(opened.report.findings.at(0).message == run.report.findings.at(0).message);
 
-        save_run(folder.path() / "second", saved.of, saved.run, {});
+        save_run(folder.path() / "second", saved.of, saved.execution, {});
         CHECK((read_file(folder.path() / "second") == read_file(folder.path() / "first")));
-        const Trace again = cpu::make_engine()->run(*saved.run.program, saved.run.launch, {}, {});
+        const Trace again = cpu::make_engine()->run(*opened.program, opened.launch, {}, {});
         CHECK(std::ranges::equal(again.buffers.back().content, run.trace.buffers.back().content));
     }
     CHECK_FALSE(is_saved_run("tests/cases/leading-dimension/bug.toml"));
 }
 
-TEST_CASE("a launch of a whole program keeps its device variables, and needs no valid case") {
-    SavedRun kept = load_run(kept_file, {});
-    kept.run.launch.globals["weights"] = {std::byte{7}};
-    kept.run.sources.clear();
-    kept.of.launch.text = "kernel<<<1, 1>>>({...})";
-    const TemporaryFolder folder;
-    save_launch(folder.path() / "launch", kept.of, kept.run, {});
-    const SavedRun saved = load_run(folder.path() / "launch", {});
-    CHECK(saved.of.launch.text == kept.of.launch.text);
-    CHECK(saved.of.sizes == kept.of.sizes);
-    CHECK((saved.run.launch.globals == kept.run.launch.globals));
+// Never make these files again: they stand for those that people have kept.
+
+TEST_CASE("a case in format 1 opens, with no source or compiler at hand") {
+    const SavedRun saved = load_run(kept_file, {});
+    const Run& run = saved.execution.launches.at(0);
+    CHECK(saved.of->sizes.at(0).name == "M");
+    CHECK(saved.sources.at("bug.cu").find("__global__") != std::string::npos);
+    CHECK(run.report.findings.at(0).kind == FindingKind::padding_read);
+    CHECK(run.formula()->terms.size() == 1);
+    CHECK_FALSE(run.report.causes.empty());
+
+    const Execution anew = run_task(task_of(run), {}, test::on_cpu());
+    const CellResults& cells = *run.report.cells();
+    CHECK(std::ranges::equal(anew.launches[0].report.cells()->states, cells.states));
+    CHECK(std::ranges::equal(anew.launches[0].trace.threads, run.trace.threads, {},
+                             &ThreadRecord::stores, &ThreadRecord::stores));
+    const Buffer& output = run.launch.buffers[cells.buffer];
+    const Values due = formula_oracle(run.launch.buffers, *run.formula(), {}).results[0].values;
+    const auto last = static_cast<std::size_t>(output.layout.cells() - 1);
+    CHECK(double(cells.expected[last]) == doctest::Approx(double(due[last])));
 }
 
-// Never make this file again: it stands for those that people have kept.
-TEST_CASE("a file of format 1 opens, with no source or compiler at hand") {
-    const SavedRun saved = load_run(kept_file, {});
-    CHECK(saved.of.sizes.at(0).name == "M");
-    CHECK(saved.sources.at("bug.cu").find("__global__") != std::string::npos);
-    CHECK(saved.run.report.findings.at(0).kind == FindingKind::padding_read);
-    CHECK(saved.run.formula()->terms.size() == 1);
-    CHECK_FALSE(saved.run.report.causes.empty());
-    CHECK_FALSE(cpu::log_block(*saved.run.program, saved.run.launch, 0, {}).steps.empty());
+TEST_CASE("a program's launch in format 1 opens, and keeps its device variables when saved anew") {
+    SavedRun kept = load_run("tests/archive/format-1-program.gridlens", {});
+    kept.execution.sources.clear();
+    const TemporaryFolder folder;
+    save_run(folder.path() / "launch", kept.of, kept.execution, {});
+    for (const SavedRun& saved : {kept, load_run(folder.path() / "launch", {})}) {
+        CHECK_FALSE(saved.of);
+        CHECK(saved.execution.verdict() == Verdict::unchecked);
+        const Run& run = saved.execution.launches.at(0);
+        const Trace again = cpu::make_engine()->run(*run.program, run.launch, {}, {});
+        CHECK(load_element(ElementType::float32, again.buffers.back().content.span(), 5) == 20);
+    }
+}
+
+TEST_CASE("a host function in format 2 opens, with its launches, tensors and reference") {
+    const SavedRun saved = load_run("tests/archive/format-2.gridlens", {});
+    const Execution& execution = saved.execution;
+    CHECK(saved.sources.size() == 2);
+    CHECK(execution.launches.size() == 2);
+    const ResultView result = execution.results().at(0);
+    CHECK(result.buffer.layout == Layout::dense(ElementType::float16, {2, 3, 4}));
+    CHECK(result.cells.wrong == 24);
+    const CellHistory history = explain_cell(execution, 1, {result.cells.buffer, {4, 1}}, {});
+    CHECK(history.missing == std::vector<BufferCell>{{0, {4, 3}}});
 }
 
 TEST_CASE("a file that is cut short, changed or newer gets a clear error") {
@@ -104,29 +131,42 @@ TEST_CASE("a file that is cut short, changed or newer gets a clear error") {
 TEST_CASE("contents that disagree are refused, though the checksum holds") {
     using Change = void (*)(archive::Contents&);
     const std::vector<Change> changes{
-        [](archive::Contents& in) { in.launch.buffers[0].layout.rows() += 1; },
-        [](archive::Contents& in) { in.launch.buffers[0].layout.type = ElementType{9}; },
-        [](archive::Contents& in) { in.launch.grid.x += 1; },
-        [](archive::Contents& in) { in.launch.block.x = 0; },
-        [](archive::Contents& in) { in.launch.arguments.pop_back(); },
-        [](archive::Contents& in) { in.launch.output = 0; },
-        [](archive::Contents& in) { in.trace.buffers.pop_back(); },
-        [](archive::Contents& in) { in.trace.buffers[2].lowest_writer = {}; },
-        [](archive::Contents& in) { in.trace.faults.at(0).party.thread = 1 << 20; },
-        [](archive::Contents& in) { in.trace.variables.at(0).values = {}; },
-        [](archive::Contents& in) { in.report.cells()->buffer = 3; },
-        [](archive::Contents& in) { in.report.findings.at(0).kind = FindingKind{99}; },
-        [](archive::Contents& in) { in.report.coordinates.row = 99; },
-        [](archive::Contents& in) { in.symbol = "other"; },
-        [](archive::Contents& in) { in.compiled.ptx.resize(1000); },
+        [](archive::Contents& in) { in.launches[0].launch.buffers[0].layout.extents[0] += 1; },
+        [](archive::Contents& in) {
+            in.launches[0].launch.buffers[0].layout.type = ElementType{99};
+        },
+        [](archive::Contents& in) { in.launches[0].launch.grid.x += 1; },
+        [](archive::Contents& in) { in.launches[0].launch.block.x = 0; },
+        [](archive::Contents& in) { in.launches[0].launch.arguments.pop_back(); },
+        [](archive::Contents& in) { in.launches[0].launch.output = 0; },
+        [](archive::Contents& in) { in.launches[0].trace.buffers.pop_back(); },
+        [](archive::Contents& in) { in.launches[0].trace.buffers[2].lowest_writer = {}; },
+        [](archive::Contents& in) { in.launches[0].trace.faults.at(0).party.thread = 1 << 20; },
+        [](archive::Contents& in) { in.launches[0].trace.variables.at(0).values = {}; },
+        [](archive::Contents& in) { in.launches[0].report.results[0].buffer = 3; },
+        [](archive::Contents& in) { in.launches[0].report.findings.at(0).kind = FindingKind{99}; },
+        [](archive::Contents& in) { in.launches[0].report.coordinates.row = 99; },
+        [](archive::Contents& in) { in.launches[0].symbol = "other"; },
+        [](archive::Contents& in) { in.units[0].compiled.ptx.resize(1000); },
+        [](archive::Contents& in) { in.launches[0].unit = 1; },
+        [](archive::Contents& in) { in.launches[0].launch.buffers[0].layout.extents = {}; },
+        [](archive::Contents& in) {
+            in.launches[0].report.results[0].expected.type = ElementType::int8;
+        },
+        [](archive::Contents& in) { in.launches.clear(); },
+        [](archive::Contents& in) {
+            in.frame.host = in.launches[0].report, in.frame.host.results[0].buffer = 3;
+        },
+        [](archive::Contents& in) { in.expectation = "Z[i] = 1"; },
         [](archive::Contents& in) { in.case_text = "["; }};
     for (const Change change : changes)
         CHECK_THROWS_WITH_AS(load_changed(change), doctest::Contains("is damaged"), Error);
 }
 
 TEST_CASE("an instruction's number from another release is found again by its line") {
-    const Run run =
-        load_changed([](auto& in) { in.trace.faults.at(0).party.instruction = 1 << 20; }).run;
+    const Run run = load_changed([](auto& in) {
+                        in.launches[0].trace.faults.at(0).party.instruction = 1 << 20;
+                    }).execution.launches.at(0);
     const Party& party = run.trace.faults[0].party;
     CHECK(run.program->source_line(run.program->code.at(party.instruction).location) ==
           party.where);

@@ -7,7 +7,7 @@
 #include <fmt/format.h>
 
 #include "core/base/process.hpp"
-#include "core/check/run.hpp"
+#include "core/workload/task.hpp"
 
 namespace gridlens::bench {
 
@@ -34,7 +34,7 @@ double median_of(int repeats, const std::function<double()>& measure) {
 
 double kernel_seconds(const Case& of, Engine& engine, int repeats) {
     return median_of(repeats, [&] {
-        const Run run = run_case(of, engine, {}, {});
+        const Run run = run_case(of, {engine}).launches.at(0);
         if (run.report.failed()) throw Error(of.file.string() + " does not pass");
         return run.trace.kernel_seconds;
     });

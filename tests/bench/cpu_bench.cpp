@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include "core/base/process.hpp"
-#include "core/check/run.hpp"
+#include "core/workload/task.hpp"
 #include "tests/bench/bench.hpp"
 
 namespace gridlens::bench {
@@ -54,7 +54,7 @@ void measure_cpu_engine(Engine& cpu) {
 }
 
 void print_peak_memory(Engine& cpu, const std::string& kernel, Shape shape) {
-    (void)run_case(product_case(kernel, shape), cpu, {}, {});
+    (void)run_case(product_case(kernel, shape), {cpu});
     std::ifstream status("/proc/self/status");
     std::int64_t kibibytes = 0;
     for (std::string word; status >> word;)

@@ -1,1 +1,1 @@
-gridlens_test(case gridlens_case)
+gridlens_test(case gridlens_workload gridlens_cpu)

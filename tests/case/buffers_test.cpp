@@ -13,9 +13,9 @@ std::vector<Buffer> filled(const std::string& expect, const std::string& buffers
     const Case of = parse_case("source = ''\nlaunch = 'k<<<1, 1>>>()'\nexpect = '" + expect +
                                    "'\n[buffers]\n" + buffers,
                                "case.toml");
-    PitchOnlyEngine engine;
-    std::vector<Buffer> made = lay_out_buffers(of, engine);
-    fill_buffers(made, of, bind_formula(of.expect, made, of.sizes), {});
+    std::vector<Buffer> made = lay_out_buffers(of, test::on_cpu().engine);
+    formula_of(of, made);
+    fill_buffers(made, of, {});
     return made;
 }
 
@@ -52,6 +52,14 @@ TEST_CASE("random ints are small, of either sign, and never zero") {
     CHECK(*seen.begin() == -9);
     CHECK(*seen.rbegin() == 9);
     CHECK_FALSE(seen.contains(0));
+}
+
+TEST_CASE("a range gives both its ends") {
+    const Buffer bytes =
+        filled("none", "A = { shape = '999', type = 'uint8', range = [250, 255] }")[0];
+    std::set<double> seen;
+    for (int column = 0; column < 999; ++column) seen.insert(cell_of(bytes, {0, column}));
+    CHECK(seen == std::set<double>{250, 251, 252, 253, 254, 255});
 }
 
 TEST_CASE("the formula decides what is read-only and what starts as junk") {

@@ -55,7 +55,7 @@ TEST_CASE("a mistake in a case file is named with its line") {
                   "case.toml:2: unknown key `lanuch`. Did you mean `launch`?");
     CHECK_REFUSED(edited("pitched", "piched"),
                   ":15: unknown key `piched`. Did you mean `pitched`?");
-    CHECK_REFUSED(edited("\"double\"", "\"half\""), "The types are float, double, int.");
+    CHECK_REFUSED(edited("\"double\"", "\"float4\""), "The types are float, double, int");
     CHECK_REFUSED(edited("launch =", "# "), "`launch` is missing");
     CHECK_REFUSED(edited("shape = \"M\", ", ""), ":14: `shape` is missing");
     CHECK_REFUSED(edited(">>>", ">>"), "case.toml:2: expected");
@@ -79,7 +79,41 @@ TEST_CASE("a mistake in a case file is named with its line") {
     CHECK_REFUSED(edited("= 64", "= 12"), "multiple of 8");
     CHECK_REFUSED(edited("-inf]", "1], [2]"), "rows of one length");
     CHECK_REFUSED(edited("true }", "true, fill = 0 }"), "only one of");
-    CHECK_REFUSED(edited("2 * N", "N, N, N"), "one extent or two");
+    CHECK_REFUSED(edited("2 * N", "N, N, N, N, N, N"), "five");
+}
+
+TEST_CASE("a case with a host function and a reference is written as it was read") {
+    const std::string text = R"toml(source = "student.cu"
+launch = "softmax(X, Y, Z, W, N)"
+pointers = "host"
+reference = "plain(X, Y, Z, W, N)"
+reference_source = "solution.cu"
+tolerance = 0.001
+
+[sizes]
+N = 2
+
+[buffers]
+X = { shape = "2, 3, N", type = "half", range = [-4, 4.5] }
+W = { shape = "N", type = "uint8", file = "w.npy" }
+Y = { shape = "N", type = "int64", output = true }
+Z = { shape = "N", output = true, expected = "z.npy" }
+)toml";
+    const auto with = [&](std::string_view old, std::string_view replacement) {
+        std::string changed = text;
+        replace_all(changed, old, replacement);
+        return parse_case(changed, "case.toml");
+    };
+    CHECK(to_toml(parse_case(text, "case.toml")) == text);
+    CHECK(to_toml(with("uint8", "unsigned char")) == text);
+    CHECK_REFUSED(with("tolerance = 0.001", "expect = 'Y[i] = W[i]'"), "case.toml:");
+    CHECK_REFUSED(with("0.001", "-1"), "case.toml:6:");
+    CHECK_REFUSED(with("\"host\"", "\"managed\""), "case.toml:3:");
+    CHECK_REFUSED(with("softmax", "softmax<<<1, 1>>>"), "case.toml:3:");
+    CHECK_REFUSED(with("[-4, 4.5]", "[4, -4]"), "case.toml:12:");
+    CHECK_REFUSED(with("[-4, 4.5]", "[0, 1e6]"), "case.toml:12:");
+    CHECK_REFUSED(with("\"w.npy\"", "\"w.npy\", fill = 1"), "only one of");
+    CHECK_REFUSED(with(", output = true", ""), "output = true");
 }
 
 TEST_CASE("sizes change, and a prebuilt kernel lasts only while its macros do") {

@@ -8,8 +8,7 @@ namespace {
 
 Value value_of(const std::string& text) {
     static const std::vector<Size> sizes{{"M", 13}, {"K", 12}, {"BIG", 2000000000}};
-    static const std::vector<Buffer> buffers{
-        {"A", {.rows = 13, .columns = 12, .pitch_elements = 128}}};
+    static const std::vector<Buffer> buffers{{"A", {.extents = {13, 12}, .pitch_elements = 128}}};
     return evaluate(parse_expression({text}), {sizes, buffers}, {"case.toml", 2});
 }
 

@@ -1,4 +1,4 @@
-// What the tests of cases share: files in a scratch folder, and an engine that only knows pitches.
+// What the tests of cases share: files in a scratch folder, and a look at packed arguments.
 #pragma once
 
 #include <cstring>
@@ -7,30 +7,17 @@
 #include <doctest/doctest.h>
 
 #include "core/base/files.hpp"
-#include "core/case/prepare.hpp"
+#include "tests/support/cases.hpp"
 
 #define CHECK_REFUSED(expression, words)                                                           \
     CHECK_THROWS_WITH_AS(expression, doctest::Contains(words), Error)
 
 namespace gridlens {
 
-class PitchOnlyEngine : public Engine {
-public:
-    std::int64_t pitch_bytes(std::int64_t line_bytes) override {
-        return (line_bytes + 511) / 512 * 512;
-    }
-    Trace run(const ptx::Program&, const Launch&, const Recording&, const Control&) override {
-        throw Error("this engine runs nothing");
-    }
-};
-
-inline Prepared prepared(const Case& of, const Control& control = {}) {
-    PitchOnlyEngine engine;
-    return prepare(of, engine, control);
-}
+using test::prepared;
 
 template <typename T>
-T argument_at(const Prepared& in, std::size_t byte_offset) {
+T argument_at(const Run& in, std::size_t byte_offset) {
     T value{};
     REQUIRE(byte_offset + sizeof value <= in.launch.arguments.size());
     std::memcpy(&value, &in.launch.arguments[byte_offset], sizeof value);

@@ -5,14 +5,18 @@
 namespace gridlens {
 namespace {
 
+const std::vector<Buffer> tensors{{"A", {.extents = {2, 3}}},   {"B", {.extents = {3, 4}}},
+                                  {"C", {.extents = {2, 4}}},   {"v", {.extents = {2}}},
+                                  {"s", {.extents = {1}}},      {"T", {.extents = {5, 2, 3}}},
+                                  {"U", {.extents = {5, 2, 4}}}};
+
 Formula bound(const std::string& text) {
-    static const std::vector<Buffer> buffers{{"A", {.rows = 2, .columns = 3}},
-                                             {"B", {.rows = 3, .columns = 4}},
-                                             {"C", {.rows = 2, .columns = 4}},
-                                             {"v", {.dimensions = 1, .rows = 1, .columns = 2}},
-                                             {"s", {.dimensions = 1, .rows = 1, .columns = 1}}};
     static const std::vector<Size> sizes{{"K", 4}};
-    return bind_formula({text}, buffers, sizes).value();
+    return bind_formula({text}, tensors, sizes);
+}
+
+std::vector<BufferCell> due_of(const std::string& text, Cell cell) {
+    return cells_due(bound(text), tensors, cell);
 }
 
 } // namespace
@@ -20,15 +24,21 @@ Formula bound(const std::string& text) {
 TEST_CASE("a product reads a row and a column") {
     const std::vector<BufferCell> due{{0, {1, 0}}, {0, {1, 1}}, {0, {1, 2}},
                                       {1, {0, 3}}, {1, {1, 3}}, {1, {2, 3}}};
-    CHECK(cells_due(bound("C[i,j] = A[i,k] * B[k,j]"), {1, 3}) == due);
-    CHECK(cells_due(bound("C[row][col] = A[row][k] * B[k][col];"), {1, 3}) == due);
+    CHECK(due_of("C[i,j] = A[i,k] * B[k,j]", {1, 3}) == due);
+    CHECK(due_of("C[row][col] = A[row][k] * B[k][col];", {1, 3}) == due);
 }
 
 TEST_CASE("vectors broadcast and reduce") {
-    CHECK(cells_due(bound("C[i,j] = v[i] + v[i]"), {1, 3}) == std::vector<BufferCell>{{3, {0, 1}}});
-    CHECK(cells_due(bound("v[i] = A[i,k]"), {0, 1}).back() == BufferCell{0, {1, 2}});
-    CHECK(cells_due(bound("s = A[i,k]"), {0, 0}).size() == 6);
-    CHECK(cells_due(bound("s[0] = v[i] * v[i]"), {0, 0}).size() == 2);
+    CHECK(due_of("C[i,j] = v[i] + v[i]", {1, 3}) == std::vector<BufferCell>{{3, {0, 1}}});
+    CHECK(due_of("v[i] = A[i,k]", {0, 1}).back() == BufferCell{0, {1, 2}});
+    CHECK(due_of("s = A[i,k]", {0, 0}).size() == 6);
+    CHECK(due_of("s[0] = v[i] * v[i]", {0, 0}).size() == 2);
+}
+
+TEST_CASE("a batch's cell reads its own slice") {
+    const std::vector<BufferCell> due{{1, {0, 3}}, {1, {1, 3}}, {1, {2, 3}},
+                                      {5, {9, 0}}, {5, {9, 1}}, {5, {9, 2}}};
+    CHECK(due_of("U[b,i,j] = T[b,i,k] * B[k,j]", {9, 3}) == due);
 }
 
 TEST_CASE("numbers, sizes and parentheses become coefficients") {
@@ -38,7 +48,6 @@ TEST_CASE("numbers, sizes and parentheses become coefficients") {
     CHECK(coefficients == std::vector{1.0, -2.0, 0.5, 0.5});
     CHECK(formula.terms.front().factors.at(0).buffer == 2);
     CHECK(formula.terms.back().factors.empty());
-    CHECK_FALSE(bind_formula({" none "}, {}, {}));
 }
 
 TEST_CASE("a formula that cannot hold is refused") {

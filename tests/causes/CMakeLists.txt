@@ -1,1 +1,1 @@
-gridlens_test(causes gridlens_diagnose nlohmann_json::nlohmann_json)
+gridlens_test(causes gridlens_core gridlens_inspect nlohmann_json::nlohmann_json)

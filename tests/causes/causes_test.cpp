@@ -5,15 +5,26 @@
 #include <nlohmann/json.hpp>
 
 #include "core/base/files.hpp"
+#include "core/diagnose/causes.hpp"
 #include "core/inspect/cell.hpp"
 #include "tests/causes/support.hpp"
 
 namespace gridlens::test {
 namespace {
 
+CellHistory history_of(const Execution& execution, Cell cell) {
+    return explain_cell(execution, 0, {execution.launches[0].report.cells()->buffer, cell}, {});
+}
+
 std::string story_of(const Case& of, Cell cell) {
+    const Execution execution = run_case(of, on_cpu());
+    return describe(execution, history_of(execution, cell));
+}
+
+/// As for a launch of a whole program.
+Cause cause_without_case(const Case& of) {
     const Run run = run_of(of);
-    return describe(run, explain_cell(run, cell, {}));
+    return explain(task_of(run), {.launches = {run}}, on_cpu()).causes().at(0);
 }
 
 } // namespace
@@ -30,8 +41,7 @@ TEST_CASE("each reported mistake gets its line, or a launch that passes" *
         INFO(name, ": ", cause.message);
         CHECK(cause.lines.size() <= 3);
         if (place.is_string())
-            CHECK((cause.launch &&
-                   run_of(with_launch(reported(name), *cause.launch)).report.passed()));
+            CHECK((cause.launch && passes(with_launch(reported(name), *cause.launch))));
         else
             CHECK(std::ranges::any_of(cause.lines, [&](const SourceLine& where) {
                 return std::count(place.begin(), place.end(), where.line) > 0;
@@ -61,7 +71,7 @@ TEST_CASE("a cause names the mistake in the user's own terms") {
 TEST_CASE("a change that only steps round the failure is not offered") {
     const auto cause_of = [](const std::string& name) {
         const Case of = load_case("tests/corpus/mistakes/" + name + ".toml");
-        return explain(of, run_case(of, engine(), {.step_budget = 1000}, {}), {}).at(0).message;
+        return causes_of(of, {.step_budget = 1000}).at(0).message;
     };
     CHECK(says(cause_of("keeps-the-lock"), "must give it back"));
     CHECK(says(cause_of("overruns-local-array"), "goes past the end of `window`"));
@@ -106,22 +116,22 @@ TEST_CASE("a large failure is explained from small shapes") {
 
 TEST_CASE("a launch without a case is explained at its own shape") {
     const auto without_case = [](const std::string& name) {
-        return explain(run_of(reported(name)), {}).at(0);
+        return cause_without_case(reported(name));
     };
     CHECK(says(without_case("transposed-grid").message, "x and y are swapped"));
     CHECK(says(without_case("no-bounds-check").message, "row < n && col < n"));
     CHECK(!without_case("row-start-half-fixed").proven);
     const Case one_block =
         with_launch(reported("transposed-grid"), "product<<<1, dim3(8, 8)>>>(A, B, C, M, N, K)");
-    CHECK(says(explain(run_of(one_block), {}).at(0).message, "With a grid of dim3(4, 2)"));
+    CHECK(says(cause_without_case(one_block).message, "With a grid of dim3(4, 2)"));
 }
 
 TEST_CASE("the search for a cause can be cancelled") {
-    const Case of = reported("wrong-row-start");
-    const Run run = run_of(of);
+    const Task task = task_of(reported("wrong-row-start"), on_cpu());
+    const Execution execution = run_task(task, {}, on_cpu());
     std::stop_source source;
     source.request_stop();
-    CHECK_THROWS_AS(explain(of, run, {source.get_token()}), Cancelled);
+    CHECK_THROWS_AS(explain(task, execution, on_cpu({}, {source.get_token()})), Cancelled);
 }
 
 TEST_CASE("a cell is followed back to the cells that fed it") {
@@ -137,7 +147,8 @@ TEST_CASE("a cell is followed back to the cells that fed it") {
              {"register-tile-stored-past-row-end", "warp-sum-mixes-output-columns",
               "column-sum-blocks-add-without-atomics"}) {
             INFO(name);
-            const CellExplanation cell = explain_cell(run_of(reported(name, "fixed")), {0, 3}, {});
+            const CellHistory cell =
+                history_of(run_case(reported(name, "fixed"), on_cpu()), {0, 3});
             CHECK(cell.fed.size() == cell.due.size());
             CHECK((cell.complete && cell.missing.empty() && cell.unexpected.empty()));
         }

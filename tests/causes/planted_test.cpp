@@ -49,8 +49,7 @@ Planted plant(std::string entry, std::string& source) {
 }
 
 bool explains(const Cause& cause, const Planted& planted, const Case& of) {
-    if (planted.lines.empty())
-        return cause.launch && run_of(with_launch(of, *cause.launch)).report.passed();
+    if (planted.lines.empty()) return cause.launch && passes(with_launch(of, *cause.launch));
     return std::ranges::any_of(
         cause.lines, [&](const SourceLine& where) { return planted.lines.contains(where.line); });
 }

@@ -6,19 +6,16 @@
 
 #include <doctest/doctest.h>
 
-#include "core/cpu/cpu_engine.hpp"
-#include "core/diagnose/causes.hpp"
+#include "core/check.hpp"
+#include "tests/support/cases.hpp"
 
 namespace gridlens::test {
 
-inline Engine& engine() {
-    static const std::unique_ptr<Engine> cpu = cpu::make_engine();
-    return *cpu;
+inline bool passes(const Case& of) { return run_case(of, on_cpu()).verdict() == Verdict::pass; }
+
+inline std::vector<Cause> causes_of(const Case& of, const Recording& recording = {}) {
+    return check({of}, on_cpu(recording)).execution.causes();
 }
-
-inline Run run_of(const Case& of) { return run_case(of, engine(), {}, {}); }
-
-inline std::vector<Cause> causes_of(const Case& of) { return explain(of, run_of(of), {}); }
 
 inline Cause first_cause(const Case& of) {
     const std::vector<Cause> causes = causes_of(of);

@@ -14,7 +14,7 @@ Sweep swept(const Case& of, const std::vector<std::string>& ranges = {}) {
     std::vector<SweepAxis> axes;
     axes.reserve(ranges.size());
     for (const std::string& range : ranges) axes.push_back(parse_axis(of, range));
-    return sweep(of, axes, engine(), {});
+    return sweep(of, axes, on_cpu());
 }
 
 std::string rule_for(bool (*passes)(std::int64_t m, std::int64_t n)) {
@@ -41,17 +41,17 @@ TEST_CASE("the default sweep states the rule of a reported mistake, and passes i
     for (const auto& [name, rule] : rules) {
         INFO(name);
         const Sweep bug = swept(reported(name));
-        CHECK(bug.verdict() == Outcome::fail);
+        CHECK(bug.verdict() == Verdict::fail);
         CHECK(bug.rule == rule);
-        CHECK(swept(reported(name, "fixed")).verdict() == Outcome::pass);
+        CHECK(swept(reported(name, "fixed")).verdict() == Verdict::pass);
     }
 }
 
 TEST_CASE("a kernel that is right only for squares fails a sweep of its square case") {
     const Case square = with_size(reported("row-start-half-fixed"), "M", 3);
-    REQUIRE(run_of(square).report.passed());
+    REQUIRE(passes(square));
     const Sweep result = swept(square, {"M=1..4", "N=1..4"});
-    CHECK(result.verdict() == Outcome::fail);
+    CHECK(result.verdict() == Verdict::fail);
     CHECK(result.results[*result.smallest_failure].shape == Shape{1, 2});
     CHECK(says(describe(result), "The smallest failing shape is M = 1, N = 2"));
 }
@@ -60,10 +60,9 @@ TEST_CASE("a shape map hears of every shape once, by its place in the map") {
     const Case of = reported("transposed-grid");
     const std::array axes{parse_axis(of, "M=8,9"), parse_axis(of, "N=4..12:4")};
     std::vector<Shape> heard(6);
-    const Sweep result =
-        sweep(of, axes, engine(), {}, [&](std::size_t index, const ShapeResult& one) {
-            heard[index].insert(heard[index].end(), one.shape.begin(), one.shape.end());
-        });
+    const Sweep result = sweep(of, axes, on_cpu(), [&](std::size_t index, const ShapeResult& one) {
+        heard[index].insert(heard[index].end(), one.shape.begin(), one.shape.end());
+    });
     CHECK(heard == std::vector<Shape>{{8, 4}, {8, 8}, {8, 12}, {9, 4}, {9, 8}, {9, 12}});
     CHECK(result.count(Outcome::fail) == 3);
 }
@@ -72,14 +71,14 @@ TEST_CASE("shapes that were skipped or could not be checked are no passes") {
     Case of = reported("transposed-grid", "fixed");
     of.require.text = "K == 7";
     CHECK(swept(of, {"K=6..8"}).count(Outcome::skipped) == 2);
-    CHECK(swept(of, {"K=6..8"}).verdict() == Outcome::pass);
-    CHECK(swept(of, {"K=1..3"}).verdict() == Outcome::error);
+    CHECK(swept(of, {"K=6..8"}).verdict() == Verdict::pass);
+    CHECK(swept(of, {"K=1..3"}).verdict() == Verdict::error);
 
     of = with_launch(reported("transposed-grid", "fixed"),
                      "product<<<dim3(4, 2), dim3(8, 8), 0 / (K - 2)>>>(A, B, C, M, N, K)");
     const Sweep result = swept(of, {"K=1..3"});
     CHECK(result.count(Outcome::pass) == 2);
-    CHECK(result.verdict() == Outcome::error);
+    CHECK(result.verdict() == Verdict::error);
     CHECK(says(describe(result), "1 shape could not be checked. At K = 2"));
 }
 
@@ -88,7 +87,7 @@ TEST_CASE("the default sweep keeps to the steps that `require` allows") {
     of.require.text = "M % 48 == 0 && N % 16 == 0";
     of = with_size(with_size(of, "M", 48), "N", 16);
     const Sweep result = swept(of);
-    CHECK(result.verdict() == Outcome::pass);
+    CHECK(result.verdict() == Verdict::pass);
     CHECK(result.count(Outcome::pass) > 20);
 }
 
@@ -123,7 +122,7 @@ TEST_CASE("no rule is drawn round a shape or two") {
 TEST_CASE("a sweep can be cancelled") {
     std::stop_source source;
     source.request_stop();
-    CHECK_THROWS_AS(sweep(reported("transposed-grid"), {}, engine(), {source.get_token()}),
+    CHECK_THROWS_AS(sweep(reported("transposed-grid"), {}, on_cpu({}, {source.get_token()})),
                     Cancelled);
 }
 

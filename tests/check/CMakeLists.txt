@@ -1,1 +1,1 @@
-gridlens_test(check gridlens_check gridlens_cpu)
+gridlens_test(check gridlens_workload gridlens_cpu)

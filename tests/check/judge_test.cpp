@@ -37,7 +37,7 @@ Fault stray_read(int line, std::uint32_t instruction, ThreadId thread, std::int6
 TEST_CASE("an unwritten cell is right if its given content is, but never if it held junk") {
     Launch launch = copy_launch();
     const Trace trace = without_writes(launch, one);
-    CHECK(judged(copy_formula, launch, trace).passed());
+    CHECK(judged(copy_formula, launch, trace).cells()->right == 48);
 
     launch.buffers[1].uninitialized = SharedArray(std::vector<std::uint8_t>(48, 1));
     const Report report = judged(copy_formula, launch, trace);
@@ -116,7 +116,7 @@ TEST_CASE("an early exit is a note unless others then read what it left unwritte
     Trace trace = trace_of(launch, one);
     trace.early_exit = EarlyExit{5, {3, 0, {"k.cu", 4}}, {0, 9, {"k.cu", 8}}};
     const Report harmless = judged(copy_formula, launch, trace);
-    CHECK(harmless.passed());
+    CHECK(passes(harmless));
     CHECK(harmless.notes.size() == 1);
 
     trace.faults = {{.kind = FindingKind::barrier_divergence,
@@ -131,12 +131,21 @@ TEST_CASE("an early exit is a note unless others then read what it left unwritte
     CHECK(harmful.findings[1].kind == FindingKind::uninitialized_read);
 }
 
-TEST_CASE("with no formula, the written buffer is shown and said to be unchecked") {
-    const Report report = judged("none", copy_launch(), zero);
-    CHECK(!report.failed());
+TEST_CASE("values that nothing judges are unchecked, unless the user waives them") {
+    const Report report = judged("", copy_launch(), zero);
+    CHECK(report.verdict() == Verdict::unchecked);
     CHECK(report.cells()->buffer == 1);
     CHECK(report.cells()->unchecked == 48);
-    CHECK(report.notes.at(0).starts_with("Values were not checked"));
+    const Report waived = judged("none", copy_launch(), zero);
+    CHECK(passes(waived));
+    CHECK(waived.waived);
+}
+
+TEST_CASE("a kernel that stores nothing is never a pass") {
+    const Launch launch = copy_launch();
+    CHECK(judged("none", launch, without_writes(launch, zero)).verdict() == Verdict::unchecked);
+    CHECK(judged(copy_formula, launch, without_writes(launch, one)).verdict() ==
+          Verdict::unchecked);
 }
 
 } // namespace

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/check/run.hpp"
+#include "core/check/judge.hpp"
 
 namespace gridlens::test {
 
@@ -22,14 +22,13 @@ inline Buffer matrix(std::string name, const Layout& layout, const CellValue& va
 
 inline Layout dense(std::int64_t rows, std::int64_t columns,
                     ElementType type = ElementType::float32) {
-    return {.type = type, .rows = rows, .columns = columns, .pitch_elements = columns};
+    return Layout::dense(type, {rows, columns});
 }
 
 inline Buffer row_of(std::string name, std::vector<double> values, ElementType type) {
-    Buffer buffer = matrix(std::move(name), dense(1, std::ssize(values), type), [&](Cell cell) {
-        return values[static_cast<std::size_t>(cell.column)];
-    });
-    buffer.layout.dimensions = 1;
+    Buffer buffer =
+        matrix(std::move(name), Layout::dense(type, {std::ssize(values)}),
+               [&](Cell cell) { return values[static_cast<std::size_t>(cell.column)]; });
     buffer.given_values = true;
     return buffer;
 }
@@ -52,9 +51,22 @@ inline Trace trace_of(const Launch& launch, const CellValue& result) {
     return trace;
 }
 
-inline Report judged(const std::string& expect, const Launch& launch, const Trace& trace) {
-    return judge(launch, bind_formula({expect}, launch.buffers, {}), trace, {});
+/// `expect` is a formula for the last buffer, or "none", or empty.
+inline Report judged(const std::string& expect, Launch launch, const Trace& trace,
+                     const Arithmetic& arithmetic = {}) {
+    Oracle oracle{.buffers = launch.buffers, .waived = expect == no_formula};
+    if (!oracle.waived && !expect.empty()) {
+        launch.buffers.back().output = true;
+        oracle = formula_oracle(launch.buffers, bind_formula({expect}, launch.buffers, {}), {});
+    }
+    return judge({.program = std::make_shared<ptx::Program>(),
+                  .launch = std::move(launch),
+                  .trace = trace,
+                  .oracle = std::make_shared<Oracle>(std::move(oracle))},
+                 arithmetic);
 }
+
+inline bool passes(const Report& report) { return report.verdict() == Verdict::pass; }
 
 inline Report judged(const std::string& expect, const Launch& launch, const CellValue& result) {
     return judged(expect, launch, trace_of(launch, result));

@@ -7,16 +7,13 @@
 #include <fmt/format.h>
 
 #include "core/base/files.hpp"
-#include "core/check/run.hpp"
 #include "core/check/words.hpp"
-#include "core/cpu/cpu_engine.hpp"
+#include "tests/support/cases.hpp"
 
 namespace gridlens::test {
 namespace {
 
 Case kernel_case(std::string_view name) { return load_case(fmt::format("kernels/{}.toml", name)); }
-
-Run run_on_cpu(const Case& of) { return run_case(of, *cpu::make_engine(), {}, {}); }
 
 /// Sizes are drawn from `extent`, and blocks and pitches at random.
 Case at_random(Case of, std::mt19937& random, const std::function<std::int64_t()>& extent) {
@@ -36,9 +33,9 @@ TEST_CASE("the correct kernels pass at any shape, block and pitch") {
         const Case correct = kernel_case(name);
         for (int trial = 0; trial < 40; ++trial) {
             const Case of = at_random(correct, random, [&] { return 1 + random() % 50; });
-            const Run run = run_on_cpu(of);
+            const Run run = run_of(of);
             INFO(to_toml(of), summary_of(run.report));
-            CHECK(!run.report.failed());
+            CHECK(run.report.verdict() == Verdict::pass);
             CHECK(run.report.cells()->right == of.sizes[0].value * of.sizes[1].value);
         }
     }
@@ -99,14 +96,14 @@ TEST_CASE("a mistake of one is found at every shape at which it takes effect") {
             // Only the one-by-one path of the vectorized kernel has the mistakes.
             if (mistake.kernel == "vectorized") of.buffers[1] = {"B", {"K, N"}};
             INFO(mistake.wrong, "\n", to_toml(of));
-            CHECK_FALSE(run_on_cpu(of).report.passed());
+            CHECK(run_of(of).report.failed());
         }
     }
 }
 
 TEST_CASE("a kernel's row and column are recognized by their values, even where it goes wrong") {
     const auto names = [](const Case& of) {
-        const Run run = run_on_cpu(of);
+        const Run run = run_of(of);
         const auto name = [&](std::optional<std::size_t> variable) {
             return variable ? run.trace.variables[*variable].name : "none";
         };

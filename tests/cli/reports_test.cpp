@@ -131,6 +131,72 @@ TEST_CASE("one submission's trouble is no other's, and its text cannot forge the
     CHECK(xml.find("&lt;a&gt;\\x1b[2J") != std::string::npos);
 }
 
+TEST_CASE("submissions bring their own host functions" * doctest::test_suite("bulk")) {
+    Words arguments{"tests/homework/matmul.toml", "--sweep", "--grade"};
+    for (const auto& file : std::filesystem::directory_iterator("tests/homework"))
+        if (file.path().extension() == ".cu") arguments.push_back(file.path());
+    const Invocation got = check(arguments);
+    INFO(got.output);
+    REQUIRE(got.report.size() == 6);
+    for (std::size_t at = 0; at < got.report.size(); ++at)
+        CHECK(got.report[at].at("verdict") ==
+              (arguments[3 + at].starts_with("tests/homework/right") ? "pass" : "fail"));
+    CHECK(got.says("fails when K > 8"));
+}
+
+TEST_CASE("values that nobody judged are unchecked everywhere, and waived ones say so") {
+    const Scratch scratch;
+    const std::string copy = scratch.write("copy.cu", R"(
+        __global__ void work(const float* x, float* y) { y[threadIdx.x] = x[threadIdx.x]; })");
+    const std::string empty = scratch.write("empty.cu", "__global__ void work(float*, float*) {}");
+    const std::string file = scratch.write("case.toml", R"toml(source = "copy.cu"
+        launch = "work<<<1, 4>>>(x, y)"
+        buffers = { x = { shape = "4" }, y = { shape = "4" } })toml");
+    const std::string junit = scratch.path("junit.xml");
+
+    const Invocation unjudged = check({file, "--junit", junit});
+    CHECK(unjudged.status == 3);
+    CHECK(unjudged.output.starts_with("UNCHECKED"));
+    CHECK(unjudged.says("expect = \"none\""));
+    CHECK(unjudged.report.at("verdict") == "unchecked");
+    CHECK(read_file(junit).find("<skipped") != std::string::npos);
+    CHECK(check({file, "kernels/naive.toml"}).status == 3);
+    CHECK(check({file, swapped_grid}).status == 1);
+
+    const Invocation waived =
+        check({file, "--expect", "none", "--junit", junit, "--grade", copy, empty});
+    INFO(waived.output);
+    CHECK(waived.status == 3);
+    CHECK(waived.says("accesses only"));
+    CHECK(waived.report.at(0).at("accesses_only") == true);
+    CHECK(waived.report.at(1).at("verdict") == "unchecked");
+    CHECK(read_file(junit).find("accesses only") != std::string::npos);
+}
+
+TEST_CASE("arrays give a tensor its content and its expected values") {
+    const Scratch scratch;
+    const auto array = [](std::string_view items) {
+        const std::string header = "{'descr': '|u1', 'fortran_order': False, 'shape': (2, 1, 2)}\n";
+        return std::string("\x93NUMPY\x01\0", 8) + char(header.size()) + '\0' + header +
+               std::string(items);
+    };
+    scratch.write("x.npy", array("\1\2\3\4"));
+    scratch.write("y.npy", array("\1\4\x09\x10"));
+    scratch.write("square.cu", R"(__global__ void square(const float* x, float* y) {
+        y[threadIdx.x] = x[threadIdx.x] * x[threadIdx.x]; })");
+    const std::string file = scratch.write("case.toml", R"toml(source = "square.cu"
+        launch = "square<<<1, 4>>>(x, y)"
+        [buffers]
+        x = { shape = "2, 1, 2", file = "x.npy" }
+        y = { shape = "2, 1, 2", output = true, expected = "y.npy" })toml");
+    const Invocation got = check({file});
+    CHECK(got.status == 0);
+    CHECK(got.report.at("values") == Json::parse("[[[1, 4]], [[9, 16]]]"));
+    scratch.write("y.npy", array("\1\4\x08\x10"));
+    CHECK(check({file}).says("y[1][0][0], written by thread 2 of block 0, is 9 and should be 8"));
+    CHECK(check({file, "--sweep"}).status == 2);
+}
+
 TEST_CASE("--check alone proves the lessons that --lessons lists") {
     const Invocation got = check({});
     INFO(got.output);

@@ -17,7 +17,7 @@ namespace {
 Buffer buffer_of(const Words& words) {
     const auto bytes = std::as_bytes(std::span(words));
     const auto size = std::ssize(words);
-    return {.layout = {ElementType::float64, Order::row, 1, 1, size, size},
+    return {.layout = Layout::dense(ElementType::float64, {size}),
             .content = SharedArray(std::vector(bytes.begin(), bytes.end()))};
 }
 

@@ -1,1 +1,1 @@
-gridlens_test(cpu gridlens_case gridlens_conformance_forms gridlens_cpu)
+gridlens_test(cpu gridlens_workload gridlens_conformance_forms gridlens_cpu)

@@ -82,7 +82,7 @@ TEST_CASE("endless loops time out") {
 
 TEST_CASE("the step budget is each thread's own") {
     // Of the starts up to 30, 27 takes the longest: 111 turns.
-    const Prepared prepared = prepare_kernel("collatz<<<1, 30>>>");
+    const Run prepared = prepare_kernel("collatz<<<1, 30>>>");
     CHECK(run_prepared(prepared, {.step_budget = 111}).faults.empty());
     const Trace trace = run_prepared(prepared, {.step_budget = 109});
     REQUIRE(trace.faults.size() == 1);
@@ -90,7 +90,7 @@ TEST_CASE("the step budget is each thread's own") {
 }
 
 TEST_CASE("a stop request ends an endless run") {
-    const Prepared prepared = prepare_kernel("endless<<<16, 64>>>");
+    const Run prepared = prepare_kernel("endless<<<16, 64>>>");
     std::stop_source source;
     const std::jthread canceller([&] {
         std::this_thread::sleep_for(std::chrono::milliseconds(20));
@@ -122,7 +122,7 @@ TEST_CASE("an unknown instruction is refused by name") {
 }
 
 TEST_CASE("a block's log has each step's threads, addresses and values") {
-    const Prepared prepared = prepare_kernel("shuffle_in_both_arms<<<2, 32>>>");
+    const Run prepared = prepare_kernel("shuffle_in_both_arms<<<2, 32>>>");
     const BlockLog log = cpu::log_block(*prepared.program, prepared.launch, 1, {});
     const auto first_step = [&](ptx::Opcode opcode) {
         return *std::ranges::find(log.steps, opcode, [&](const Step& step) {

@@ -8,14 +8,14 @@
 namespace gridlens::test {
 namespace {
 
-Prepared prepare_library(const std::string& launch, std::string_view buffers = zeroed_buffers) {
+Run prepare_library(const std::string& launch, std::string_view buffers = zeroed_buffers) {
     return prepare_kernel(launch, buffers, "library.cu");
 }
 
 template <typename T>
 void check_mathematics(const std::string& type) {
     constexpr int threads = 96;
-    const Prepared prepared = prepare_library(type + "_mathematics<<<1, 96>>>", R"(
+    const Run prepared = prepare_library(type + "_mathematics<<<1, 96>>>", R"(
 out = { shape = "15, 96", type = "double", fill = 0 }
 in = { shape = "96", type = "double" })");
     const Trace trace = run_prepared(prepared);

@@ -32,7 +32,7 @@ TEST_CASE("a wild pointer belongs to no memory") {
 }
 
 TEST_CASE("reads before a buffer, in its padding and of its junk are told apart") {
-    const Prepared prepared = prepare_kernel("shifted_copy<<<2, 5>>>", R"(
+    const Run prepared = prepare_kernel("shifted_copy<<<2, 5>>>", R"(
 out = { shape = "10", type = "int", fill = 9 }
 in = { shape = "2, 3", type = "int", pitched = true, pitch_alignment = 16, uninitialized = true })");
     const Trace trace = run_prepared(prepared);
@@ -65,8 +65,8 @@ in = { shape = "5", type = "int", fill = 3 })");
 }
 
 TEST_CASE("so is a word that holds several narrow elements") {
-    Prepared prepared = prepare_kernel("last_word<<<1, 1>>>");
-    prepared.launch.buffers[0].layout = {ElementType::opaque, Order::row, 1, 1, 6, 6};
+    Run prepared = prepare_kernel("last_word<<<1, 1>>>");
+    prepared.launch.buffers[0].layout = Layout::dense(ElementType::opaque, {6});
     prepared.launch.buffers[0].content = SharedArray(std::vector<std::byte>(6));
     const Trace trace = run_prepared(prepared);
     REQUIRE(kinds_of(trace) == Kinds{FindingKind::out_of_bounds_write});
@@ -82,7 +82,7 @@ TEST_CASE("a vector must be aligned as a whole") {
 }
 
 TEST_CASE("a store to an input is a fault") {
-    Prepared prepared = prepare_kernel("shifted_copy<<<1, 4>>>");
+    Run prepared = prepare_kernel("shifted_copy<<<1, 4>>>");
     prepared.launch.buffers[0].read_only = true;
     CHECK(kinds_of(run_prepared(prepared)).contains(FindingKind::input_overwritten));
 }

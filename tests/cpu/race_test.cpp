@@ -42,7 +42,7 @@ TEST_CASE("atomics hand data over") {
 }
 
 TEST_CASE("a race names both sides and marks its cell") {
-    const Prepared prepared = prepare_kernel("later_block_writes<<<3, 2>>>");
+    const Run prepared = prepare_kernel("later_block_writes<<<3, 2>>>");
     const Trace trace = run_prepared(prepared);
     REQUIRE(trace.faults.size() == 1);
     const Fault& race = trace.faults[0];

@@ -6,7 +6,7 @@
 
 #include <doctest/doctest.h>
 
-#include "core/cpu/cpu_engine.hpp"
+#include "tests/support/cases.hpp"
 
 namespace gridlens::test {
 namespace {
@@ -30,14 +30,13 @@ auto essence(const Fault& fault) {
 
 } // namespace
 
-Prepared prepare_kernel(const std::string& launch, std::string_view buffers,
-                        const std::string& source) {
+Run prepare_kernel(const std::string& launch, std::string_view buffers, const std::string& source) {
     const std::string text = "source = '" + source + "'\nexpect = 'none'\nlaunch = '" + launch +
                              "(out, in)'\n[buffers]" + std::string(buffers);
-    return prepare(parse_case(text, "tests/cpu/case.toml"), *cpu::make_engine(), {});
+    return prepared(parse_case(text, "tests/cpu/case.toml"));
 }
 
-Trace run_prepared(const Prepared& prepared, const Recording& recording) {
+Trace run_prepared(const Run& prepared, const Recording& recording) {
     Trace alone = cpu::make_engine(1)->run(*prepared.program, prepared.launch, recording, {});
     const Trace several =
         cpu::make_engine(5)->run(*prepared.program, prepared.launch, recording, {});

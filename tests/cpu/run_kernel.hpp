@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/case/prepare.hpp"
+#include "core/check/run.hpp"
 
 namespace gridlens::test {
 
@@ -16,11 +16,11 @@ out = { shape = "4096", type = "int", fill = 0 }
 in = { shape = "4096", type = "int", fill = 0 })";
 
 /// `launch` is "name<<<1, 32>>>"; the arguments are `out` and `in`, as `buffers` describes them.
-Prepared prepare_kernel(const std::string& launch, std::string_view buffers = zeroed_buffers,
-                        const std::string& source = "kernels.cu");
+Run prepare_kernel(const std::string& launch, std::string_view buffers = zeroed_buffers,
+                   const std::string& source = "kernels.cu");
 
 /// Runs with one worker and with several, and checks that the traces agree.
-Trace run_prepared(const Prepared& prepared, const Recording& recording = {});
+Trace run_prepared(const Run& prepared, const Recording& recording = {});
 
 Trace run_kernel(const std::string& launch, std::string_view buffers = zeroed_buffers);
 

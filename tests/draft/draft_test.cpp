@@ -2,8 +2,7 @@
 
 #include <doctest/doctest.h>
 
-#include "core/check/run.hpp"
-#include "core/cpu/cpu_engine.hpp"
+#include "tests/support/cases.hpp"
 
 namespace gridlens {
 namespace {
@@ -17,9 +16,7 @@ struct Drafted {
         read_back = parse_case(draft.toml, "tests/new.toml");
     }
 
-    [[nodiscard]] bool passes() const {
-        return run_case(read_back, *cpu::make_engine(), {}, {}).report.passed();
-    }
+    [[nodiscard]] Verdict verdict() const { return run_case(read_back, test::on_cpu()).verdict(); }
 
     Draft draft;
     Case read_back;
@@ -39,29 +36,29 @@ TEST_CASE("kernels are listed in order, templates among them") {
 
 TEST_CASE("a draft follows the kernel's own conventions, and says that they are guesses") {
     const Drafted letters(0);
-    CHECK(letters.passes());
+    CHECK(letters.verdict() == Verdict::pass);
     CHECK(letters.draft.toml.find("# Guess: A is M by N, B is N by K, C is M by K.") !=
           std::string::npos);
     const Drafted blas(1);
-    CHECK(blas.passes());
+    CHECK(blas.verdict() == Verdict::pass);
     CHECK(blas.read_back.expect.text == "c[i,j] = 2 * a[i,k] * b[k,j] + 0.5 * c[i,j]");
-    CHECK(Drafted(6).passes());
+    CHECK(Drafted(6).verdict() == Verdict::unchecked);
 }
 
 TEST_CASE("a draft does not hide a mistake") {
     const Drafted unguarded(2);
     CHECK(unguarded.read_back.expect.text == "out[j,i] = in[i,j]");
     CHECK(unguarded.draft.outcome.find("whole tiles") != std::string::npos);
-    CHECK_FALSE(unguarded.passes());
+    CHECK(unguarded.verdict() == Verdict::fail);
     const Drafted wrong(4);
     CHECK(wrong.read_back.expect.text == "c[i] = a[i] + b[i]");
-    CHECK_FALSE(wrong.passes());
+    CHECK(wrong.verdict() == Verdict::fail);
 }
 
 TEST_CASE("a draft claims no formula for other work, and says what it could not try") {
     const Drafted clipped(3);
-    CHECK(clipped.read_back.expect.text == "none");
-    CHECK(clipped.passes());
+    CHECK(clipped.read_back.expect.text.empty());
+    CHECK(clipped.verdict() == Verdict::unchecked);
     CHECK(Drafted(5).draft.outcome.find("has not been run") != std::string::npos);
 }
 

@@ -59,18 +59,17 @@ bool accepts_debug_sections(std::string_view input) {
 
 bool accepts_phrase(std::string_view input) {
     static const std::vector<Size> sizes{{"M", 2}, {"N", 3}, {"BIG", INT32_MAX}};
-    static const std::vector<Buffer> buffers{
-        {"A", {.rows = 2, .columns = 3, .pitch_elements = 4}},
-        {"x", {.dimensions = 1, .rows = 1, .columns = 3, .pitch_elements = 3}}};
+    static const std::vector<Buffer> buffers{{"A", {.extents = {2, 3}, .pitch_elements = 4}},
+                                             {"T", {.extents = {2, 2, 3}, .pitch_elements = 3}},
+                                             {"x", {.extents = {3}, .pitch_elements = 3}}};
     const Phrase phrase{std::string(input)};
     const auto rewrite = [](const std::string& line) {
         return to_string(parse_launch_line({line}));
     };
     const bool expression =
         succeeds([&] { evaluate_integer(parse_expression(phrase), {sizes, buffers}, {}); });
-    const bool formula = succeeds([&] {
-        if (const auto bound = bind_formula(phrase, buffers, sizes)) cells_due(*bound, {});
-    });
+    const bool formula =
+        succeeds([&] { cells_due(bind_formula(phrase, buffers, sizes), buffers, {}); });
     const bool launch = succeeds([&] { require_stable(rewrite(phrase.text), rewrite); });
     return expression || formula || launch;
 }

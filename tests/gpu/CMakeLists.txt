@@ -1,4 +1,4 @@
-gridlens_test(gpu gridlens_gpu gridlens_cpu gridlens_case)
+gridlens_test(gpu gridlens_gpu gridlens_cpu gridlens_workload)
 set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_library(mock_driver SHARED mock/driver.cpp)

@@ -6,9 +6,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "core/case/prepare.hpp"
 #include "core/cpu/cpu_engine.hpp"
 #include "core/gpu/survey.hpp"
+#include "tests/support/cases.hpp"
 
 namespace gridlens::gpu {
 namespace {
@@ -48,7 +48,7 @@ std::string early_exit_text(const Trace& trace) {
 auto record_fields(const ThreadRecord& of) {
     return std::tuple{of.block_x,  of.block_y,  of.block_z, of.thread_x,
                       of.thread_y, of.thread_z, of.stores,  of.deeds & ~deed::shared_race,
-                      of.buffer,   of.element,  of.row,     of.column};
+                      of.buffer,   of.element};
 }
 
 std::set<std::tuple<unsigned, unsigned, unsigned>> racy_blocks(const Trace& trace) {
@@ -139,7 +139,7 @@ std::string differences(const Trace& cpu, const Trace& gpu, Freedom freedom) {
 
 // Counting reads takes every load down the recorder's full path, so both ways are tried.
 std::string disagreement(const Case& of, Engine& gpu) try {
-    const Prepared run = prepare(of, gpu, {});
+    const Run run = test::prepared(of, {gpu});
     std::string found;
     for (const Recording& recording : {Recording{}, {.variables = false, .count_reads = true}})
         if (found.empty())

@@ -8,10 +8,10 @@
 #include <doctest/doctest.h>
 
 #include "core/base/files.hpp"
-#include "core/case/prepare.hpp"
 #include "core/gpu/gpu_engine.hpp"
 #include "tests/gpu/differences.hpp"
 #include "tests/gpu/probes.hpp"
+#include "tests/support/cases.hpp"
 
 namespace gridlens::gpu {
 namespace {
@@ -23,7 +23,7 @@ void mock_driver(const char* trouble, const char* folder = MOCK_DRIVER_FOLDER) {
 }
 
 Trace run_naive(Engine& engine) {
-    const Prepared naive = prepare(load_case("kernels/naive.toml"), engine, {});
+    const Run naive = test::prepared(load_case("kernels/naive.toml"), {engine});
     return engine.run(*naive.program, naive.launch, {}, {});
 }
 
@@ -81,7 +81,7 @@ TEST_CASE("a stop gets rid of a worker that is stuck") {
         mock_driver(trouble);
         const auto engine = make_engine();
         mock_driver("");
-        const Prepared naive = prepare(load_case("kernels/naive.toml"), *engine, {});
+        const Run naive = test::prepared(load_case("kernels/naive.toml"), {*engine});
         std::stop_source stop;
         const std::jthread stopper([&] {
             std::this_thread::sleep_for(std::chrono::milliseconds(200));

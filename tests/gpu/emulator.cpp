@@ -12,7 +12,7 @@ namespace gridlens::gpu {
 void gridlens_emulate(EmulatedGpu& gpu, const std::string& module, Dim3 grid, Dim3 block,
                       std::int64_t shared_bytes) {
     const std::int64_t words = std::ssize(gpu.memory) / 4;
-    const Layout layout{ElementType::int32, Order::row, 1, 1, words, words};
+    const Layout layout = Layout::dense(ElementType::int32, {words});
     const Launch launch{.grid = grid,
                         .block = block,
                         .dynamic_shared_bytes = shared_bytes,

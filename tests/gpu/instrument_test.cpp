@@ -7,19 +7,17 @@
 #include "core/base/files.hpp"
 #include "core/base/parallel.hpp"
 #include "core/base/process.hpp"
-#include "core/case/prepare.hpp"
 #include "core/compile/toolchain.hpp"
 #include "core/cpu/cpu_engine.hpp"
 #include "core/gpu/execute.hpp"
 #include "tests/gpu/probes.hpp"
+#include "tests/support/cases.hpp"
 
 namespace gridlens::gpu {
 namespace {
 
-Prepared prepared_on_cpu(const Case& of) { return prepare(of, *cpu::make_engine(), {}); }
-
 std::string module_of(const Case& of) {
-    const Prepared prepared = prepared_on_cpu(of);
+    const Run prepared = test::prepared(of);
     return instrument(Job(*prepared.program, prepared.launch, {}));
 }
 
@@ -60,7 +58,7 @@ TEST_CASE("ptxas assembles every instrumented kernel" * doctest::test_suite("bul
 TEST_CASE("the probes expect what the CPU engine finds") {
     for (const Probe& probe : ending_probes()) {
         INFO(probe.launch);
-        const Prepared run = prepared_on_cpu(probe_case(probe.launch));
+        const Run run = test::prepared(probe_case(probe.launch));
         CHECK(kinds_in(cpu::make_engine()->run(*run.program, run.launch, {}, {})) ==
               probe.findings);
     }
@@ -81,7 +79,7 @@ TEST_CASE("one module serves every shape") {
 }
 
 TEST_CASE("the survey finds the memory behind each access of a tiled kernel") {
-    const Prepared tiled = prepared_on_cpu(load_case("kernels/tiled.toml"));
+    const Run tiled = test::prepared(load_case("kernels/tiled.toml"));
     const Job job(*tiled.program, tiled.launch, {});
     std::map<Space, int> accesses;
     for (const Surveyed& found : job.survey.code) {

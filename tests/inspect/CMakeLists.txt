@@ -1,1 +1,1 @@
-gridlens_test(inspect gridlens_inspect gridlens_check gridlens_cpu)
+gridlens_test(inspect gridlens_inspect gridlens_workload)

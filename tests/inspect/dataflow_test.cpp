@@ -1,5 +1,6 @@
 #include <doctest/doctest.h>
 
+#include "core/check/judge.hpp"
 #include "core/inspect/cell.hpp"
 #include "tests/inspect/focus.hpp"
 
@@ -8,25 +9,31 @@ namespace {
 
 using Columns = std::vector<std::int64_t>;
 
+Run run_again(Run run) {
+    run.oracle = std::make_shared<Oracle>(Oracle{.buffers = run.launch.buffers, .waived = true});
+    return judged(traced(std::move(run), {}, test::on_cpu()));
+}
+
 /// The kernel's run with A and C, each a row of four floats, taken as 16 bytes.
 Run run_on_bytes(const std::string& launch) {
     Run run = focus_on(launch + "(A, C)", {1, 4, 4});
     for (Buffer& buffer : run.launch.buffers) {
         buffer.layout.type = ElementType::opaque;
-        buffer.layout.columns() *= 4;
+        buffer.layout.extents[1] *= 4;
         buffer.layout.pitch_elements *= 4;
         buffer.uninitialized = {};
     }
-    run.launch.output = run.launch.buffers.size() - 1;
-    run.trace = cpu::make_engine()->run(*run.program, run.launch, {}, {});
-    run.report = judge(run.launch, std::nullopt, run.trace, {});
-    return run;
+    return run_again(std::move(run));
+}
+
+CellHistory history_of(const Run& run, std::int64_t column) {
+    return explain_cell({.launches = {run}}, 0, {run.launch.buffers.size() - 1, {0, column}}, {});
 }
 
 /// The columns of A that fed a column of C, each as often as it counts.
 Columns feeds_of(const Run& run, std::int64_t column) {
     Columns columns;
-    for (const Feed& feed : explain_cell(run, {0, column}, {}).fed)
+    for (const Feed& feed : history_of(run, column).fed)
         columns.insert(columns.end(), static_cast<std::size_t>(feed.times), feed.from.cell.column);
     return columns;
 }
@@ -42,7 +49,7 @@ TEST_CASE("a byte is followed apart from its neighbours") {
         for (std::int64_t column = 0; column < 16; ++column)
             CHECK(feeds_of(run, column) == Columns{15 - column});
     }
-    CHECK(explain_cell(run_on_bytes("bytes_directly<<<1, 16>>>"), {0, 5}, {}).writer == 5);
+    CHECK(history_of(run_on_bytes("bytes_directly<<<1, 16>>>"), 5).writer == 5);
 }
 
 TEST_CASE("the halves of a register are followed apart") {
@@ -60,15 +67,14 @@ TEST_CASE("a wide load follows all the narrow stores under it") {
     CHECK(feeds_of(run, 1) == Columns{2});
 
     run = run_on_bytes("bytes_through_shared<<<1, 16>>>");
-    run.launch.buffers.back().layout = {.rows = 1, .columns = 4, .pitch_elements = 4};
-    run.trace = cpu::make_engine()->run(*run.program, run.launch, {}, {});
-    CHECK(feeds_of(run, 1) == Columns{8, 9, 10, 11});
+    run.launch.buffers.back().layout = Layout::dense(ElementType::float32, {1, 4});
+    CHECK(feeds_of(run_again(run), 1) == Columns{8, 9, 10, 11});
 }
 
 TEST_CASE("only the bytes that nothing wrote are junk") {
     const Run run = run_on_bytes("half_a_word_staged<<<1, 1>>>");
-    CHECK(!explain_cell(run, {0, 1}, {}).fed_by_junk);
-    CHECK(explain_cell(run, {0, 2}, {}).fed_by_junk);
+    CHECK(!history_of(run, 1).fed_by_junk);
+    CHECK(history_of(run, 2).fed_by_junk);
 }
 
 } // namespace gridlens::inspect

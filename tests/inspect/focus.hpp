@@ -5,8 +5,7 @@
 #include <string>
 
 #include "core/base/files.hpp"
-#include "core/check/run.hpp"
-#include "core/cpu/cpu_engine.hpp"
+#include "tests/support/cases.hpp"
 
 namespace gridlens::inspect {
 
@@ -22,7 +21,7 @@ inline Focus focus_on(const std::string& launch, Dim3 mnk, std::int64_t block = 
                    "'\nlaunch = '" + launch +
                    "'\nexpect = 'none'\nsizes = { M = " + std::to_string(mnk.x) +
                    ", N = " + std::to_string(mnk.y) + ", K = " + std::to_string(mnk.z) + " }\n");
-    const Run run = run_case(load_case(folder.path() / "case.toml"), *cpu::make_engine(), {}, {});
+    const Run run = test::run_of(load_case(folder.path() / "case.toml"));
     return {run, cpu::log_block(*run.program, run.launch, block, {})};
 }
 

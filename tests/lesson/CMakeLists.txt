@@ -1,1 +1,1 @@
-gridlens_test(lesson gridlens_lesson gridlens_cpu)
+gridlens_test(lesson gridlens_lesson gridlens_workload gridlens_cpu)

@@ -9,6 +9,7 @@
 #include "core/check/run.hpp"
 #include "core/cpu/cpu_engine.hpp"
 #include "core/lesson/verify.hpp"
+#include "tests/support/cases.hpp"
 
 namespace gridlens {
 namespace {
@@ -60,9 +61,8 @@ TEST_CASE("a lesson named after a reported mistake is that mistake") {
             CHECK(read_file(taught.source) == read_file(original.source));
             original.source = taught.source;
             original.prebuilt_ptx = taught.prebuilt_ptx;
-            const auto engine = cpu::make_engine();
-            const Launch ours = prepare(taught, *engine, {}).launch;
-            const Launch theirs = prepare(original, *engine, {}).launch;
+            const Launch ours = test::prepared(taught).launch;
+            const Launch theirs = test::prepared(original).launch;
             CHECK(ours.grid == theirs.grid);
             CHECK(ours.block == theirs.block);
             CHECK(ours.arguments == theirs.arguments);

@@ -15,7 +15,7 @@ constexpr int lanes = 32;
 
 /// Runs a kernel whose one parameter is an int for each thread, and returns those.
 std::vector<int> outputs_of(std::string_view kernel, std::int64_t blocks = 1) {
-    const Layout layout{ElementType::int32, Order::row, 2, blocks, lanes, lanes};
+    const Layout layout = Layout::dense(ElementType::int32, {blocks, lanes});
     std::vector<int> values(static_cast<std::size_t>(layout.cells()));
     const auto pointer = std::bit_cast<std::array<std::byte, 8>>(buffer_address(0));
     const Launch launch{

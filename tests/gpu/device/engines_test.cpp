@@ -2,10 +2,10 @@
 #include <doctest/doctest.h>
 
 #include "core/base/parallel.hpp"
-#include "core/case/prepare.hpp"
 #include "core/gpu/gpu_engine.hpp"
 #include "tests/gpu/differences.hpp"
 #include "tests/gpu/probes.hpp"
+#include "tests/support/cases.hpp"
 
 namespace gridlens::gpu {
 namespace {
@@ -16,7 +16,7 @@ Engine& the_gpu() {
 }
 
 Trace run_on_gpu(const Case& of, const Recording& recording = {}, const Control& control = {}) {
-    const Prepared prepared = prepare(of, the_gpu(), {});
+    const Run prepared = test::prepared(of, {the_gpu()});
     return the_gpu().run(*prepared.program, prepared.launch, recording, control);
 }
 

@@ -1,5 +1,3 @@
-#include "core/case/prepare.hpp"
-
 #include <algorithm>
 
 #include "core/compile/compile.hpp"
@@ -16,13 +14,13 @@ buffers = { F = { shape = "N" }, D = { shape = "N", type = "double" } })toml",
                       "tests/case/case.toml");
 }
 
-Prepared launched(const std::string& line) { return prepared(launching(line)); }
+Run launched(const std::string& line) { return prepared(launching(line)); }
 
 } // namespace
 
 TEST_CASE("arguments convert to the parameters' types") {
-    const Prepared made = launched("scalars<<<dim3(ceil(N / 5.0), 2), 0, 2 * N>>>"
-                                   "(7, N, 65, 0.1f, N / 5.0, -1, F + 2)");
+    const Run made = launched("scalars<<<dim3(ceil(N / 5.0), 2), 0, 2 * N>>>"
+                              "(7, N, 65, 0.1f, N / 5.0, -1, F + 2)");
     CHECK(made.launch.grid == Dim3{4, 2, 1});
     CHECK(made.launch.block.x == 0);
     CHECK(made.launch.dynamic_shared_bytes == 32);
@@ -38,7 +36,7 @@ TEST_CASE("arguments convert to the parameters' types") {
 }
 
 TEST_CASE("a struct is passed member by member") {
-    const Prepared made = launched("by_value<<<1, 1>>>(Matrix{N, {3}, F}, dim3(5, 6))");
+    const Run made = launched("by_value<<<1, 1>>>(Matrix{N, {3}, F}, dim3(5, 6))");
     CHECK(argument_at<int>(made, 0) == 16);
     CHECK(argument_at<short>(made, 4) == 3);
     CHECK(argument_at<std::uint64_t>(made, 8) == buffer_address(0));

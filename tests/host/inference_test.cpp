@@ -1,83 +1,82 @@
 #include <doctest/doctest.h>
 
 #include "core/base/files.hpp"
-#include "tests/capture/scene.hpp"
+#include "core/infer/to_case.hpp"
+#include "tests/host/scene.hpp"
 
-namespace gridlens::capture {
+namespace gridlens::test {
 namespace {
 
-Request product_scene(const std::string& kernel, const std::string& sizes = "13 29 20") {
+ProgramRequest product_scene(const std::string& kernel, const std::string& sizes = "13 29 20") {
     return scene("products.cu", kernel + " " + sizes);
 }
 
-std::string formula_of(const Result& result) {
-    const std::optional<Formula>& formula = result.launches.at(0).run.formula();
+std::string formula_of(const Execution& result) {
+    const Formula* formula = result.launches.at(0).formula();
     return formula ? formula->text : "none";
 }
 
-Case saved_and_loaded(const Request& request, const TemporaryFolder& folder) {
+Case saved_and_loaded(const ProgramRequest& request, const TemporaryFolder& folder) {
     const std::filesystem::path file = folder.path() / "saved.toml";
-    write_file(file, to_toml(to_case(play(request).launches.at(0), request, file)));
+    write_file(file, to_toml(infer::to_case(play(request).launches.at(0), {}, file)));
     return load_case(file);
 }
 
 } // namespace
 
 TEST_CASE("a formula that every cell fits is inferred, with its shapes") {
-    const Result plain = play(product_scene("plain"));
-    CHECK(plain.passed());
+    const Execution plain = play(product_scene("plain"));
+    CHECK(verdict_of(plain) == "pass");
     CHECK(formula_of(plain) == "c[i,j] = a[i,k] * b[k,j]");
-    const Run& run = plain.launches[0].run;
+    const Run& run = plain.launches[0];
     CHECK(run.report.cells()->right == 13 * 29);
-    CHECK(plain.launches[0].inferred[0] ==
+    CHECK(plain.launches[0].origin.inferred[0] ==
           "Shapes: a is float[13][20], b is float[20][29], c is float[13][29].");
-    CHECK(run.trace.threads[8 + 3].row == 1);
-    CHECK(run.trace.threads[8 + 3].column == 3);
 
     CHECK(formula_of(play(product_scene("tiled"))) == "c[i,j] = a[i,k] * b[k,j]");
     CHECK(formula_of(play(product_scene("b_transposed"))) == "c[i,j] = a[i,k] * b[j,k]");
     CHECK(formula_of(play(product_scene("added", "9 9 9"))) == "c[i,j] = a[i,j] + b[i,j]");
-    CHECK(play(product_scene("by_columns")).launches[0].run.launch.buffers[2].layout ==
-          Layout{ElementType::float32, Order::column, 2, 13, 29, 13});
+    CHECK(play(product_scene("by_columns")).launches[0].launch.buffers[2].layout ==
+          Layout::dense(ElementType::float32, {13, 29}, Order::column));
 }
 
-TEST_CASE("a correct kernel that is no product passes, and is told that values were not checked") {
+TEST_CASE("a correct kernel that is no product is unchecked, and never fails") {
     for (const std::string kernel :
          {"relu", "masked", "triangular", "first_terms", "distance", "rows_reversed",
           "rows_doubled", "b_shuffled", "halved", "largest_term", "zeroed"}) {
         for (const std::string sizes : {"13 29 20", "16 16 16"}) {
             INFO(kernel, " ", sizes);
-            const Result result = play(product_scene(kernel, sizes));
-            CHECK(verdict_of(result) == "pass");
-            CHECK(result.launches.at(0).inferred.back() == doctest::Contains("not checked"));
+            const Execution result = play(product_scene(kernel, sizes));
+            CHECK(verdict_of(result) == "unchecked");
         }
     }
-    CHECK(verdict_of(play(product_scene("lower_only"))) == "pass");
-    CHECK(verdict_of(play(product_scene("symmetric", "20 13 20"))) == "pass");
-    CHECK(verdict_of(play(product_scene("int_sum", "13 29 20 ones"))) == "pass");
+    CHECK(verdict_of(play(product_scene("lower_only"))) == "unchecked");
+    CHECK(verdict_of(play(product_scene("symmetric", "20 13 20"))) == "unchecked");
+    CHECK(verdict_of(play(product_scene("int_sum", "13 29 20 ones"))) == "unchecked");
 }
 
 TEST_CASE("a kernel may leave the terms after its last whole tile to another") {
-    const Result result = play(product_scene("whole_tiles", "13 29 20 last-terms"));
+    const Execution result = play(product_scene("whole_tiles", "13 29 20 last-terms"));
     CHECK(verdict_of(result) == "pass");
-    CHECK(result.launches.at(0).inferred.back() == doctest::Contains("sums with last_terms"));
+    CHECK(result.launches.at(0).origin.inferred.back() ==
+          doctest::Contains("sums with last_terms"));
 }
 
 TEST_CASE("a right product with the host's sizes mixed up is blamed on the host") {
     const auto cause_with = [](const std::string& slip) {
-        const Result result = play(product_scene("plain", "13 29 20 " + slip));
-        return result.launches.at(0).run.report.causes.at(0).message;
+        const Execution result = play(product_scene("plain", "13 29 20 " + slip));
+        return cause_in(result, 0);
     };
     CHECK(cause_with("exchanged") == doctest::Contains("passes 20 as n and 29 as k"));
     CHECK(cause_with("c-small") == doctest::Contains("needs m * n * sizeof(float) = 1,508"));
-    CHECK(play(product_scene("b_stride", "13 9 20")).launches.at(0).run.report.causes.empty());
+    CHECK(play(product_scene("b_stride", "13 9 20")).causes().empty());
 
     CHECK(verdict_of(play(product_scene("plain", "13 29 20 size-of-a"))) == "partial-copy");
     CHECK(verdict_of(play(product_scene("plain", "16 32 8 size-of-a"))) == "pass");
 }
 
 TEST_CASE("a product that is fed by the wrong cells has wrong values") {
-    for (const Request& request :
+    for (const ProgramRequest& request :
          {product_scene("a_stride"), product_scene("b_stride"),
           product_scene("same_tile", "16 24 32"), product_scene("whole_tiles"),
           product_scene("last_term"), product_scene("wrong_bound"), product_scene("int_sum"),
@@ -88,11 +87,11 @@ TEST_CASE("a product that is fed by the wrong cells has wrong values") {
 }
 
 TEST_CASE("inputs of ones neither hide a wrong index nor suggest a wrong formula") {
-    Request request = product_scene("b_stride", "13 29 20 ones");
-    const Result wrong = play(request);
+    ProgramRequest request = product_scene("b_stride", "13 29 20 ones");
+    const Execution wrong = play(request);
     CHECK(verdict_of(wrong) == "wrong-value");
-    CHECK(wrong.launches.at(0).inferred.back() == doctest::Contains("random inputs"));
-    request.expect.text = "c[i,j] = a[i,k] * b[k,j]";
+    CHECK(wrong.launches.at(0).origin.inferred.back() == doctest::Contains("random inputs"));
+    request.expectations = {{"c[i,j] = a[i,k] * b[k,j]"}};
     CHECK(verdict_of(play(request)) == "wrong-value");
 
     CHECK(formula_of(play(product_scene("b_transposed", "9 9 9 ones"))) ==
@@ -104,9 +103,9 @@ TEST_CASE("inputs of ones neither hide a wrong index nor suggest a wrong formula
 }
 
 TEST_CASE("the user's formula and shapes hold") {
-    Request request = product_scene("halved");
+    ProgramRequest request = product_scene("halved");
     const auto verdict_with = [&](const std::string& formula) {
-        request.expect.text = formula;
+        request.expectations = {{formula}};
         return verdict_of(play(request));
     };
     CHECK(verdict_with("c[i,j] = a[i,k] * b[k,j] / 2") == "pass");
@@ -130,24 +129,36 @@ TEST_CASE("the user's formula and shapes hold") {
     CHECK(play(request).incomplete == doctest::Contains("does not fit"));
 }
 
+TEST_CASE("halves, bytes and batches are seen as what they are") {
+    const auto shapes_in = [](const std::string& name) {
+        const Execution result = play(scene("tensors.cu", name));
+        CHECK(verdict_of(result) == "pass");
+        CHECK(verdict_of(play(scene("tensors.cu", name + " wrong"))) == "wrong-value");
+        return result.launches.at(0).origin.inferred.at(0);
+    };
+    CHECK(shapes_in("half") == "Shapes: a is half[5][7], b is half[7][6], c is half[5][6].");
+    CHECK(shapes_in("bytes") == "Shapes: a is int8[5][7], b is int8[7][6], c is int[5][6].");
+    CHECK(shapes_in("batch") ==
+          "Shapes: a is float[3][5][7], b is float[3][7][6], c is float[3][5][6].");
+}
+
 TEST_CASE("a saved launch is a case that keeps its verdict at other sizes") {
     const TemporaryFolder folder;
-    const auto engine = cpu::make_engine();
     const Case right = saved_and_loaded(product_scene("tiled"), folder);
     CHECK(right.launch.text ==
           doctest::Contains("<<<dim3(cdiv(n, 8), cdiv(m, 8)), dim3(8, 8)>>>(a, b, c, m, n, k)"));
-    const Run larger = run_case(with_size(with_size(right, "m", 35), "k", 3), *engine, {}, {});
+    const Run larger = run_of(with_size(with_size(right, "m", 35), "k", 3));
     CHECK(!larger.report.failed());
     CHECK(larger.report.cells()->right == 35 * 29);
 
     const Case wrong = saved_and_loaded(product_scene("a_stride"), folder);
-    CHECK(!run_case(with_size(wrong, "n", 5), *engine, {}, {}).report.passed());
+    CHECK(run_of(with_size(wrong, "n", 5)).report.failed());
 }
 
 TEST_CASE("a launch that a case cannot express is not saved") {
-    const Request request = scene("host.cu", "changing-constant");
-    CHECK_THROWS_WITH_AS(to_case(play(request).launches.at(1), request, "saved.toml"),
+    const ProgramRequest request = scene("host.cu", "changing-constant");
+    CHECK_THROWS_WITH_AS(infer::to_case(play(request).launches.at(1), {}, "saved.toml"),
                          doctest::Contains("device variable"), Error);
 }
 
-} // namespace gridlens::capture
+} // namespace gridlens::test

@@ -6,9 +6,9 @@
 #include <nlohmann/json.hpp>
 
 #include "core/base/files.hpp"
-#include "tests/capture/scene.hpp"
+#include "tests/host/scene.hpp"
 
-namespace gridlens::capture {
+namespace gridlens::test {
 
 namespace {
 
@@ -52,15 +52,16 @@ TEST_CASE("each program in tests/programs gets its verdict and prints what it sh
     REQUIRE(files.size() >= 20);
     write_file(source, all_in_one(files));
     for (int number = 0; std::filesystem::path file : files) {
-        const Result result = play({.sources = {source},
-                                    .arguments = {std::to_string(number++)},
-                                    .output = Output::collected});
+        const Execution result = play({.sources = {source},
+                                       .arguments = {std::to_string(number++)},
+                                       .output = host::Output::collected});
         INFO(file.string(), ": ", verdict_of(result), " ", result.incomplete, "\n", result.output);
         const auto want = nlohmann::json::parse(read_file(file.replace_extension(".json")));
         const auto listed = [&](const char* key) {
             return want.value(key, std::vector<std::string>());
         };
-        CHECK(result.passed() == listed("findings").empty());
+        CHECK(name_of(result.verdict()) ==
+              want.value("verdict", listed("findings").empty() ? "pass" : "fail"));
         for (const std::string& kind : listed("findings")) CHECK(kinds_in(result).contains(kind));
         for (const std::string& kind : listed("absent")) CHECK(!kinds_in(result).contains(kind));
         for (const std::string& line : listed("prints"))
@@ -71,20 +72,23 @@ TEST_CASE("each program in tests/programs gets its verdict and prints what it sh
 TEST_CASE("a program may have several files, in C too, in a folder of any name") {
     const TemporaryFolder temporary;
     const std::filesystem::path folder = temporary.path() / "my $HOME `work`";
-    std::filesystem::copy("tests/capture/scenes/project", folder,
+    std::filesystem::copy("tests/host/scenes/project", folder,
                           std::filesystem::copy_options::recursive);
-    Request request{.sources = {folder / "first.cu", folder / "main.c", folder / "second.cu"},
-                    .flags = {"-I", folder / "include", "-DSTART=5"},
-                    .output = Output::collected};
-    const Result result = run_program(request, *cpu::make_engine(), {});
-    CHECK(result.passed());
+    ProgramRequest request{
+        .sources = {folder / "first.cu", folder / "main.c", folder / "second.cu"},
+        .flags = {"-I", folder / "include", "-DSTART=5"},
+        .expectations = {{"none"}},
+        .output = host::Output::collected};
+    const Execution result = run_program(request, on_cpu());
+    CHECK(verdict_of(result) == "pass");
     CHECK(result.output == "8 15\n");
     REQUIRE(result.launches.size() == 2);
-    CHECK(result.launches[1].where == SourceLine{folder / "second.cu", 9});
+    CHECK(result.launches[1].origin.where == SourceLine{folder / "second.cu", 9});
     CHECK(std::ranges::count(result.sources, folder / "include/project.h") == 1);
 
     request.sources.resize(1);
-    CHECK_THROWS_WITH_AS(build_program(request, {}), doctest::Contains("no main()"), Error);
+    CHECK_THROWS_WITH_AS(host::build_program(request.sources, request.flags, {}),
+                         doctest::Contains("no main()"), Error);
 }
 
-} // namespace gridlens::capture
+} // namespace gridlens::test

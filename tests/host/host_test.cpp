@@ -2,9 +2,9 @@
 
 #include <doctest/doctest.h>
 
-#include "tests/capture/scene.hpp"
+#include "tests/host/scene.hpp"
 
-namespace gridlens::capture {
+namespace gridlens::test {
 namespace {
 
 class CountingEngine : public Engine {
@@ -24,7 +24,14 @@ private:
     std::unique_ptr<Engine> cpu_ = cpu::make_engine();
 };
 
-Result play_host(std::string_view name) { return play(scene("host.cu", name)); }
+/// These scenes are about the host's calls, so their values are waived.
+ProgramRequest host_scene(std::string_view name) {
+    ProgramRequest request = scene("host.cu", name);
+    request.expectations = {{"none"}};
+    return request;
+}
+
+Execution play_host(std::string_view name) { return play(host_scene(name)); }
 
 } // namespace
 
@@ -75,10 +82,10 @@ TEST_CASE("host mistakes are found, and what only resembles them is not") {
 }
 
 TEST_CASE("a host finding names its line, and the lines that led to it") {
-    const Result result = play_host("copy-after-free");
-    REQUIRE(result.findings.size() == 1);
-    CHECK(result.findings[0].where == SourceLine{"tests/capture/scenes/host.cu", 45});
-    CHECK(result.findings[0].message == "cudaMemcpy reads out, which was freed at line 67.");
+    const Execution result = play_host("copy-after-free");
+    REQUIRE(result.host.findings.size() == 1);
+    CHECK(result.host.findings[0].where == SourceLine{"tests/host/scenes/host.cu", 45});
+    CHECK(result.host.findings[0].message == "cudaMemcpy reads out, which was freed at line 67.");
 }
 
 TEST_CASE("the cause of a kernel's faults is the host's line where that is to blame") {
@@ -86,27 +93,24 @@ TEST_CASE("the cause of a kernel's faults is the host's line where that is to bl
          {std::pair{"null", "a null pointer as counts"},
           {"stored-host-pointer", "host pointer that is stored in rows"},
           {"in-place", "in and out point into the same allocation"}}) {
-        const Result result = play_host(name);
-        const std::vector<Cause>& causes = result.launches.at(1).run.report.causes;
-        REQUIRE(causes.size() == 1);
-        CHECK(causes[0].message == doctest::Contains(words));
+        CHECK(cause_in(play_host(name), 1) == doctest::Contains(words));
     }
 }
 
 TEST_CASE("buffers that no kernel has named have findings of their own") {
-    CHECK(play_host("two-unnamed").findings.size() == 2);
+    CHECK(play_host("two-unnamed").host.findings.size() == 2);
 }
 
 TEST_CASE("the first of several chunks is not blamed for what the others did") {
-    const Result result = play_host("chunks-fall-short");
-    REQUIRE(result.findings.size() == 1);
-    CHECK(result.findings[0].count == 2);
-    CHECK(result.launches.at(1).run.report.passed());
+    const Execution result = play_host("chunks-fall-short");
+    REQUIRE(result.host.findings.size() == 1);
+    CHECK(result.host.findings[0].count == 2);
+    CHECK(!result.launches.at(1).report.failed());
 }
 
 TEST_CASE("three-dimensional memory is set and copied") {
-    const Result result = play_host("volume");
-    CHECK(result.passed());
+    const Execution result = play_host("volume");
+    CHECK(verdict_of(result) == "pass");
     CHECK(result.output == "1010101\n");
 }
 
@@ -126,21 +130,20 @@ TEST_CASE("a program that does not finish keeps its launches and does not pass")
     };
     for (const Expected& expected :
          {Expected{"give-up", Ending::failed, "status 3"},
-          {"abort", Ending::crashed, "crashed at tests/capture/scenes/host.cu:"},
+          {"abort", Ending::crashed, "crashed at tests/host/scenes/host.cu:"},
           {"sleep", Ending::hung, "--patience"},
           {"endless-calls", Ending::hung, "--patience"},
           {"endless-kernel", Ending::hung, "did not end"},
           {"hoard", Ending::unsupported, "at most 239 allocations"},
           {"graph", Ending::unsupported, "cudaGraphLaunch is not supported"}}) {
         INFO(expected.scene);
-        Request request = scene("host.cu", expected.scene);
+        Setup setup = on_cpu({.step_budget = 1000});
         if (expected.words == std::string_view("--patience"))
-            request.patience = std::chrono::seconds(1);
-        request.recording.step_budget = 1000;
-        const Result result = play(request);
+            setup.patience = std::chrono::seconds(1);
+        const Execution result = play(host_scene(expected.scene), setup);
         CHECK(result.ending == expected.ending);
         CHECK(result.incomplete == doctest::Contains(expected.words));
-        CHECK(!result.passed());
+        CHECK(result.verdict() != Verdict::pass);
         CHECK(!result.launches.empty());
     }
     CHECK(play_host("abort").output == "so far\n");
@@ -149,16 +152,16 @@ TEST_CASE("a program that does not finish keeps its launches and does not pass")
 
 TEST_CASE("equal launches on equal data run once and read as one entry") {
     CountingEngine engine;
-    const Result result = play(scene("host.cu", "timing-loop"), engine);
+    const Execution result = play(host_scene("timing-loop"), {engine});
     CHECK(engine.runs == 2);
     CHECK(result.launch_count == 1001);
     REQUIRE(result.launches.size() == 2);
-    CHECK(result.launches[1].repeats == 1000);
-    CHECK(result.launches[1].line == "shift<<<1, 32>>>(in, out)");
+    CHECK(result.launches[1].origin.repeats == 1000);
+    CHECK(result.launches[1].origin.line == "shift<<<1, 32>>>(in, out)");
 }
 
 TEST_CASE("equal launches on other data have other results") {
-    const Result result = play_host("accumulate");
+    const Execution result = play_host("accumulate");
     CHECK(result.output == "last 231\n");
     CHECK(result.launches.size() == 2);
     CHECK(play_host("changing-constant").output == "last 32\nlast 33\nlast 34\n");
@@ -166,10 +169,10 @@ TEST_CASE("equal launches on other data have other results") {
 }
 
 TEST_CASE("a loop that allocates and changes its grid uses up neither addresses nor entries") {
-    const Result result = play_host("churn");
-    CHECK(result.passed());
+    const Execution result = play_host("churn");
+    CHECK(verdict_of(result) == "pass");
     CHECK(result.launch_count == 301);
     CHECK(result.launches.size() == 9);
 }
 
-} // namespace gridlens::capture
+} // namespace gridlens::test

@@ -3,7 +3,6 @@
 
 #include <doctest/doctest.h>
 
-#include "core/check/reference.hpp"
 #include "tests/check/matrices.hpp"
 
 namespace gridlens::test {
@@ -42,8 +41,9 @@ std::vector<double> by_brute_force(const Launch& launch, const Formula& formula)
     std::vector<double> sums(static_cast<std::size_t>(output.cells()));
     std::vector<std::int64_t> at(formula.indices.size());
     const auto cell_of = [&](const Formula::Factor& factor) {
-        return Cell{factor.indices.size() == 2 ? at[factor.indices[0]] : 0,
-                    at[factor.indices.back()]};
+        Indices indices;
+        for (const std::size_t index : factor.indices) indices.push_back(at[index]);
+        return launch.buffers[factor.buffer].layout.cell_of(indices);
     };
     for (const Formula::Term& term : formula.terms) {
         std::vector<std::int64_t> extents(at.size(), 1);
@@ -66,12 +66,16 @@ std::vector<double> by_brute_force(const Launch& launch, const Formula& formula)
 
 TEST_CASE("every form of formula means what its definition says") {
     const Launch launch{
-        .buffers = {matrix("A", {float32, Order::column, 2, 3, 5, 8}, random_cells(1)),
-                    matrix("B", {float64, Order::row, 2, 5, 4, 7}, random_cells(2)),
+        .buffers = {matrix("A", {float32, Order::column, {3, 5}, 8}, random_cells(1)),
+                    matrix("B", {float64, Order::row, {5, 4}, 7}, random_cells(2)),
                     matrix("S", dense(5, 5), random_cells(3)),
                     matrix("C", dense(3, 4), random_cells(4)),
                     matrix("T", dense(5, 3), random_cells(5)), row_of("x", {1, -2, 3, 5, 8}, int32),
-                    row_of("y", {2, 7, -1}, float32)}};
+                    row_of("y", {2, 7, -1}, float32),
+                    matrix("P", Layout::dense(float32, {2, 3, 5}, Order::column), random_cells(6)),
+                    matrix("Q", {float16, Order::row, {2, 5, 4}, 8}, random_cells(7)),
+                    matrix("R", Layout::dense(float32, {2, 3, 4}), random_cells(8)),
+                    matrix("W", Layout::dense(float32, {4, 2, 5, 2, 3}), random_cells(9))}};
     for (const std::string text : {
              product_formula,
              "C[i,j] = 2 * A[i,k] * B[k,j] - 0.5 * C[i,j] + 3",
@@ -84,43 +88,50 @@ TEST_CASE("every form of formula means what its definition says") {
              "y[i] = A[i,k] * S[k,l] * x[l]",
              "x[i] = S[i,i]",
              "y[i] = S[k,k]",
+             "R[b,i,j] = P[b,i,k] * Q[b,k,j]",
+             "R[b,i,j] = P[b,i,k] * B[k,j] + y[i]",
+             "C[i,j] = P[b,i,k] * Q[b,k,j]",
+             "W[j,b,k,c,i] = P[b,i,k] * R[c,i,j]",
+             "R[b,i,j] = W[j,b,k,c,i] * Q[c,k,j]",
              "C[i,j] = A[i,k] * B[k,j] * S[k,l] * A[i,l] * B[l,j]",
          }) {
         CAPTURE(text);
         Launch real = launch;
         real.buffers[5] = row_of("x", {1, -2, 3, 5, 8}, text[0] == 'x' ? float32 : int32);
-        const Formula formula = *bind_formula({text}, real.buffers, {});
+        const Formula formula = bind_formula({text}, real.buffers, {});
         const std::vector<double> wanted = by_brute_force(real, formula);
-        const std::vector<double> got = reference_for(real, formula, {}).expected;
-        REQUIRE(got.size() == wanted.size());
-        for (std::size_t cell = 0; cell < got.size(); ++cell)
-            CHECK(got[cell] == doctest::Approx(wanted[cell]).epsilon(1e-12));
+        const Values got = formula_oracle(real.buffers, formula, {}).results.at(0).values;
+        REQUIRE(got.bytes.size() == wanted.size() * sizeof(double));
+        for (std::size_t cell = 0; cell < wanted.size(); ++cell)
+            CHECK(static_cast<double>(got[cell]) == doctest::Approx(wanted[cell]).epsilon(1e-12));
     }
 }
 
 TEST_CASE("a product of several tiles is right in every one") {
     const Launch launch = product_launch(300, 270, 9, float32);
-    CHECK(judged(product_formula, launch, product_from<float>(launch, 0)).passed());
+    CHECK(passes(judged(product_formula, launch, product_from<float>(launch, 0))));
 }
 
 TEST_CASE("the bound allows another order of summation, and catches one term dropped of 4096") {
     const Launch launch = product_launch(8, 8, 4096, float32);
     const Report whole = judged(product_formula, launch, product_from<float>(launch, 0));
-    CHECK(whole.passed());
+    CHECK(passes(whole));
     CHECK(whole.notes.empty());
-    CHECK(judged(product_formula, launch, product_from<float>(launch, 1)).cells->wrong == 64);
+    CHECK(judged(product_formula, launch, product_from<float>(launch, 1)).cells()->wrong == 64);
 }
 
-TEST_CASE("a sum too long to show a dropped term says so") {
+TEST_CASE("a sum so long that a dropped term fits the tolerance is not passed without it") {
     const Launch launch = product_launch(1, 1, 40000, float32);
-    CHECK(judged(product_formula, launch, product_from<float>(launch, 0)).notes.size() == 1);
+    CHECK(passes(judged(product_formula, launch, product_from<float>(launch, 0))));
+    CHECK_FALSE(passes(judged(product_formula, launch, product_from<float>(launch, 1))));
 }
 
 TEST_CASE("doubles pass at every length, but not if they were summed as floats") {
     for (const std::int64_t k : {1, 2, 3, 5, 64, 1000}) {
         const Launch launch = product_launch(30, 30, k, float64);
-        CHECK(judged(product_formula, launch, product_from<double>(launch, 0)).passed());
-        CHECK(judged(product_formula, launch, product_from<float>(launch, 0)).cells->wrong == 900);
+        CHECK(passes(judged(product_formula, launch, product_from<double>(launch, 0))));
+        CHECK(judged(product_formula, launch, product_from<float>(launch, 0)).cells()->wrong ==
+              900);
     }
 }
 
@@ -128,7 +139,7 @@ bool dot_passes(ElementType type, const std::vector<double>& x, const std::vecto
                 double result) {
     const Launch launch{
         .buffers = {row_of("x", x, type), row_of("y", y, type), row_of("r", {7}, type)}};
-    return judged("r[i] = x[k] * y[k]", launch, [&](Cell) { return result; }).passed();
+    return passes(judged("r[i] = x[k] * y[k]", launch, [&](Cell) { return result; }));
 }
 
 TEST_CASE("ints wrap and compare exactly") {

@@ -1,1 +1,0 @@
-gridlens_test(capture gridlens_core gridlens_cpu nlohmann_json::nlohmann_json)

@@ -1,0 +1,1 @@
+gridlens_test(host gridlens_core gridlens_inspect nlohmann_json::nlohmann_json)

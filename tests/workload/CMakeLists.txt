@@ -1,0 +1,1 @@
+gridlens_test(workload gridlens_archive gridlens_core gridlens_inspect)

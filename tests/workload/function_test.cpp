@@ -1,0 +1,104 @@
+// A host function as the thing under test.
+#include "core/archive/archive.hpp"
+#include "core/base/files.hpp"
+#include "core/inspect/cell.hpp"
+#include "tests/workload/support.hpp"
+
+namespace gridlens::test {
+namespace {
+
+using enum Way;
+
+Execution multiplied(Way way, Pointers pointers = Pointers::device) {
+    return run_case(product_case(way, pointers), on_cpu());
+}
+
+CellHistory history_of(const Execution& execution, Cell cell) {
+    const std::size_t launch = execution.launches.size() - 1;
+    const std::size_t result = execution.launches[launch].report.cells()->buffer;
+    return explain_cell(execution, launch, {result, cell}, {});
+}
+
+TEST_CASE("a host function may launch what it likes, with either kind of pointer") {
+    for (const Pointers pointers : {Pointers::device, Pointers::host})
+        for (const Way way :
+             {right, through_scratch, in_two_halves, cleared_then_added, by_cublas}) {
+            CAPTURE(pointers);
+            CAPTURE(way);
+            const Execution execution = multiplied(way, pointers);
+            CHECK(verdict_of(execution) == "pass");
+            CHECK(execution.results().at(0).cells.right == 19 * 21);
+        }
+}
+
+TEST_CASE("its mistakes are found, in its launches and in its own code") {
+    for (const Pointers pointers : {Pointers::device, Pointers::host}) {
+        CAPTURE(pointers);
+        CHECK(verdict_of(multiplied(grid_rounded_down, pointers)) == "unwritten");
+        CHECK(verdict_of(multiplied(nothing, pointers)) == "unwritten");
+        CHECK(verdict_of(multiplied(added_uncleared, pointers)) ==
+              "uninitialized-read wrong-value");
+        CHECK(verdict_of(multiplied(scratch_rounded_down, pointers)) ==
+              "uninitialized-read unwritten wrong-value");
+        CHECK(verdict_of(multiplied(dereferences, pointers)) == "out-of-bounds-read");
+    }
+    CHECK(verdict_of(multiplied(input_changed, Pointers::host)) == "input-overwritten");
+    CHECK(multiplied(copied_back_short, Pointers::host).results().at(0).cells.unwritten == 21);
+}
+
+TEST_CASE("one that does not return, or that uses no kernel, does not pass") {
+    const Execution thrown = multiplied(throws);
+    CHECK(thrown.verdict() != Verdict::pass);
+    CHECK(thrown.output == doctest::Contains("no luck"));
+    CHECK(multiplied(on_the_host, Pointers::host).verdict() == Verdict::unchecked);
+}
+
+TEST_CASE("a call that cannot be made names the case's line") {
+    Case of = product_case(right);
+    of.launch.text = "on_device(A, B, C, M, N, K)";
+    CHECK_THROWS_WITH_AS(run_case(of, on_cpu()),
+                         doctest::Contains("product.toml:2: cannot call on_device"), Error);
+}
+
+TEST_CASE("a cause names the host's line, and a sweep the host's tile") {
+    const Checked checked =
+        check({product_case(grid_rounded_down), std::vector<SweepAxis>{}}, on_cpu());
+    const Cause cause = checked.execution.causes().at(0);
+    CHECK(cause.proven);
+    CHECK(cause.lines.at(0) == SourceLine{"tests/workload/products.cu", 34});
+    CHECK(checked.sweep->rule ==
+          "passes only when M is a multiple of 16 and N is a multiple of 16");
+}
+
+TEST_CASE("a cell is followed back through scratch memory") {
+    for (const Pointers pointers : {Pointers::device, Pointers::host}) {
+        CAPTURE(pointers);
+        const CellHistory history = history_of(multiplied(through_scratch, pointers), {2, 3});
+        CHECK(history.fed.size() == 10);
+        CHECK((history.knows_due && history.missing.empty() && history.unexpected.empty()));
+        CHECK(history.relays.at(0).cells.size() == 5);
+    }
+    CHECK(history_of(multiplied(scratch_rounded_down), {0, 20}).missing.size() == 1);
+    CHECK(history_of(multiplied(in_two_halves), {0, 0}).writer_launch == 0);
+}
+
+TEST_CASE("all its launches are saved") {
+    const TemporaryFolder folder;
+    for (const Pointers pointers : {Pointers::device, Pointers::host})
+        for (const Way way : {scratch_rounded_down, by_cublas, nothing, throws}) {
+            CAPTURE(pointers);
+            CAPTURE(way);
+            const Case of = product_case(way, pointers);
+            const Execution ran = run_case(of, on_cpu());
+            save_run(folder.path() / "run", of, ran, {});
+            const Execution opened = load_run(folder.path() / "run", {}).execution;
+            CHECK(verdict_of(opened) == verdict_of(ran));
+            REQUIRE(opened.launches.size() == ran.launches.size());
+            if (!ran.launches.empty())
+                CHECK(describe(opened, history_of(opened, {0, 20})) ==
+                      describe(ran, history_of(ran, {0, 20})));
+        }
+}
+
+} // namespace
+} // namespace gridlens::test
