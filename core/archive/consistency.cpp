@@ -95,6 +95,8 @@ public:
     [[nodiscard]] bool report() const {
         return std::ranges::all_of(report_.results,
                                    [&](auto& cells) { return valid_cells(cells); }) &&
+               (trace_.buffers.empty() || !report_.cells() ||
+                report_.cells()->buffer == launch_.output) &&
                std::ranges::all_of(report_.findings,
                                    [&](auto& found) { return valid_finding(found); }) &&
                indexes(report_.coordinates.row, trace_.variables) &&

@@ -83,6 +83,9 @@ Contents read_format_1(Unpacker& unpacker) {
     contents.frame.sizes = launch->sizes;
     contents.is_formula = trimmed(launch->formula) != no_formula;
     if (contents.is_formula) contents.expectation = launch->formula;
+    if (contents.is_formula &&
+        stored.launch.output.value_or(SIZE_MAX) < stored.launch.buffers.size())
+        stored.launch.buffers[*stored.launch.output].output = true;
     // Only in a case can "none" have been the user's own word.
     stored.report.waived = !contents.is_formula && !of_program;
     if (!contents.is_formula && of_program)

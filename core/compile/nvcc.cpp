@@ -199,8 +199,14 @@ std::string Nvcc::with_user_names(std::string_view output) const {
 }
 
 Inclusions Nvcc::inclusions(const std::string& wrapper) const {
-    const std::vector<EnteredFile> files =
-        entered_files(read_file(folder() / fs::path(wrapper).replace_extension(".cpp1.ii")));
+    // The passes for the device and for the host may include different files. An error ends nvcc
+    // after whichever comes first.
+    std::string preprocessed;
+    for (const char* pass : {".cpp1.ii", ".cpp4.ii"})
+        if (const fs::path file = folder() / fs::path(wrapper).replace_extension(pass);
+            fs::exists(file))
+            preprocessed += read_file(file);
+    const std::vector<EnteredFile> files = entered_files(preprocessed);
     // nvcc includes this header first, and its folder is the toolkit's.
     const auto runtime = std::ranges::find_if(
         files, [](const EnteredFile& file) { return file.path.ends_with("/cuda_runtime.h"); });

@@ -23,6 +23,8 @@ RecorderText take_apart(std::string_view whole) {
     RecorderText text{replaced(std::string(whole.substr(whole.find(".address_size"))),
                                ".visible .func", ".func")};
     std::string& functions = text.functions;
+    // A mere hint, which is newer than the PTX version that modules claim.
+    functions = replaced(functions, ".pragma \"used_bytes_mask", "//");
     constexpr std::string_view opening = ".func shortcut_";
     for (std::size_t start = 0; (start = functions.find(opening, start)) != std::string::npos;) {
         const std::size_t name = start + opening.size();

@@ -97,7 +97,7 @@ private:
         return result;
     }
 
-    /// Nothing if summing over `depth` would leave more than a matrix of reasonable size.
+    /// Nothing unless summing over `depth` is a product of matrices, and leaves one of fair size.
     [[nodiscard]] std::optional<Step> step_over(std::span<const Table> tables,
                                                 std::size_t depth) const {
         std::vector<std::size_t> kept;
@@ -108,6 +108,11 @@ private:
                 kept.push_back(index);
         if (kept.size() > 2) return std::nullopt;
         kept.resize(2, no_index_);
+        const auto is_cube = [&](const Table& table) {
+            return table.strides[depth] != 0 && table.strides[kept[0]] != 0 &&
+                   table.strides[kept[1]] != 0;
+        };
+        if (std::ranges::any_of(tables, is_cube)) return std::nullopt;
         if (extent(kept[0]) * extent(kept[1]) > max_buffer_elements) return std::nullopt;
         return Step{kept[0], kept[1], depth};
     }

@@ -8,6 +8,7 @@
 #include "core/check/cells.hpp"
 #include "core/check/judge.hpp"
 #include "core/check/notes.hpp"
+#include "core/check/words.hpp"
 #include "core/infer/share.hpp"
 #include "core/workload/probe.hpp"
 
@@ -63,6 +64,20 @@ void add_other_results(Run& run) {
         if (index != run.launch.output) others.push_back(run.launch.buffers[index].name);
     if (!others.empty())
         run.report.unjudged.push_back(unjudged_words(std::move(others), infer::waiver_for(run)));
+}
+
+/// A triangle of a product may be all that is meant, or the work of a wrong guard.
+void doubt_cells_left_out(Run& run, std::span<const Run> launches) {
+    if (!run.is_judged() || run.report.failed() || run.origin.repeats > 1) return;
+    const CellResults& cells = *run.report.cells();
+    const auto writes_too = [&](const Run& other) {
+        return &other != &run && std::ranges::count(written_buffers(other.trace), cells.buffer) > 0;
+    };
+    if (cells.unwritten == 0 || std::ranges::any_of(launches, writes_too)) return;
+    run.report.unjudged.push_back(fmt::format(
+        "No launch wrote {} of {}. If all are due, add --expect '{}'. {}",
+        counted(cells.unwritten, "cell"), name_words(run.launch.buffers[cells.buffer].name),
+        run.formula()->text, infer::waiver_for(run)));
 }
 
 } // namespace
@@ -195,6 +210,8 @@ void ProgramExaminer::reconsider(std::vector<Run>& launches) const {
                               std::back_inserter(run.report.notes));
             run.report.waived = true;
         }
+
+        if (given == nullptr || given->waives()) doubt_cells_left_out(run, launches);
 
         // Sums that stop early are no mistake if another launch adds the rest.
         if (!has_wrong_values(run) || (given && !given->waives())) continue;

@@ -122,7 +122,9 @@ private:
                 report.findings.push_back(std::move(finding));
         report.causes = std::move(run.report.causes);
         report.notes = std::move(run.report.notes);
-        if (!run.trace.refusal) run.report = std::move(report);
+        if (run.trace.refusal) return;
+        run.report = std::move(report);
+        if (const CellResults* shown = run.report.cells()) run.launch.output = shown->buffer;
     }
 
     /// Null unless the result is as that launch left it.
@@ -176,7 +178,6 @@ private:
             whole.trace.buffers[slot].writes = all_writes(writer, index);
         }
         report_anew(writer, judge(whole, arithmetic_));
-        writer.launch.output = writer.report.cells()->buffer;
         if (does_it_all(writer)) writer.oracle = execution_.oracle;
     }
 

@@ -73,15 +73,15 @@ TEST_CASE("a case in format 1 opens, with no source or compiler at hand") {
     CHECK(run.formula()->terms.size() == 1);
     CHECK_FALSE(run.report.causes.empty());
 
-    const Execution anew = run_task(task_of(run), {}, test::on_cpu());
-    const CellResults& cells = *run.report.cells();
-    CHECK(std::ranges::equal(anew.launches[0].report.cells()->states, cells.states));
-    CHECK(std::ranges::equal(anew.launches[0].trace.threads, run.trace.threads, {},
-                             &ThreadRecord::stores, &ThreadRecord::stores));
-    const Buffer& output = run.launch.buffers[cells.buffer];
-    const Values due = formula_oracle(run.launch.buffers, *run.formula(), {}).results[0].values;
-    const auto last = static_cast<std::size_t>(output.layout.cells() - 1);
-    CHECK(double(cells.expected[last]) == doctest::Approx(double(due[last])));
+    const auto oracle =
+        std::make_shared<Oracle>(formula_oracle(run.launch.buffers, *run.formula(), {}));
+    const Run anew = captured_workload(run)->run(oracle, {}, test::on_cpu()).launches.at(0);
+    CHECK(anew.report.findings.size() == run.report.findings.size());
+    CHECK(std::ranges::equal(anew.report.cells()->states, run.report.cells()->states));
+    CHECK(double(anew.report.cells()->expected[3]) ==
+          doctest::Approx(double(run.report.cells()->expected[3])));
+    CHECK(std::ranges::equal(anew.trace.threads, run.trace.threads, {}, &ThreadRecord::element,
+                             &ThreadRecord::element));
 }
 
 TEST_CASE("a program's launch in format 1 opens, and keeps its device variables when saved anew") {
@@ -159,8 +159,10 @@ TEST_CASE("contents that disagree are refused, though the checksum holds") {
         },
         [](archive::Contents& in) { in.expectation = "Z[i] = 1"; },
         [](archive::Contents& in) { in.case_text = "["; }};
-    for (const Change change : changes)
-        CHECK_THROWS_WITH_AS(load_changed(change), doctest::Contains("is damaged"), Error);
+    for (std::size_t number = 0; number < changes.size(); ++number) {
+        CAPTURE(number);
+        CHECK_THROWS_WITH_AS(load_changed(changes[number]), doctest::Contains("is damaged"), Error);
+    }
 }
 
 TEST_CASE("an instruction's number from another release is found again by its line") {

@@ -55,7 +55,7 @@ TEST_CASE("a mistake in a case file is named with its line") {
                   "case.toml:2: unknown key `lanuch`. Did you mean `launch`?");
     CHECK_REFUSED(edited("pitched", "piched"),
                   ":15: unknown key `piched`. Did you mean `pitched`?");
-    CHECK_REFUSED(edited("\"double\"", "\"float4\""), "The types are float, double, int");
+    CHECK_REFUSED(edited("\"double\"", "\"hafl\""), "Did you mean `half`?");
     CHECK_REFUSED(edited("launch =", "# "), "`launch` is missing");
     CHECK_REFUSED(edited("shape = \"M\", ", ""), ":14: `shape` is missing");
     CHECK_REFUSED(edited(">>>", ">>"), "case.toml:2: expected");
@@ -113,7 +113,7 @@ Z = { shape = "N", output = true, expected = "z.npy" }
     CHECK_REFUSED(with("[-4, 4.5]", "[4, -4]"), "case.toml:12:");
     CHECK_REFUSED(with("[-4, 4.5]", "[0, 1e6]"), "case.toml:12:");
     CHECK_REFUSED(with("\"w.npy\"", "\"w.npy\", fill = 1"), "only one of");
-    CHECK_REFUSED(with(", output = true", ""), "output = true");
+    CHECK_REFUSED(parse_case(text.substr(0, text.find("Y = ")), "case.toml"), "output = true");
 }
 
 TEST_CASE("sizes change, and a prebuilt kernel lasts only while its macros do") {

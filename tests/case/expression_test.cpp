@@ -119,7 +119,7 @@ TEST_CASE("a launch line comes apart and goes back together") {
     CHECK(rewritten("k<16><<<(M + 1) / 2, 32, 0, stream>>>(A)") ==
           "k<16><<<(M + 1) / 2, 32, 0>>>(A)");
     CHECK(rewritten("k<<<1,\u00A01>>>(A, // the input\n B)") == "k<<<1, 1>>>(A, B)");
-    CHECK_REFUSED(rewritten("k(A)"), "<<<grid, block>>>");
+    CHECK(rewritten("host::f<2> ( A )") == "host::f<2>(A)");
     CHECK_REFUSED(rewritten("k<<<1>>>(A)"), "block");
     CHECK_REFUSED(rewritten("k<<<dim3(1, 2, 3, 4), 1>>>(A)"), "`)`");
     CHECK_REFUSED(rewritten("k<1; int x><<<1, 1>>>(A)"), "template");

@@ -1,7 +1,9 @@
+#include <array>
 #include <cmath>
 #include <random>
 
 #include <doctest/doctest.h>
+#include <fmt/format.h>
 
 #include "tests/check/matrices.hpp"
 
@@ -64,6 +66,15 @@ std::vector<double> by_brute_force(const Launch& launch, const Formula& formula)
     return sums;
 }
 
+void check_against_definition(const Launch& launch, const std::string& text) {
+    const Formula formula = bind_formula({text}, launch.buffers, {});
+    const std::vector<double> wanted = by_brute_force(launch, formula);
+    const Values got = formula_oracle(launch.buffers, formula, {}).results.at(0).values;
+    REQUIRE(got.bytes.size() == wanted.size() * sizeof(double));
+    for (std::size_t cell = 0; cell < wanted.size(); ++cell)
+        REQUIRE(static_cast<double>(got[cell]) == doctest::Approx(wanted[cell]).epsilon(1e-12));
+}
+
 TEST_CASE("every form of formula means what its definition says") {
     const Launch launch{
         .buffers = {matrix("A", {float32, Order::column, {3, 5}, 8}, random_cells(1)),
@@ -98,12 +109,32 @@ TEST_CASE("every form of formula means what its definition says") {
         CAPTURE(text);
         Launch real = launch;
         real.buffers[5] = row_of("x", {1, -2, 3, 5, 8}, text[0] == 'x' ? float32 : int32);
-        const Formula formula = bind_formula({text}, real.buffers, {});
-        const std::vector<double> wanted = by_brute_force(real, formula);
-        const Values got = formula_oracle(real.buffers, formula, {}).results.at(0).values;
-        REQUIRE(got.bytes.size() == wanted.size() * sizeof(double));
-        for (std::size_t cell = 0; cell < wanted.size(); ++cell)
-            CHECK(static_cast<double>(got[cell]) == doctest::Approx(wanted[cell]).epsilon(1e-12));
+        check_against_definition(real, text);
+    }
+}
+
+TEST_CASE("so does any product of tensors") {
+    constexpr std::string_view letters = "abcdef";
+    constexpr std::array extents{2, 3, 1, 4, 2, 3};
+    std::mt19937 random(3);
+    for (int trial = 0; trial < 400; ++trial) {
+        Launch launch;
+        std::string text;
+        for (std::size_t tensor = 0, count = 2 + random() % 3; tensor < count; ++tensor) {
+            std::array<std::size_t, 6> order{0, 1, 2, 3, 4, 5};
+            std::ranges::shuffle(order, random);
+            text += fmt::format("{}T{}", tensor == 0 ? "" : tensor == 1 ? " = " : " * ", tensor);
+            Indices shape;
+            for (const std::size_t index : std::span(order).first(1 + random() % max_rank)) {
+                shape.push_back(extents[index]);
+                text += fmt::format("[{}]", letters[index]);
+            }
+            launch.buffers.push_back(matrix(fmt::format("T{}", tensor),
+                                            Layout::dense(float64, shape),
+                                            random_cells(unsigned(random()))));
+        }
+        CAPTURE(text);
+        check_against_definition(launch, text);
     }
 }
 

@@ -46,7 +46,8 @@ TEST_CASE("ptxas assembles every instrumented kernel" * doctest::test_suite("bul
 
     // The recorder takes longer to assemble than any kernel, so all of them share one copy.
     const std::string entry = std::string(".visible .entry ") + kernel_symbol;
-    std::string together = modules[0].substr(0, modules[0].find(entry));
+    const std::string& newest = *std::ranges::max_element(modules); // by its .version
+    std::string together = newest.substr(0, newest.find(entry));
     for (const std::string& module : std::set(modules.begin(), modules.end()))
         together += entry + std::to_string(together.size()) +
                     module.substr(module.find(entry) + entry.size());

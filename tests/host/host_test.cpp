@@ -74,11 +74,15 @@ TEST_CASE("host mistakes are found, and what only resembles them is not") {
              {"quarter-of-whole", "pass"},
              {"doubles-as-floats", "partial-copy"},
              {"half-of-doubles", "pass"},
-             {"grid-rounded-down", "unwritten"},
+
              {"one-result-fewer", "pass"}}) {
         INFO(entry.first);
         CHECK(verdict_of(play_host(entry.first)) == entry.second);
     }
+}
+
+TEST_CASE("a grid that is rounded down shows without a formula") {
+    CHECK(verdict_of(play(scene("host.cu", "grid-rounded-down"))) == "unwritten");
 }
 
 TEST_CASE("a host finding names its line, and the lines that led to it") {
@@ -170,7 +174,7 @@ TEST_CASE("equal launches on other data have other results") {
 
 TEST_CASE("a loop that allocates and changes its grid uses up neither addresses nor entries") {
     const Execution result = play_host("churn");
-    CHECK(verdict_of(result) == "pass");
+    CHECK(result.finding_kinds().empty());
     CHECK(result.launch_count == 301);
     CHECK(result.launches.size() == 9);
 }

@@ -52,14 +52,13 @@ TEST_CASE("a correct kernel that is no product is unchecked, and never fails") {
     }
     CHECK(verdict_of(play(product_scene("lower_only"))) == "unchecked");
     CHECK(verdict_of(play(product_scene("symmetric", "20 13 20"))) == "unchecked");
-    CHECK(verdict_of(play(product_scene("int_sum", "13 29 20 ones"))) == "unchecked");
+    CHECK(verdict_of(play(product_scene("int_sum", "13 29 20 ones"))) == "pass");
 }
 
 TEST_CASE("a kernel may leave the terms after its last whole tile to another") {
     const Execution result = play(product_scene("whole_tiles", "13 29 20 last-terms"));
-    CHECK(verdict_of(result) == "pass");
-    CHECK(result.launches.at(0).origin.inferred.back() ==
-          doctest::Contains("sums with last_terms"));
+    CHECK(verdict_of(result) == "unchecked");
+    CHECK(result.unjudged().at(0) == doctest::Contains("sums with last_terms"));
 }
 
 TEST_CASE("a right product with the host's sizes mixed up is blamed on the host") {
@@ -98,7 +97,8 @@ TEST_CASE("inputs of ones neither hide a wrong index nor suggest a wrong formula
           "c[i,j] = a[i,k] * b[j,k]");
     for (const std::string kernel : {"plain", "rows_doubled", "b_shuffled", "largest_term"}) {
         INFO(kernel);
-        CHECK(verdict_of(play(product_scene(kernel, "13 29 20 ones"))) == "pass");
+        CHECK(verdict_of(play(product_scene(kernel, "13 29 20 ones"))) ==
+              (kernel == "plain" ? "pass" : "unchecked"));
     }
 }
 
@@ -115,7 +115,9 @@ TEST_CASE("the user's formula and shapes hold") {
     CHECK_THROWS_AS(verdict_with("= 3"), Error);
 
     request = product_scene("plain", "13 29 20 set-up");
-    CHECK(verdict_with("c[i,j] = a[i,k] * b[k,j]") == "pass");
+    CHECK(verdict_with("c[i,j] = a[i,k] * b[k,j]") == "unchecked");
+    request.expectations.push_back({"touch_up: none"});
+    CHECK(verdict_of(play(request)) == "pass");
     request = product_scene("lower_only");
     CHECK(verdict_with("c[i,j] = a[i,k] * b[k,j]") == "unwritten");
     request = product_scene("a_stride");
@@ -133,7 +135,10 @@ TEST_CASE("halves, bytes and batches are seen as what they are") {
     const auto shapes_in = [](const std::string& name) {
         const Execution result = play(scene("tensors.cu", name));
         CHECK(verdict_of(result) == "pass");
-        CHECK(verdict_of(play(scene("tensors.cu", name + " wrong"))) == "wrong-value");
+        ProgramRequest wrong = scene("tensors.cu", name + " wrong");
+        CHECK(verdict_of(play(wrong)) != "pass");
+        wrong.expectations = {{formula_of(result)}};
+        CHECK(verdict_of(play(wrong)) == "wrong-value");
         return result.launches.at(0).origin.inferred.at(0);
     };
     CHECK(shapes_in("half") == "Shapes: a is half[5][7], b is half[7][6], c is half[5][6].");

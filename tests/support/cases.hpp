@@ -51,7 +51,7 @@ inline Run prepared(const Case& of, const Setup& setup = on_cpu()) {
         }
         Engine& real;
     } idle(setup.engine);
-    return run_of(of, {idle, {}, setup.control});
+    return run_task(task_of(of, setup), {}, {idle}).launches.at(0);
 }
 
 } // namespace gridlens::test

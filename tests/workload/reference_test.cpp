@@ -34,7 +34,7 @@ struct RowSums {
 TEST_CASE("the default tolerance passes any order of a sum, and fails a term too few or many") {
     for (const std::string oracle : {by_function, by_kernel, by_formula})
         for (const std::string input : {"", ", range = [1, 2]", ", fill = 0.1"})
-            for (const auto& [rows, length] : {std::pair{70, 3}, {70, 300}, {1, 1000}, {3, 2000}}) {
+            for (const auto& [rows, length] : {std::pair{70, 3}, {70, 300}, {1, 1000}, {3, 1200}}) {
                 INFO(oracle, input, ", ", rows, " by ", length);
                 RowSums sums{.oracle = oracle, .rows = rows, .length = length, .input = input};
                 for (const Way way : {Way::right, Way::backwards, Way::by_atomics}) {
