@@ -11,6 +11,7 @@
 #include "core/check/words.hpp"
 #include "core/compile/toolchain.hpp"
 #include "core/gpu/gpu_engine.hpp"
+#include "core/base/confinement.hpp"
 
 namespace gridlens::app {
 
@@ -36,6 +37,10 @@ bool print_diagnosis(Terminal& terminal, const Control& control) {
     probe("CPU", [] { return counted(static_cast<std::int64_t>(worker_count()), "core"); });
     probe("GPU", gpu::describe_device);
     probe("OpenGL", describe_desktop);
+    probe("sandbox", [] {
+        require_confinement();
+        return "Landlock and seccomp, for host functions and submissions";
+    });
     probe("cache", [] { return cache_folder().string(); });
     return compiles;
 }
