@@ -6,12 +6,12 @@
 
 #include "app/desktop.hpp"
 #include "app/version.hpp"
+#include "core/base/confinement.hpp"
 #include "core/base/files.hpp"
 #include "core/base/parallel.hpp"
 #include "core/check/words.hpp"
 #include "core/compile/toolchain.hpp"
 #include "core/gpu/gpu_engine.hpp"
-#include "core/base/confinement.hpp"
 
 namespace gridlens::app {
 

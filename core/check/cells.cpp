@@ -95,7 +95,7 @@ SharedArray<std::uint8_t> raced_cells(const Launch& launch, const Trace& trace,
     return map_cells<std::uint8_t>(layout, [&](std::size_t, std::size_t element) {
         if ((marks_at(layout, after, static_cast<std::int64_t>(element)) & mark::raced) != 0)
             return true;
-        return !after.writes.empty() && after.writes[element] != 0 &&
+        return !after.writes.empty() && after.lowest_writer[element] != no_thread &&
                (racy_block[after.lowest_writer[element] / block_threads] ||
                 racy_block[after.highest_writer[element] / block_threads]);
     });

@@ -1,5 +1,7 @@
 #include "core/check/notes.hpp"
 
+#include <cmath>
+
 #include <fmt/format.h>
 
 #include "core/check/findings.hpp"
@@ -55,6 +57,25 @@ std::vector<std::string> undecided_words(const Buffer& buffer, const CellResults
             "dropped. Check a smaller shape, at which the two can be told apart.",
             counted(cells.unchecked - beside, "cell"), name));
     return sentences;
+}
+
+std::optional<std::string> near_miss_note(const Buffer& buffer, std::span<const std::byte> content,
+                                          const CellResults& cells, const Tolerance& tolerance) {
+    constexpr double near = 0.01;
+    const Layout& layout = buffer.layout;
+    double most = 0;
+    for (std::size_t cell = 0; cell < cells.states.size(); ++cell) {
+        if (cells.states[cell] != CellState::wrong) continue;
+        const double needed = tolerance.needed_for(
+            cell, load_number(layout.type, content, layout.element_at(layout.cell_numbered(cell))));
+        if (std::isnan(needed) || needed > near) return std::nullopt;
+        most = std::max(most, needed);
+    }
+    if (most == 0) return std::nullopt;
+    return fmt::format(
+        "The wrong cells of {} are off by {:.2g}% at most. Only if your algorithm is "
+        "meant to be that much less exact, add tolerance = 1e{:.0f}.",
+        name_words(buffer.name), 100 * most, std::ceil(std::log10(most)));
 }
 
 std::string unmet_requirement_note(std::string_view requirement) {

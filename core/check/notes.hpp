@@ -26,6 +26,10 @@ std::string unjudged_words(std::vector<std::string> names, std::string_view reme
 std::vector<std::string> undecided_words(const Buffer& buffer, const CellResults& cells,
                                          const Expected& expected, const Tolerance& tolerance);
 
+/// Nothing unless all wrong cells of `content` are nearly right.
+std::optional<std::string> near_miss_note(const Buffer& buffer, std::span<const std::byte> content,
+                                          const CellResults& cells, const Tolerance& tolerance);
+
 std::string unmet_requirement_note(std::string_view requirement);
 
 } // namespace gridlens

@@ -143,6 +143,7 @@ Execution explain(const Task& task, Execution execution, const Setup& setup) {
         if (!report.causes.empty()) continue; // the host code is to blame
         const Run run = diagnose::in_focus(execution, suspect);
         diagnose::Inquiry inquiry(task, run, setup);
+        inquiry.launches = execution.launch_count;
         std::vector<Cause> causes = diagnose::investigate(inquiry, setup.control);
         const bool proven = std::ranges::any_of(causes, &Cause::proven);
         // A guess is worth telling only of the first launch that has findings of its own.

@@ -201,6 +201,12 @@ std::optional<Run> Inquiry::attempt(Site& site, const Fix& change) {
     }
 }
 
+double Inquiry::trial_effort(double launch_effort) const {
+    constexpr double process_effort = 400, call_effort = 100;
+    if (line || of.launch.text.empty()) return launch_effort;
+    return process_effort + static_cast<double>(launches) * (call_effort + launch_effort);
+}
+
 bool Inquiry::passes(Site& site, const Fix& change) {
     const std::optional<Run> trial = attempt(site, change);
     return trial && !trial->report.failed() &&

@@ -109,8 +109,13 @@ public:
     [[nodiscard]] std::string columns_text(std::size_t buffer) const;
     [[nodiscard]] std::string cells_text(std::size_t buffer) const;
 
+    /// What a trial costs if the launch in focus takes `launch_effort`. Host code
+    /// starts a process, and may launch many times.
+    [[nodiscard]] double trial_effort(double launch_effort) const;
+
     /// Microseconds that the searches may still spend, as reckoned from instructions and threads.
     double effort_left = 1.6e6;
+    std::int64_t launches = 1; ///< in the execution that `run` is a part of
     /// The case is the user's with one mistake put aside, which may be in the run's program.
     bool eased = false;
 

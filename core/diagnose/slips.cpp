@@ -271,7 +271,7 @@ private:
                 continue;
             const std::optional<Run> run = screened(other);
             if (!run) return;
-            effort -= effort_of(*run, turns_);
+            effort -= inquiry_.trial_effort(effort_of(*run, turns_));
             if (effort < 0) return;
             const auto proof =
                 !run->report.failed() ? inquiry_.prove(change_for(other)) : std::nullopt;
@@ -283,7 +283,7 @@ private:
     }
 
     bool weighs(const Correction& correction, const Run& run) {
-        const double effort = effort_of(run, turns_);
+        const double effort = inquiry_.trial_effort(effort_of(run, turns_));
         inquiry_.effort_left -= effort;
         if (merit_of(run) > merit_of(failure_)) first_halves_.emplace(merit_of(run), correction);
         if (run.report.failed()) return false;

@@ -34,6 +34,7 @@ std::optional<Remainder> remainder_in(Inquiry& inquiry, const Eased& eased, cons
     Inquiry again(*site.task, *run, inquiry.setup);
     again.eased = true;
     again.effort_left = second_effort;
+    again.launches = inquiry.launches;
     const std::vector<Cause> causes = investigate(again, inquiry.control);
     if (causes.empty()) return std::nullopt;
     return Remainder{causes.front(), *run};

@@ -14,8 +14,9 @@
 namespace gridlens {
 namespace {
 
-/// Either side may call functions such as __expf() and tanhf(), which are off by several places.
-constexpr double library_roundings = 64;
+/// Either side may call functions such as __expf(), or take another algebraic form, and so be off
+/// by several places. In a long sum that allowance shrinks, to stay well below one of its terms.
+double roundings_beside(double terms) { return std::clamp(0x1p20 / terms, 64.0, 1024.0); }
 
 /// With fewer, a result's other cells say too little of how large one of them might have been.
 constexpr std::int64_t many_cells = 64;
@@ -148,6 +149,7 @@ public:
         if (!traits_of(buffer.layout.type).is_real()) return expected;
         expected.scale = SharedArray<double>(scale(expected));
         expected.sums = sums(expected);
+        expected.sums.other_roundings = roundings_beside(expected.sums.terms);
         return expected;
     }
 
@@ -209,7 +211,7 @@ private:
     /// of the two buffers' sizes as terms.
     [[nodiscard]] Sums sums(const Expected& expected) const {
         const Buffer& output = buffers_[expected.buffer];
-        Sums sums{.terms = terms_by_shapes(buffers_, output), .other_roundings = library_roundings};
+        Sums sums{.terms = terms_by_shapes(buffers_, output)};
         std::int64_t most_cells = 1;
         for (const Buffer& input : buffers_ | std::views::filter(is_real_input)) {
             sums.worst_case |= input.given_values && !input.output;
@@ -266,7 +268,7 @@ Expected expected_from_array(std::span<const Buffer> buffers, std::size_t output
                                                                   is_real_input(input) &&
                                                                   is_constant(input);
                                                        }),
-                     .other_roundings = library_roundings,
+                     .other_roundings = roundings_beside(terms),
                      .term_share = 1 / (terms * (1 + cancellation)),
                      .term_share_is_guess = true};
     return expected;

@@ -79,7 +79,8 @@ Tolerance::Tolerance(const Oracle& oracle, const Expected& expected, const Arith
       rounding_(expected.sums, involved_types(oracle), arithmetic),
       whole_(!traits_of(oracle.buffers[expected.buffer].layout.type).is_real()),
       truncates_(whole_ && arithmetic.stores_truncated_reals && !oracle.formula && !given_) {
-    if (given_) mean_magnitude_ = mean_magnitude(expected.values, expected.left_alone.span());
+    if (given_ || !oracle.formula)
+        mean_magnitude_ = mean_magnitude(expected.values, expected.left_alone.span());
     const Sums& sums = expected.sums;
     // A result that is right but for its last places is right, however small a term is.
     const double last_places = rounding_.of_the_rest + 3 * rounding_.of_one_addition;
@@ -87,11 +88,24 @@ Tolerance::Tolerance(const Oracle& oracle, const Expected& expected, const Arith
         given_ && sums.term_share_is_guess ? HUGE_VAL : std::max(sums.term_share / 3, last_places);
 }
 
+bool Tolerance::may_hide_a_term(std::size_t cell, Number error) const {
+    return error > sure_share_ * expected_.scale[cell] + rounding_.underflow;
+}
+
+double Tolerance::unit(std::size_t cell) const {
+    return whole_
+               ? 1
+               : std::max(static_cast<double>(std::abs(expected_.values[cell])), mean_magnitude_);
+}
+
+double Tolerance::needed_for(std::size_t cell, Number value) const {
+    const auto error = static_cast<double>(std::abs(value - expected_.values[cell]));
+    return whole_ || may_hide_a_term(cell, error) ? HUGE_VAL : error / unit(cell);
+}
+
 double Tolerance::bound(std::size_t cell) const {
     if (!given_) return expected_.scale.empty() ? 0 : rounding_.bound(expected_.scale[cell]);
-    if (whole_) return *given_;
-    return *given_ *
-           std::max(static_cast<double>(std::abs(expected_.values[cell])), mean_magnitude_);
+    return *given_ * unit(cell);
 }
 
 Fit Tolerance::fit(std::size_t cell, Number value) const {
@@ -104,8 +118,7 @@ Fit Tolerance::fit(std::size_t cell, Number value) const {
         return truncates_ && std::abs(value - expected) == 1 ? Fit::borderline : Fit::wrong;
     }
     if (!within(value, expected, allowed)) return Fit::wrong;
-    const double sure = sure_share_ * expected_.scale[cell] + rounding_.underflow;
-    return std::abs(value - expected) > sure ? Fit::doubtful : Fit::right;
+    return may_hide_a_term(cell, std::abs(value - expected)) ? Fit::doubtful : Fit::right;
 }
 
 bool Tolerance::admits_anything() const {

@@ -50,18 +50,25 @@ public:
     [[nodiscard]] double bound(std::size_t cell) const;
     [[nodiscard]] Fit fit(std::size_t cell, Number value) const;
 
+    /// The least tolerance that the user could give for a real to be right. Infinite if none.
+    [[nodiscard]] double needed_for(std::size_t cell, Number value) const;
+
     [[nodiscard]] bool has_borderlines() const { return truncates_; }
     /// Whether the user's tolerance would take a result that is off by half.
     [[nodiscard]] bool admits_anything() const;
 
 private:
+    [[nodiscard]] bool may_hide_a_term(std::size_t cell, Number error) const;
+    /// What a given tolerance is relative to.
+    [[nodiscard]] double unit(std::size_t cell) const;
+
     const Expected& expected_;
     std::optional<double> given_;
     Rounding rounding_;
     bool whole_;
     bool truncates_;
-    double mean_magnitude_ = 0;
-    double sure_share_ = 0; ///< of a cell's scale: an error below it hides no term
+    double mean_magnitude_ = 0; ///< unset for a formula with no tolerance given
+    double sure_share_ = 0;     ///< of a cell's scale: an error below it hides no term
 };
 
 } // namespace gridlens

@@ -121,7 +121,9 @@ private:
             if (is_about_cells(finding) && !run.launch.buffers[*finding.buffer].output)
                 report.findings.push_back(std::move(finding));
         report.causes = std::move(run.report.causes);
-        report.notes = std::move(run.report.notes);
+        std::erase_if(report.notes,
+                      [&](auto& note) { return std::ranges::count(run.report.notes, note) > 0; });
+        report.notes.insert(report.notes.begin(), run.report.notes.begin(), run.report.notes.end());
         if (run.trace.refusal) return;
         run.report = std::move(report);
         if (const CellResults* shown = run.report.cells()) run.launch.output = shown->buffer;

@@ -39,6 +39,8 @@ TEST_CASE("its mistakes are found, in its launches and in its own code") {
         CHECK(kinds_in(multiplied(added_uncleared, pointers)).contains("uninitialized-read"));
         CHECK(verdict_of(multiplied(scratch_rounded_down, pointers)) ==
               "uninitialized-read unwritten wrong-value");
+        CHECK(verdict_of(multiplied(second_half_races, pointers)) ==
+              "unwritten write-race wrong-value");
         CHECK(verdict_of(multiplied(dereferences, pointers)) == "out-of-bounds-read");
     }
     CHECK(verdict_of(multiplied(input_changed, Pointers::host)) == "input-overwritten");

@@ -44,6 +44,10 @@ void on_device(const float* a, const float* b, float* c, int m, int n, int k, in
         multiply<<<grid_for(m, n), block>>>(a, b, c, m / 2, n, k);
         multiply<<<grid_for(m, n), block>>>(a + m / 2 * k, b, c + m / 2 * n, m - m / 2, n, k);
         break;
+    case Way::second_half_races:
+        multiply<<<grid_for(m, n), block>>>(a, b, c, m / 2, n - 1, k);
+        multiply<<<grid_for(m, n), dim3(32, 16)>>>(a + m / 2 * k, b, c + m / 2 * n, m - m / 2, n, k);
+        break;
     case Way::cleared_then_added: cudaMemset(c, 0, sizeof(float) * m * n); [[fallthrough]];
     case Way::added_uncleared: add_term<<<dim3(n, m), k>>>(a, b, c, n, k); break;
     case Way::by_cublas: {

@@ -81,6 +81,14 @@ TEST_CASE("a tolerance so wide that a wrong result fits is no judgement") {
     CHECK(with(Way::right, "10") == "unchecked");
 }
 
+TEST_CASE("a near miss is told which tolerance it would fit, and a dropped term is not") {
+    RowSums sums{.way = Way::backwards, .input = ", range = [1, 2]"};
+    sums.oracle += "\ntolerance = 0";
+    CHECK(run_of(sums.as_case()).report.notes.at(0) == doctest::Contains("tolerance = 1e-"));
+    sums.way = Way::term_dropped;
+    CHECK(run_of(sums.as_case()).report.notes.empty());
+}
+
 TEST_CASE("a reference that goes wrong is an error that names it") {
     struct Trouble {
         const char* oracle;

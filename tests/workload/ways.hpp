@@ -19,6 +19,7 @@ enum class Way {
     grid_rounded_down,
     copied_back_short,
     input_changed,
+    second_half_races,
 
     // sums.cu
     backwards,
