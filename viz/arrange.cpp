@@ -7,10 +7,10 @@ namespace gridlens::viz {
 namespace {
 
 // In pixels at scale 1.
-constexpr double title_gutter = 46;
 constexpr double tick_digit_width = 7;
 constexpr double largest_fitted_spot = 64;
 constexpr double largest_zoomed_spot = 96;
+constexpr double smallest_distinct_slice = 10;
 
 struct Slot {
     std::size_t row = 0, column = 0;
@@ -92,7 +92,8 @@ Table table_of(const Stage& stage, std::vector<Slot> slots) {
             table.rows.resize(std::max(table.rows.size(), row + 1));
             table.columns.resize(std::max(table.columns.size(), column + 1));
             table.rows[row].include(extent.first.row, extent.end.row);
-            table.rows[row].gutter = title_gutter * stage.scale;
+            const double above = title_gutter + (shown.mosaic.count > 1 ? slice_name_gutter : 0);
+            table.rows[row].gutter = std::max(table.rows[row].gutter, above * stage.scale);
             Track& across = table.columns[column];
             across.include(extent.first.column, extent.end.column);
             const std::int64_t greatest =
@@ -207,6 +208,19 @@ Box Placement::visible() const {
     return overlap(layer->shades.extent(),
                    {spot_at({frame.left - 1, frame.top - 1}),
                     spot_at({frame.right + 1, frame.bottom + 1}) + Cell{1, 1}});
+}
+
+std::vector<SliceBox> Placement::visible_slices() const {
+    const Mosaic& mosaic = layer->mosaic;
+    const double across = static_cast<double>(mosaic.stride.column) * x.spot_pixels;
+    const double down = static_cast<double>(mosaic.stride.row) * y.spot_pixels;
+    if (mosaic.count > mosaic.per_row && down < smallest_distinct_slice) return {};
+    if (mosaic.per_row > 1 && across < smallest_distinct_slice) return {};
+    return mosaic.sites_in(visible());
+}
+
+Rect Placement::rect_on(std::int64_t slice, const Box& sites) const {
+    return rect_of(shifted(sites, layer->mosaic.offset_of(slice)));
 }
 
 std::vector<Placement> arrange(const Stage& stage, Camera& camera) {

@@ -40,7 +40,15 @@ struct Placement {
     /// On whole pixels. Edges far outside the frame are drawn in, to keep them in range.
     [[nodiscard]] Rect rect_of(const Box& box) const;
     [[nodiscard]] Box visible() const;
+    /// What is in view of each slice. Nothing if slices are too small to tell apart.
+    [[nodiscard]] std::vector<SliceBox> visible_slices() const;
+    /// The same as rect_of(), for the sites of a slice.
+    [[nodiscard]] Rect rect_on(std::int64_t slice, const Box& sites) const;
 };
+
+/// The room above a heatmap for its name and its ticks, and for the names of its slices, at
+/// scale 1.
+inline constexpr float title_gutter = 46, slice_name_gutter = 16;
 
 /// A scene in a rectangle of a surface.
 struct Stage {

@@ -16,6 +16,11 @@ constexpr Cell operator*(Cell a, std::int64_t times) { return {a.row * times, a.
 
 namespace gridlens::viz {
 
+/// Rounded down, also below zero.
+constexpr std::int64_t floor_div(std::int64_t value, std::int64_t divisor) {
+    return value / divisor - (value % divisor < 0 ? 1 : 0);
+}
+
 constexpr Cell transposed(Cell cell) { return {cell.column, cell.row}; }
 
 /// From `first` up to, but not including, `end`.
@@ -27,6 +32,7 @@ struct Box {
 
     [[nodiscard]] std::int64_t rows() const { return end.row - first.row; }
     [[nodiscard]] std::int64_t columns() const { return end.column - first.column; }
+    [[nodiscard]] Cell size() const { return end - first; }
     [[nodiscard]] bool empty() const { return rows() <= 0 || columns() <= 0; }
 
     [[nodiscard]] bool contains(Cell cell) const {
@@ -36,6 +42,8 @@ struct Box {
 };
 
 constexpr Box box_of(Cell cell) { return {cell, cell + Cell{1, 1}}; }
+constexpr Box shifted(const Box& box, Cell by) { return {box.first + by, box.end + by}; }
+constexpr Box transposed(const Box& box) { return {transposed(box.first), transposed(box.end)}; }
 
 constexpr Box overlap(const Box& a, const Box& b) {
     return {{std::max(a.first.row, b.first.row), std::max(a.first.column, b.first.column)},

@@ -61,15 +61,23 @@ void draw_borders(Painter& painter, const Placement& placement) {
     const double across =
         static_cast<double>(layer.borders.spacing.column) * placement.x.spot_pixels;
     const double down = static_cast<double>(layer.borders.spacing.row) * placement.y.spot_pixels;
-    if (layer.borders.edges && std::min(across, down) >= smallest_bordered_block * painter.scale())
-        for (const Box& edge : layer.borders.edges(placement.visible())) {
-            const Rect line = placement.rect_of(edge);
+    const bool bordered =
+        layer.borders.edges && std::min(across, down) >= smallest_bordered_block * painter.scale();
+    const Box tile = layer.mosaic.count > 1 ? layer.mosaic.tile : layer.shades.extent();
+    for (const SliceBox& visible : placement.visible_slices()) {
+        for (const Box& edge : bordered ? layer.borders.edges(visible) : std::vector<Box>()) {
+            // An edge beyond the tile would lie on another slice.
+            const Box part = overlap(edge, tile);
+            if (part.rows() < 0 || part.columns() < 0) continue;
+            const Rect line = placement.rect_on(visible.slice, part);
             fill_within(painter, {line.left, line.top, line.right + width, line.bottom + width},
                         clip, palette.ink.faded(170));
         }
-    const Rect matrix = placement.rect_of(layer.matrix);
-    if (layer.matrix.empty() || layer.matrix == layer.shades.extent()) return;
-    draw_frame(painter, matrix.grown(width), clip, 2 * width, palette.ink);
+        const bool is_slice = visible.slice >= 0 && visible.slice < layer.slicing.count();
+        if (is_slice && !layer.matrix.empty() && layer.matrix != tile)
+            draw_frame(painter, placement.rect_on(visible.slice, layer.matrix).grown(width), clip,
+                       2 * width, palette.ink);
+    }
 }
 
 struct Figure {
@@ -85,7 +93,8 @@ std::vector<Figure> figures_of(const Placement& placement, int characters, bool 
     std::int64_t left_out = 0;
     for (Cell spot = visible.first; spot.row < visible.end.row; ++spot.row)
         for (spot.column = visible.first.column; spot.column < visible.end.column; ++spot.column) {
-            const std::optional<Label> label = placement.layer->label(spot);
+            const std::optional<Site> site = placement.layer->mosaic.site_at(spot);
+            const std::optional<Label> label = site ? placement.layer->label(*site) : std::nullopt;
             if (!label) continue;
             Figure figure{spot, number_within(label->value, characters)};
             if (two_lines && label->instead_of)
@@ -127,86 +136,21 @@ void draw_labels(Painter& painter, const Placement& placement) {
     }
 }
 
-/// A step between ticks that leaves `least` pixels, and falls on block borders if there are any.
-std::int64_t tick_step(const Axis& axis, double least, std::int64_t block) {
-    const auto roomy = [&](std::int64_t step) {
-        return static_cast<double>(step) * axis.spot_pixels >= least;
-    };
-    std::int64_t step = block > 1 && !roomy(1) && !roomy(block / 4) ? block : 1;
-    while (!roomy(step)) step *= 2;
-    return step;
-}
-
-void draw_ticks(Painter& painter, const Placement& placement) {
-    const Layer& layer = *placement.layer;
-    const Rect& frame = placement.frame;
-    const Font font{Face::mono, std::round(13 * painter.scale())};
-    const Color ink = painter.palette().quiet_ink;
-    const float gap = 4 * painter.scale();
-    const Box visible = placement.visible();
-    const auto name_of = [](const std::vector<std::int64_t>& numbers, std::int64_t index) {
-        return std::to_string(numbers.empty() ? index : numbers[static_cast<std::size_t>(index)]);
-    };
-    const auto centre = [](const Axis& axis, std::int64_t index) {
-        return static_cast<float>(axis.pixel_of(index) + axis.spot_pixels / 2);
-    };
-    if (visible.empty()) return;
-
-    const float widest =
-        painter.width_of(name_of(layer.column_numbers, visible.end.column - 1), font);
-    std::int64_t step = tick_step(placement.x, widest + 4 * gap, layer.borders.spacing.column);
-    for (auto column = visible.first.column / step * step; column < visible.end.column;
-         column += step) {
-        const float x = centre(placement.x, column);
-        if (x < frame.left - 1 || x > frame.right) continue;
-        const std::string name = name_of(layer.column_numbers, column);
-        painter.text(
-            {std::round(x - painter.width_of(name, font) / 2), frame.top - font.height - gap / 2},
-            name, font, ink);
-    }
-    step = tick_step(placement.y, font.height + 2 * gap, layer.borders.spacing.row);
-    for (auto row = visible.first.row / step * step; row < visible.end.row; row += step) {
-        const float y = centre(placement.y, row);
-        if (y < frame.top - 1 || y > frame.bottom) continue;
-        const std::string name = name_of(layer.row_numbers, row);
-        painter.text({std::round(frame.left - gap - painter.width_of(name, font)),
-                      std::round(y - font.height / 2)},
-                     name, font, ink);
-    }
-}
-
-void draw_title(Painter& painter, const Placement& placement) {
-    const Layer& layer = *placement.layer;
-    const float scale = painter.scale();
-    const Font bold{Face::bold, std::round(19 * scale)};
-    const Font plain{Face::text, std::round(16 * scale)};
-    const Point at{placement.frame.left, std::round(placement.frame.top - 36 * scale)};
-    painter.text(at, layer.name, bold, painter.palette().ink);
-    const float indent = std::round(painter.width_of(layer.name, bold) + 7 * scale);
-    // Clauses are dropped from the end until the rest fits.
-    std::string_view subtitle = layer.subtitle;
-    while (!subtitle.empty() &&
-           indent + painter.width_of(subtitle, plain) > placement.title_width) {
-        const std::size_t clause = subtitle.rfind(", ");
-        subtitle = subtitle.substr(0, clause == std::string_view::npos ? 0 : clause);
-    }
-    painter.text({at.x + indent, at.y + std::round(2.4F * scale)}, subtitle, plain,
-                 painter.palette().quiet_ink);
-}
-
 void draw_highlight(Painter& painter, const Placement& placement, const Highlight& highlight) {
     const float least = 4 * painter.scale();
-    const bool shows_launch = static_cast<bool>(placement.layer->borders.edges);
-    Box visible = placement.visible();
-    if (shows_launch && !highlight.of_threads) visible = overlap(visible, placement.layer->matrix);
-    for (Box box : highlight.cells) {
-        if (placement.layer->transposed) box = {transposed(box.first), transposed(box.end)};
-        box = overlap(box, visible);
-        if (box.empty()) continue;
-        Rect rect = placement.rect_of(box);
-        rect.right = std::max(rect.right, rect.left + least);
-        rect.bottom = std::max(rect.bottom, rect.top + least);
-        draw_emphasis(painter, highlight.emphasis, rect, placement.frame.grown(least));
+    const Layer& layer = *placement.layer;
+    const Box visible = placement.visible();
+    for (SliceBox cells : highlight.cells) {
+        // Around the matrix, a layer with the launch has threads, and not padding.
+        if (layer.borders.edges && !highlight.of_threads)
+            cells.box = overlap(cells.box, layer.matrix);
+        for (const Box& spots : layer.spots_of(cells)) {
+            if (overlap(spots, visible).empty()) continue;
+            Rect rect = placement.rect_of(overlap(spots, visible));
+            rect.right = std::max(rect.right, rect.left + least);
+            rect.bottom = std::max(rect.bottom, rect.top + least);
+            draw_emphasis(painter, highlight.emphasis, rect, placement.frame.grown(least));
+        }
     }
 }
 
@@ -263,8 +207,7 @@ void draw_map(Painter& painter, const Placement& placement, std::span<const High
     for (const Highlight& highlight : highlights)
         if (highlight.shows_on(*placement.layer)) draw_highlight(painter, placement, highlight);
     draw_labels(painter, placement);
-    draw_ticks(painter, placement);
-    draw_title(painter, placement);
+    draw_lettering(painter, placement);
 }
 
 } // namespace gridlens::viz

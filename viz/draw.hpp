@@ -10,6 +10,9 @@ namespace gridlens::viz {
 /// One heatmap with its name, axes, borders, numbers, and those highlights that are meant for it.
 void draw_map(Painter& painter, const Placement& placement, std::span<const Highlight> highlights);
 
+/// The part of draw_map() that writes the name, the ticks and the names of the slices.
+void draw_lettering(Painter& painter, const Placement& placement);
+
 /// Marks `rect` as cells of that emphasis are marked, within `clip`.
 void draw_emphasis(Painter& painter, Emphasis emphasis, const Rect& rect, const Rect& clip);
 

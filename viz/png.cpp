@@ -13,6 +13,7 @@ constexpr Font heading_font{Face::bold, 34};
 constexpr Font section_font{Face::bold, 26};
 constexpr Font summary_font{Face::text, 22};
 constexpr std::size_t most_caption_lines = 8;
+constexpr std::int64_t most_slices_on_a_sheet = 64;
 
 std::vector<std::string_view> wrapped(Painter& painter, std::string_view text, Font font,
                                       float width) {
@@ -94,7 +95,10 @@ std::string exhibits_png(std::span<const Exhibit> exhibits, const Caption& capti
 
 std::string heatmaps_png(const Launch& launch, const Trace& trace, const Report& report,
                          const Caption& caption) {
-    const SharedSubject subject = make_subject(launch, trace, report);
+    SharedSubject subject = make_subject(launch, trace, report);
+    if (!subject->troubled.empty() &&
+        subject->slicings[*subject->stepped].count() > most_slices_on_a_sheet)
+        subject = at_slice(subject, subject->troubled.front());
     const Scene coverage = coverage_scene(subject);
     const Scene result = result_scene(subject);
     const Scene memory = memory_scene(subject);

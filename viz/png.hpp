@@ -16,6 +16,7 @@ struct Caption {
 };
 
 /// The bytes of a PNG file with coverage, result and memory, each with its axes and legend.
+/// Slices stand side by side, unless there are very many and one has a finding to show.
 std::string heatmaps_png(const Launch& launch, const Trace& trace, const Report& report,
                          const Caption& caption);
 

@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "viz/layers.hpp"
 #include "viz/views.hpp"
 
 namespace gridlens::viz {
@@ -8,51 +9,60 @@ namespace {
 /// The ramp spans relative errors from 10^-decades to 1.
 constexpr double error_decades = 4;
 
-double value_at(const Subject& subject, Cell cell) {
-    return load_element(subject.matrix.type, subject.trace.buffers[*subject.output].content.span(),
-                        subject.matrix.element_at(cell));
+std::size_t number_at(const Subject& subject, std::size_t buffer, Site site) {
+    return subject.launch.buffers[buffer].layout.number_of(subject.slicings[buffer].cell_at(site));
 }
 
-Shade result_shade(const Subject& subject, const CellResults& cells, Cell cell) {
-    const auto index = static_cast<std::size_t>(cell.row * subject.matrix.columns() + cell.column);
-    if (!cells.raced.empty() && cells.raced[index] != 0) return Shade::raced;
-    switch (cells.states[index]) {
+Shade result_shade(const Subject& subject, const CellResults& cells, Site site) {
+    const std::size_t number = number_at(subject, cells.buffer, site);
+    if (!cells.raced.empty() && cells.raced[number] != 0) return Shade::raced;
+    switch (cells.states[number]) {
     case CellState::right: return Shade::good;
     case CellState::unwritten: return Shade::missing;
     case CellState::unchecked: return Shade::unchecked;
     case CellState::wrong: break;
     }
-    const auto expected = static_cast<double>(cells.expected[index]);
-    const double error = std::abs((value_at(subject, cell) - expected) / expected);
+    const Number value = load_number(subject.launch.buffers[cells.buffer].layout.type,
+                                     subject.trace.buffers[cells.buffer].content.span(),
+                                     subject.element_at(cells.buffer, site));
+    const Number expected = cells.expected[number];
+    const auto error = static_cast<double>(std::abs((value - expected) / expected));
     return ramp_shade(Shade::first_error, 1 + std::log10(error) / error_decades);
 }
 
-std::optional<Label> result_label(const Subject& subject, Cell cell) {
-    const CellResults& cells = *subject.report.cells();
-    const auto index = static_cast<std::size_t>(cell.row * subject.matrix.columns() + cell.column);
-    const bool starts_as_junk = !subject.launch.buffers[cells.buffer].uninitialized.empty();
-    if (cells.states[index] == CellState::unwritten && starts_as_junk) return std::nullopt;
-    Label label{value_at(subject, cell)};
-    if (cells.states[index] == CellState::wrong)
-        label.instead_of = static_cast<double>(cells.expected[index]);
-    return label;
+void show_judgement(Layer& layer, const SharedSubject& subject, const CellResults& cells) {
+    layer.shades =
+        layer.mosaic.shaded([&](Site site) { return result_shade(*subject, cells, site); });
+    layer.label = [subject, &cells, of_value = layer.label](Site site) {
+        std::optional<Label> label = of_value(site);
+        const std::size_t number = number_at(*subject, cells.buffer, site);
+        if (label && cells.states[number] == CellState::wrong)
+            label->instead_of = static_cast<double>(cells.expected[number]);
+        return label;
+    };
+}
+
+/// A launch that does a part of a host function's work is held to nothing, and lacks nothing.
+bool is_intermediate(const Subject& subject) {
+    const Report& report = subject.report;
+    return report.cells() && report.cells()->expected.empty() && report.unjudged.empty() &&
+           !report.waived && !subject.trace.cut_short;
 }
 
 } // namespace
 
 Scene result_scene(const SharedSubject& subject) {
     if (!subject->output) return {.title = "Result", .axes = "This launch has no output."};
-    Layer layer = matrix_layer(subject, *subject->output);
-    if (const CellResults* cells = subject->report.cells()) {
-        layer.shades = Pyramid::of(layer.matrix,
-                                   [&](Cell cell) { return result_shade(*subject, *cells, cell); });
-        layer.label = [subject](Cell cell) { return result_label(*subject, cell); };
-    } else {
-        layer.shades = Pyramid::of(layer.matrix, [](Cell) { return Shade::unchecked; });
+    Scene scene = scene_around(subject, "Result", matrix_layer(subject, *subject->output));
+    std::int64_t wrong = 0;
+    for (Layer& layer : scene.layers) {
+        if (const CellResults* cells = subject->report.cells_of(layer.buffer))
+            show_judgement(layer, subject, *cells);
+        else if (layer.role == Role::main)
+            layer.shades = layer.mosaic.shaded([](Site) { return Shade::unchecked; });
+        wrong += layer.shades.count(Shade::first_error, ramp_steps);
     }
-    const std::int64_t wrong = layer.shades.count(Shade::first_error, ramp_steps);
 
-    Scene scene = scene_around(subject, "Result", std::move(layer));
     explain_shade(scene, Shade::good, "right");
     if (wrong > 0)
         scene.legend.push_back({.text = "wrong: " + count_text(wrong) + ", off by",
@@ -60,11 +70,11 @@ Scene result_scene(const SharedSubject& subject) {
                                 .shade = Shade::first_error,
                                 .low = "0.01%",
                                 .high = "100%"});
-    explain_shade(scene, Shade::missing, "never written");
+    explain_shade(scene, Shade::missing, missed_words(*subject));
     explain_shade(scene, Shade::raced, "decided by a race");
-    explain_shade(scene, Shade::unchecked, "not checked");
-    explain_shade(scene, Shade::read, "input read");
-    explain_shade(scene, Shade::untouched, "not read");
+    explain_shade(scene, Shade::unchecked,
+                  is_intermediate(*subject) ? "on the way to the result" : "not checked");
+    explain_surroundings(scene, *subject);
     return scene;
 }
 

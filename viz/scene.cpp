@@ -6,25 +6,11 @@
 
 namespace gridlens::viz {
 
-std::vector<Box> boxes_of(std::vector<Cell> cells) {
-    std::ranges::sort(cells);
-    std::vector<Box> runs;
-    for (const Cell cell : cells) {
-        if (!runs.empty() && runs.back().first.row == cell.row &&
-            runs.back().end.column >= cell.column)
-            runs.back().end.column = cell.column + 1;
-        else
-            runs.push_back(box_of(cell));
-    }
-    std::vector<Box> boxes;
-    for (const Box& run : runs) {
-        if (!boxes.empty() && boxes.back().end == Cell{run.first.row, run.end.column} &&
-            boxes.back().first.column == run.first.column)
-            boxes.back().end = run.end;
-        else
-            boxes.push_back(run);
-    }
-    return boxes;
+std::vector<Box> Layer::spots_of(const SliceBox& cells) const {
+    std::vector<Box> spots;
+    for (const SliceBox& sites : relocate ? relocate(cells) : std::vector{cells})
+        if (const Box box = mosaic.spots_of(sites); !box.empty()) spots.push_back(box);
+    return spots;
 }
 
 void explain_shade(Scene& scene, Shade shade, const std::string& text) {

@@ -1,5 +1,6 @@
 // What a view shows, as plain data that knows nothing of pixels: heatmaps and their legend.
-// A spot is one square of a heatmap. It may be a cell, an element of padding or a thread.
+// A spot is one square of a heatmap. It may be a cell, an element of padding or a thread, or lie in
+// the gap between two slices.
 #pragma once
 
 #include <functional>
@@ -8,7 +9,7 @@
 #include <vector>
 
 #include "kernels/recorder/records.hpp"
-#include "viz/pyramid.hpp"
+#include "viz/mosaic.hpp"
 
 namespace gridlens::viz {
 
@@ -28,10 +29,11 @@ struct Label {
     std::optional<double> instead_of; ///< shown below it, where there is room
 };
 
-/// Lines between spots, each an empty box. They are left out when they would lie too close.
+/// Lines between the sites of a slice, each an empty box. They are left out when they would lie too
+/// close.
 struct Borders {
     Cell spacing;
-    std::function<std::vector<Box>(const Box& visible)> edges;
+    std::function<std::vector<Box>(const SliceBox& visible)> edges;
 };
 
 /// Where a heatmap stands in the picture of a product.
@@ -43,15 +45,24 @@ struct Layer {
     std::string subtitle;
     Role role = Role::other;
     std::optional<std::size_t> buffer; ///< the buffer whose cells the spots are
-    bool transposed = false;           ///< a spot's row is a cell's column
-    Pyramid shades;
-    Box matrix; ///< gets a frame, where other spots surround it
+    Slicing slicing;                   ///< names the slices
+    Mosaic mosaic;
+    Pyramid shades; ///< by spot
+    Box matrix;     ///< of each slice; gets a frame, where other spots surround it
     Borders borders;
-    std::function<std::optional<Label>(Cell)> label;
-    std::function<Tip(Cell)> tip;
-    std::function<ThreadId(Cell)> thread_at;
+    std::function<std::optional<Label>(Site)> label;
+    std::function<Tip(Site)> tip;
+    std::function<ThreadId(Site)> thread_at;
+    /// Nothing where a thread overhangs.
+    std::function<std::optional<Cell>(Site)> cell_at;
+    /// Where cells are, for a layer that does not show them as the subject slices them.
+    std::function<std::vector<SliceBox>(SliceBox)> relocate;
     /// What the axes call each row and column, if not its index.
     std::vector<std::int64_t> row_numbers, column_numbers;
+
+    [[nodiscard]] bool shows_one_slice() const { return slicing.is_tensor() && mosaic.count == 1; }
+    /// The spots of those among `cells` that it shows.
+    [[nodiscard]] std::vector<Box> spots_of(const SliceBox& cells) const;
 };
 
 /// How cells that belong to the selection are marked.
@@ -60,16 +71,13 @@ enum class Emphasis : std::uint8_t { selected, related, earlier, read, misread, 
 struct Highlight {
     std::string layer;
     Emphasis emphasis = Emphasis::selected;
-    std::vector<Box> cells;
+    std::vector<SliceBox> cells; ///< as the subject slices their buffer
     bool of_threads = false; ///< the boxes are threads, so only a layer with the launch shows them
 
     [[nodiscard]] bool shows_on(const Layer& target) const {
         return target.name == layer && !cells.empty() && (!of_threads || target.borders.edges);
     }
 };
-
-/// Cells as the fewest runs along rows, and those stacked where they match.
-std::vector<Box> boxes_of(std::vector<Cell> cells);
 
 struct LegendEntry {
     enum class Sample : std::uint8_t { swatch, ramp, categories, border, emphasis };

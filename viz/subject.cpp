@@ -1,6 +1,6 @@
 #include "viz/subject.hpp"
 
-#include <fmt/format.h>
+#include <set>
 
 namespace gridlens::viz {
 namespace {
@@ -13,29 +13,66 @@ std::optional<std::size_t> output_of(const Subject& subject) {
     return std::nullopt;
 }
 
-Layer input_layer(const SharedSubject& subject, std::size_t buffer) {
-    Layer layer = matrix_layer(subject, buffer);
-    const Layout& layout = subject->launch.buffers[buffer].layout;
-    const BufferTrace& trace = subject->trace.buffers[buffer];
-    layer.shades = Pyramid::of(layer.matrix, [&](Cell cell) {
-        return marks_at(layout, trace, layout.element_at(cell)) != 0 ? Shade::read
-                                                                     : Shade::untouched;
-    });
-    return layer;
+std::optional<std::size_t> stepped_of(const Subject& subject) {
+    if (subject.slicing().is_tensor()) return subject.output;
+    for (const std::size_t buffer : shown_buffers(subject))
+        if (subject.slicings[buffer].is_tensor()) return buffer;
+    return std::nullopt;
+}
+
+bool blames_unwritten(const Report& report) {
+    return std::ranges::count(report.findings, FindingKind::unwritten, &Finding::kind) > 0;
+}
+
+std::vector<std::int64_t> troubled_slices(const Subject& subject) {
+    std::set<std::int64_t> slices;
+    const auto add = [&](std::size_t buffer, Cell cell) {
+        const Slicing& slicing = subject.slicings[buffer];
+        slices.insert(std::clamp(slicing.site_of(cell).slice, {0}, slicing.count() - 1));
+    };
+    const bool unwritten_is_bad = blames_unwritten(subject.report);
+    for (const CellResults& cells : subject.report.results) {
+        if (!subject.follows(cells.buffer) || !subject.report.failed()) continue;
+        for (std::size_t number = 0; number < cells.states.size(); ++number)
+            if (cells.states[number] == CellState::wrong ||
+                (cells.states[number] == CellState::unwritten && unwritten_is_bad) ||
+                (!cells.raced.empty() && cells.raced[number] != 0))
+                add(cells.buffer,
+                    subject.launch.buffers[cells.buffer].layout.cell_numbered(number));
+    }
+    for (const Finding& finding : subject.report.findings)
+        for (const Example& example : finding.examples)
+            if (example.cell && finding.buffer && *finding.buffer < subject.slicings.size() &&
+                subject.follows(*finding.buffer))
+                add(*finding.buffer, *example.cell);
+    return {slices.begin(), slices.end()};
 }
 
 } // namespace
 
+const Slicing& Subject::slicing() const {
+    static const Slicing none;
+    return output ? slicings[*output] : none;
+}
+
 SharedSubject make_subject(Launch launch, Trace trace, Report report) {
     Subject subject{std::move(launch), std::move(trace), std::move(report)};
     subject.output = output_of(subject);
-    subject.map = conventional_map(subject.launch);
-    if (subject.output) {
-        subject.matrix = subject.launch.buffers[*subject.output].layout;
-        subject.map = fit_thread_map(subject.launch, subject.trace, subject.report.coordinates,
-                                     *subject.output);
-    }
+    subject.slicings = slicings_of(subject.launch.buffers);
+    subject.map = subject.output
+                      ? fit_launch_map(subject.launch, subject.trace, subject.report.coordinates,
+                                       *subject.output, subject.slicing())
+                      : LaunchMap{conventional_map(subject.launch)};
+    subject.stepped = stepped_of(subject);
+    subject.troubled = troubled_slices(subject);
     return std::make_shared<const Subject>(std::move(subject));
+}
+
+SharedSubject at_slice(const SharedSubject& subject, std::int64_t slice) {
+    if (!subject->stepped) return subject;
+    Subject narrowed = *subject;
+    narrowed.slice = std::clamp(slice, {0}, subject->slicings[*subject->stepped].count() - 1);
+    return std::make_shared<const Subject>(std::move(narrowed));
 }
 
 std::vector<std::size_t> shown_buffers(const Subject& subject) {
@@ -45,99 +82,29 @@ std::vector<std::size_t> shown_buffers(const Subject& subject) {
     return shown;
 }
 
-Role role_of(const Subject& subject, std::size_t buffer) {
-    if (buffer == subject.output) return Role::main;
-    std::vector<std::size_t> inputs;
-    for (const std::size_t other : shown_buffers(subject))
-        if (other != subject.output) inputs.push_back(other);
-    inputs.resize(2, subject.launch.buffers.size());
-    const auto lines_up = [&](std::size_t left, std::size_t above) {
-        const auto& buffers = subject.launch.buffers;
-        return (left < buffers.size() && buffers[left].layout.rows() == subject.matrix.rows()) +
-               (above < buffers.size() &&
-                buffers[above].layout.columns() == subject.matrix.columns());
-    };
-    if (lines_up(inputs[1], inputs[0]) > lines_up(inputs[0], inputs[1]))
-        std::swap(inputs[0], inputs[1]);
-    if (buffer == inputs[0]) return Role::left;
-    return buffer == inputs[1] ? Role::above : Role::other;
-}
-
-ThreadId writer_of(const Subject& subject, std::size_t buffer, Cell cell) {
-    const Layout& layout = subject.launch.buffers[buffer].layout;
+ThreadId writer_of(const Subject& subject, std::size_t buffer, Site site) {
     const SharedArray<ThreadId>& writers = subject.trace.buffers[buffer].lowest_writer;
-    if (writers.empty() || !layout.contains(cell)) return no_thread;
-    return writers[static_cast<std::size_t>(layout.element_at(cell))];
+    if (writers.empty() || !subject.slicings[buffer].matrix().contains(site.at)) return no_thread;
+    return writers[static_cast<std::size_t>(subject.element_at(buffer, site))];
 }
 
-Layer matrix_layer(const SharedSubject& subject, std::size_t buffer) {
-    const Layout& layout = subject->launch.buffers[buffer].layout;
-    Layer layer;
-    layer.name = subject->launch.buffers[buffer].name;
-    layer.subtitle = layout.rank() == 1 ? fmt::format("{}", layout.columns())
-                                        : fmt::format("{} × {}", layout.rows(), layout.columns());
-    layer.role = role_of(*subject, buffer);
-    layer.buffer = buffer;
-    layer.matrix = {{}, {layout.rows(), layout.columns()}};
-    layer.label = [subject, buffer, layout](Cell cell) -> std::optional<Label> {
-        if (!layout.contains(cell)) return std::nullopt;
-        return Label{load_element(layout.type, subject->trace.buffers[buffer].content.span(),
-                                  layout.element_at(cell))};
-    };
-    layer.tip = [subject, buffer, layout](Cell cell) {
-        return element_tip(*subject, buffer, layout.element_at(cell));
-    };
-    layer.thread_at = [subject, buffer](Cell cell) { return writer_of(*subject, buffer, cell); };
-    return layer;
+bool is_missed(const Subject& subject, std::size_t buffer, Cell cell) {
+    const CellResults* cells = subject.report.cells_of(buffer);
+    if (cells == nullptr) return buffer == subject.launch.output;
+    return cells->states[subject.launch.buffers[buffer].layout.number_of(cell)] ==
+           CellState::unwritten;
 }
 
-Box launch_canvas(const Subject& subject, const ThreadMap& map) {
-    // A wild launch must not shrink the matrix to nothing, nor cost much more memory than it.
-    const Cell size{subject.matrix.rows(), subject.matrix.columns()};
-    const auto reach = [](std::int64_t extent) {
-        return std::max(extent + extent / 4, std::min<std::int64_t>(4 * extent + 64, 1024));
-    };
-    const Box limit = subject.output ? Box{{-64, -64}, {reach(size.row), reach(size.column)}}
-                                     : Box{{}, {4096, 4096}};
-    const Box launch = overlap(map.extent(), limit);
-    return launch.empty() ? Box{{}, size} : hull({{}, size}, launch);
+std::string missed_words(const Subject& subject) {
+    return blames_unwritten(subject.report) || subject.trace.refusal || subject.trace.cut_short
+               ? "never written"
+               : "not written by this launch";
 }
 
-std::string launch_layer_name(const Subject& subject) {
-    return subject.output ? subject.launch.buffers[*subject.output].name : "Threads";
-}
-
-Layer launch_layer(const SharedSubject& subject) {
-    Layer layer = subject->output ? matrix_layer(subject, *subject->output)
-                                  : Layer{.name = launch_layer_name(*subject), .role = Role::main};
-    const Box launch = subject->map.extent();
-    if (overlap(launch, launch_canvas(*subject, subject->map)) != launch)
-        layer.subtitle +=
-            fmt::format(", the launch goes on to {} × {}", launch.end.row, launch.end.column);
-    layer.label = nullptr;
-    layer.borders = {subject->map.block_size(),
-                     [subject](const Box& visible) { return subject->map.block_edges(visible); }};
-    layer.thread_at = [subject](Cell spot) {
-        if (subject->trace.refusal) return no_thread;
-        const ThreadId writer =
-            subject->output ? writer_of(*subject, *subject->output, spot) : no_thread;
-        return writer != no_thread ? writer : subject->map.thread_at(spot);
-    };
-    layer.tip = [subject, thread_at = layer.thread_at](Cell spot) {
-        if (subject->matrix.contains(spot))
-            return element_tip(*subject, *subject->output, subject->matrix.element_at(spot));
-        const ThreadId thread = thread_at(spot);
-        return thread == no_thread ? Tip{} : thread_tip(*subject, thread);
-    };
-    return layer;
-}
-
-Scene scene_around(const SharedSubject& subject, std::string title, Layer main) {
-    Scene scene{.title = std::move(title)};
-    scene.layers.push_back(std::move(main));
-    for (const std::size_t buffer : shown_buffers(*subject))
-        if (buffer != subject->output) scene.layers.push_back(input_layer(subject, buffer));
-    return scene;
+bool holds_junk(const Subject& subject, std::size_t buffer, std::int64_t element) {
+    const SharedArray<std::uint32_t>& writes = subject.trace.buffers[buffer].writes;
+    return subject.launch.buffers[buffer].is_uninitialized(element) &&
+           (writes.empty() || writes[static_cast<std::size_t>(element)] == 0);
 }
 
 } // namespace gridlens::viz

@@ -1,21 +1,37 @@
-// The run that the views draw, and the layers and tips that several of them share.
+// The run that the views draw, and what they all need to know of it.
 #pragma once
 
 #include <memory>
 #include <optional>
 
+#include "viz/launch_map.hpp"
 #include "viz/scene.hpp"
-#include "viz/thread_map.hpp"
 
 namespace gridlens::viz {
 
 struct Subject {
-    Launch launch;
+    Launch launch; ///< with no kernel, it only holds the buffers that host code left
     Trace trace;
     Report report;
-    std::optional<std::size_t> output; ///< the formula's, or else the first buffer stored to
-    Layout matrix;                     ///< the output's layout; no cells if there is none
-    ThreadMap map;
+    std::optional<std::size_t> output; ///< the shown result, or else the first buffer stored to
+    std::vector<Slicing> slicings;     ///< by buffer
+    LaunchMap map;
+
+    /// The tensor whose slices can be stepped through: the output, or else the first.
+    std::optional<std::size_t> stepped;
+    std::vector<std::int64_t> troubled; ///< its slices that have a finding, in order
+    std::optional<std::int64_t> slice;  ///< the one that is shown; unset for all, side by side
+
+    [[nodiscard]] bool is_launch() const { return !launch.kernel.empty(); }
+    /// The output's, with no cells if there is none.
+    [[nodiscard]] const Slicing& slicing() const;
+    /// Whether the buffer has the slices that the stepped one has, and so goes along with it.
+    [[nodiscard]] bool follows(std::size_t buffer) const {
+        return stepped && slicings[buffer].leading() == slicings[*stepped].leading();
+    }
+    [[nodiscard]] std::int64_t element_at(std::size_t buffer, Site site) const {
+        return launch.buffers[buffer].layout.element_at(slicings[buffer].cell_at(site));
+    }
 };
 
 /// Layers keep their subject alive, since tips and labels are made only when asked for.
@@ -23,28 +39,24 @@ using SharedSubject = std::shared_ptr<const Subject>;
 
 SharedSubject make_subject(Launch launch, Trace trace, Report report);
 
-/// Those with any cells. A whole program's launch has empty ones for memory that it cannot reach.
+/// The same run, of which one slice is shown: the nearest that it has.
+SharedSubject at_slice(const SharedSubject& subject, std::int64_t slice);
+
+/// Those with any cells. A launch of host code has empty ones for memory that it cannot reach.
 std::vector<std::size_t> shown_buffers(const Subject& subject);
 
-/// A buffer as the matrix that it stands for, with its values and tips but no shades yet.
-Layer matrix_layer(const SharedSubject& subject, std::size_t buffer);
+/// The lowest thread that stored to a site of a buffer, or no_thread.
+ThreadId writer_of(const Subject& subject, std::size_t buffer, Site site);
 
-/// The output with the launch around it, as far as that can be drawn.
-Box launch_canvas(const Subject& subject, const ThreadMap& map);
+/// Whether a cell that the launch did not write is missed. It is not if an earlier launch wrote it,
+/// or if the reference leaves it alone too.
+bool is_missed(const Subject& subject, std::size_t buffer, Cell cell);
 
-std::string launch_layer_name(const Subject& subject);
+/// What a legend calls the missed cells. Only a finding says that nothing else wrote them.
+std::string missed_words(const Subject& subject);
 
-/// The output under the launch's blocks, with tips for cells and threads but no shades yet.
-Layer launch_layer(const SharedSubject& subject);
-
-/// A scene of `main` in which the other buffers stand around it, shaded where they were read.
-Scene scene_around(const SharedSubject& subject, std::string title, Layer main);
-
-/// Left of the output or above it, for the two buffers that fit best there.
-Role role_of(const Subject& subject, std::size_t buffer);
-
-/// The lowest thread that stored to a cell of a buffer, or no_thread.
-ThreadId writer_of(const Subject& subject, std::size_t buffer, Cell cell);
+/// Whether an element still holds the junk that it started with.
+bool holds_junk(const Subject& subject, std::size_t buffer, std::int64_t element);
 
 /// For any element of a buffer, padding and what lies around it included.
 Tip element_tip(const Subject& subject, std::size_t buffer, std::int64_t element);

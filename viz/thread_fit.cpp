@@ -1,32 +1,11 @@
 // Fits a ThreadMap to a trace. The kernel may be wrong, so a step that would shear or fold the grid
 // is not believed: the usual one takes its place, and the cells then show the mistake.
-#include <functional>
-
 #include "viz/thread_map.hpp"
 
 namespace gridlens::viz {
 namespace {
 
 constexpr Cell one_across{0, 1};
-
-/// The cell that a thread is known to have worked on.
-using Anchors = std::function<std::optional<Cell>(std::int64_t)>;
-
-Anchors anchors_of(const Layout& layout, const Trace& trace, const OwnCoordinates& own,
-                   std::size_t output) {
-    return [&layout, &trace, own, output](std::int64_t thread) -> std::optional<Cell> {
-        const auto index = static_cast<std::size_t>(thread);
-        if (index >= trace.threads.size()) return std::nullopt;
-        const ThreadRecord& record = trace.threads[index];
-        if (record.stores == 0 || record.buffer != output) return std::nullopt;
-        const auto coordinate = [&](std::optional<std::size_t> variable, std::int64_t landed) {
-            const std::int64_t value = variable ? trace.variables[*variable].values[index] : landed;
-            return value > -(1 << 30) && value < (1 << 30) ? value : landed;
-        };
-        const Cell landed = layout.cell_at(record.element);
-        return Cell{coordinate(own.row, landed.row), coordinate(own.column, landed.column)};
-    };
-}
 
 Cell direction_of(Cell step) { return {step.row != 0 ? 1 : 0, step.column != 0 ? 1 : 0}; }
 Cell along(Cell direction, Cell size) {
@@ -75,7 +54,7 @@ Walk stacked(Walk walk, const Anchors& anchors) {
     return walk;
 }
 
-ThreadMap nested_map(const Launch& launch, const Trace& trace, const Anchors& anchors) {
+ThreadMap nested_map(const Launch& launch, const Anchors& anchors, bool tiled) {
     ThreadMap map = conventional_map(launch);
     map.origin = *anchors(0);
     const Anchors corners = [&](std::int64_t block) { return anchors(block * map.block_threads); };
@@ -94,7 +73,7 @@ ThreadMap nested_map(const Launch& launch, const Trace& trace, const Anchors& an
     if (seen.outer_step == Cell{} && crowded(map.threads.outer_step, seen.outer_count))
         map.threads.outer_step = {};
 
-    if (trace.threads[0].stores > 1) {
+    if (tiled) {
         const Cell steps = map.threads.inner_step + map.threads.outer_step;
         map.tile = {std::max<std::int64_t>(1, steps.row), std::max<std::int64_t>(1, steps.column)};
         // A thread need not store the first cell of its tile first.
@@ -139,10 +118,8 @@ ThreadMap likely_map(const Launch& launch, const Layout& layout) {
 
 } // namespace
 
-ThreadMap fit_thread_map(const Launch& launch, const Trace& trace, const OwnCoordinates& own,
-                         std::size_t output) {
-    const Layout& layout = launch.buffers[output].layout;
-    const Anchors anchors = anchors_of(layout, trace, own, output);
+ThreadMap fit_thread_map(const Launch& launch, const Layout& layout, const Anchors& anchors,
+                         bool tiled) {
     if (!anchors(0)) return likely_map(launch, layout);
 
     ThreadMap best = conventional_map(launch);
@@ -153,7 +130,7 @@ ThreadMap fit_thread_map(const Launch& launch, const Trace& trace, const OwnCoor
         best = map;
         best_agreement = share;
     };
-    consider(nested_map(launch, trace, anchors), best_agreement);
+    consider(nested_map(launch, anchors, tiled), best_agreement);
 
     const Cell step = step_to(anchors, 1);
     if (layout.rank() == 1 || step == Cell{}) return best;

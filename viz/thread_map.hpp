@@ -1,11 +1,12 @@
-// Where each thread of a launch stands over the output, the idle ones too. A trace only says where
+// Where each thread of a launch stands over a matrix, the idle ones too. A trace only says where
 // stores landed, so the rest of the grid is continued from the steps between neighbours.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <vector>
 
-#include "core/check/report.hpp"
+#include "core/trace/launch.hpp"
 #include "viz/box.hpp"
 
 namespace gridlens::viz {
@@ -56,9 +57,12 @@ struct ThreadMap {
 /// x across and y down, with z below y.
 ThreadMap conventional_map(const Launch& launch);
 
-/// The map that best fits the kernel's own row and column variables, or else its stores to
-/// `output`.
-ThreadMap fit_thread_map(const Launch& launch, const Trace& trace, const OwnCoordinates& own,
-                         std::size_t output);
+/// The cell that a thread is known to have worked on.
+using Anchors = std::function<std::optional<Cell>(std::int64_t thread)>;
+
+/// The map of the launch's grid and block that best fits the anchors. `tiled` says that a thread
+/// stores more than once.
+ThreadMap fit_thread_map(const Launch& launch, const Layout& layout, const Anchors& anchors,
+                         bool tiled);
 
 } // namespace gridlens::viz

@@ -1,6 +1,7 @@
 // The views that colour the launch by something that each thread has.
 #include <limits>
 
+#include "viz/layers.hpp"
 #include "viz/views.hpp"
 
 namespace gridlens::viz {
@@ -12,16 +13,16 @@ constexpr std::int64_t warp_lanes = 32;
 Scene owner_scene(const SharedSubject& subject, std::string title, LegendEntry entry,
                   auto number_of, auto shade_of) {
     Layer layer = launch_layer(subject);
-    const auto owner = [subject](Cell spot) {
-        return subject->output ? writer_of(*subject, *subject->output, spot) : no_thread;
+    const auto owner = [subject](Site site) {
+        return subject->output ? writer_of(*subject, *subject->output, site) : no_thread;
     };
-    layer.shades = Pyramid::of(launch_canvas(*subject, subject->map), [&](Cell spot) {
-        if (const ThreadId thread = owner(spot); thread != no_thread) return shade_of(thread);
-        if (subject->matrix.contains(spot)) return Shade::untouched;
-        return layer.thread_at(spot) == no_thread ? Shade::nothing : Shade::idle;
+    layer.shades = layer.mosaic.shaded([&](Site site) {
+        if (const ThreadId thread = owner(site); thread != no_thread) return shade_of(thread);
+        if (layer.matrix.contains(site.at)) return Shade::untouched;
+        return layer.thread_at(site) == no_thread ? Shade::nothing : Shade::idle;
     });
-    layer.label = [owner, number_of](Cell spot) -> std::optional<Label> {
-        const ThreadId thread = owner(spot);
+    layer.label = [owner, number_of](Site site) -> std::optional<Label> {
+        const ThreadId thread = owner(site);
         if (thread == no_thread) return std::nullopt;
         return Label{static_cast<double>(number_of(thread))};
     };
@@ -64,7 +65,7 @@ std::string reads_subtitle(const BufferTrace& trace) {
 } // namespace
 
 Scene block_owner_scene(const SharedSubject& subject) {
-    const std::int64_t threads = subject->map.block_threads;
+    const std::int64_t threads = subject->launch.block.count();
     return owner_scene(
         subject, "Owner by block",
         {.text = "one colour for each block", .sample = LegendEntry::Sample::categories},
@@ -76,7 +77,7 @@ Scene block_owner_scene(const SharedSubject& subject) {
 }
 
 Scene warp_owner_scene(const SharedSubject& subject) {
-    const std::int64_t threads = subject->map.block_threads;
+    const std::int64_t threads = subject->launch.block.count();
     const auto warp_of = [threads](ThreadId thread) { return thread % threads / warp_lanes; };
     return owner_scene(
         subject, "Owner by warp",
@@ -85,7 +86,7 @@ Scene warp_owner_scene(const SharedSubject& subject) {
 }
 
 Scene lane_owner_scene(const SharedSubject& subject) {
-    const std::int64_t threads = subject->map.block_threads;
+    const std::int64_t threads = subject->launch.block.count();
     const auto lane_of = [threads](ThreadId thread) { return thread % threads % warp_lanes; };
     return owner_scene(
         subject, "Owner by lane", amount_entry("lane", 0, warp_lanes - 1), lane_of,
@@ -97,27 +98,28 @@ Scene reads_scene(const SharedSubject& subject) {
     for (const BufferTrace& trace : subject->trace.buffers)
         for (const std::uint32_t reads : trace.reads) most = std::max(most, reads);
     // Against what a kernel without tiles would read, so that tiling shows as a paler picture.
-    const std::int64_t top =
-        std::max({std::int64_t{most}, subject->matrix.rows(), subject->matrix.columns()});
+    const Box& matrix = subject->slicing().matrix();
+    const std::int64_t top = std::max({std::int64_t{most}, matrix.rows(), matrix.columns()});
 
-    Scene scene{.title = "Reads per cell"};
+    std::vector<Layer> layers;
     for (const std::size_t buffer : shown_buffers(*subject)) {
-        const auto reads_at = [subject, buffer](Cell cell) -> std::int64_t {
+        const auto reads_at = [subject, buffer](Site site) -> std::int64_t {
             const SharedArray<std::uint32_t>& reads = subject->trace.buffers[buffer].reads;
-            const std::int64_t element = subject->launch.buffers[buffer].layout.element_at(cell);
+            const std::int64_t element = subject->element_at(buffer, site);
             return reads.empty() ? 0 : reads[static_cast<std::size_t>(element)];
         };
-        Layer& layer = scene.layers.emplace_back(matrix_layer(subject, buffer));
-        layer.shades = Pyramid::of(layer.matrix, [&](Cell cell) {
-            const std::int64_t reads = reads_at(cell);
+        Layer& layer = layers.emplace_back(matrix_layer(subject, buffer));
+        layer.shades = layer.mosaic.shaded([&](Site site) {
+            const std::int64_t reads = reads_at(site);
             return reads == 0 ? Shade::idle : amount_shade(reads, 1, top);
         });
-        layer.label = [reads_at](Cell cell) -> std::optional<Label> {
-            if (reads_at(cell) == 0) return std::nullopt;
-            return Label{static_cast<double>(reads_at(cell))};
+        layer.label = [reads_at](Site site) -> std::optional<Label> {
+            if (reads_at(site) == 0) return std::nullopt;
+            return Label{static_cast<double>(reads_at(site))};
         };
         layer.subtitle = reads_subtitle(subject->trace.buffers[buffer]);
     }
+    Scene scene = scene_of("Reads per cell", std::move(layers));
     scene.legend.push_back(amount_entry("reads of global memory", 1, top));
     explain_shade(scene, Shade::idle, "not read");
     return scene;
@@ -133,33 +135,32 @@ Scene variable_scene(const SharedSubject& subject, std::size_t variable) {
 
     // Every thread needs a spot of its own here, which the map over the output may not give.
     Subject spread = *subject;
-    if (!spread.map.one_to_one()) {
-        spread.map = conventional_map(spread.launch);
+    if (spread.map.slices == 0 || !spread.map.plane.one_to_one()) {
+        spread.map = {conventional_map(spread.launch)};
         spread.output.reset();
-        spread.matrix = {};
     }
     const auto shown = std::make_shared<const Subject>(std::move(spread));
-    const auto value_at = [shown, values = trace.values](Cell spot) -> std::optional<std::int64_t> {
-        const ThreadId thread = shown->map.thread_at(spot);
+    const auto value_at = [shown, values = trace.values](Site site) -> std::optional<std::int64_t> {
+        const ThreadId thread = shown->map.thread_at(site);
         return thread < values.size() ? std::optional(values[thread]) : std::nullopt;
     };
 
     Layer layer = launch_layer(shown);
-    layer.shades = Pyramid::of(launch_canvas(*shown, shown->map), [&](Cell spot) {
-        const std::optional<std::int64_t> value = value_at(spot);
-        if (!value) return shown->matrix.contains(spot) ? Shade::beyond : Shade::nothing;
+    layer.shades = layer.mosaic.shaded([&](Site site) {
+        const std::optional<std::int64_t> value = value_at(site);
+        if (!value) return layer.matrix.contains(site.at) ? Shade::beyond : Shade::nothing;
         return *value == unassigned ? Shade::idle : amount_shade(*value, low, high);
     });
-    layer.label = [value_at](Cell spot) -> std::optional<Label> {
-        const std::int64_t value = value_at(spot).value_or(unassigned);
+    layer.label = [value_at](Site site) -> std::optional<Label> {
+        const std::int64_t value = value_at(site).value_or(unassigned);
         if (value == unassigned) return std::nullopt;
         return Label{static_cast<double>(value)};
     };
-    layer.thread_at = [shown](Cell spot) { return shown->map.thread_at(spot); };
-    layer.tip = [shown, value_at, name = trace.name](Cell spot) {
-        const std::optional<std::int64_t> value = value_at(spot);
+    layer.thread_at = [shown](Site site) { return shown->map.thread_at(site); };
+    layer.tip = [shown, value_at, name = trace.name](Site site) {
+        const std::optional<std::int64_t> value = value_at(site);
         if (!value) return Tip{};
-        Tip tip = thread_tip(*shown, shown->map.thread_at(spot));
+        Tip tip = thread_tip(*shown, shown->map.thread_at(site));
         tip.facts.insert(tip.facts.begin(),
                          {name, *value == unassigned ? "no value yet" : std::to_string(*value)});
         return tip;

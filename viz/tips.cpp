@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "core/check/words.hpp"
 #include "viz/subject.hpp"
 
 namespace gridlens::viz {
@@ -19,9 +20,12 @@ std::string indices_of(const ThreadRecord& record, const Launch& launch) {
 
 std::string landing_of(const ThreadRecord& record, const Launch& launch) {
     if (record.stores == 0) return "nothing";
-    const Cell cell = launch.buffers[record.buffer].layout.cell_at(record.element);
-    return fmt::format("row {}, column {}: {}[{}]", cell.row, cell.column,
-                       launch.buffers[record.buffer].name, record.element);
+    const Buffer& buffer = launch.buffers[record.buffer];
+    const Cell cell = buffer.layout.cell_at(record.element);
+    if (buffer.layout.rank() > 2)
+        return fmt::format("{}, at index {}", cell_words(buffer, cell), record.element);
+    return fmt::format("row {}, column {}: {}[{}]", cell.row, cell.column, buffer.name,
+                       record.element);
 }
 
 void add_own_coordinates(Tip& tip, const Subject& subject, ThreadId thread) {
@@ -46,25 +50,27 @@ void add_writer(Tip& tip, const Subject& subject, std::string name, ThreadId thr
 
 void add_values(Tip& tip, const Subject& subject, std::size_t buffer, std::int64_t element) {
     const Layout& layout = subject.launch.buffers[buffer].layout;
-    const int digits = layout.type == ElementType::float32 ? 7 : 15;
-    const double value =
-        load_element(layout.type, subject.trace.buffers[buffer].content.span(), element);
-    const SharedArray<std::uint8_t>& junk = subject.launch.buffers[buffer].uninitialized;
-    const bool left_over =
-        !junk.empty() && junk[static_cast<std::size_t>(element)] != 0 &&
-        (marks_at(layout, subject.trace.buffers[buffer], element) & mark::written) == 0;
-    tip.facts.push_back(
-        {"value", fmt::format("{:.{}g}{}", value, digits, left_over ? ", junk" : "")});
+    const Number value =
+        load_number(layout.type, subject.trace.buffers[buffer].content.span(), element);
+    const bool junk = holds_junk(subject, buffer, element);
+    tip.facts.push_back({"value", value_words(value, layout.type) + (junk ? ", junk" : "")});
 
     const CellResults* cells = subject.report.cells_of(buffer);
     const Cell cell = layout.cell_at(element);
     if (cells == nullptr || cells->expected.empty() || !layout.contains(cell)) return;
-    const auto index = static_cast<std::size_t>(cell.row * layout.columns() + cell.column);
-    tip.facts.push_back({"expected", fmt::format("{:.{}g}", cells->expected[index], digits)});
-    if (cells->states[index] == CellState::wrong)
-        tip.facts.push_back({"off by", fmt::format("{:.3g}, where rounding explains {:.2g}",
-                                                   std::abs(value - cells->expected[index]),
-                                                   cells->tolerance[index])});
+    const std::size_t number = layout.number_of(cell);
+    const CellState state = cells->states[number];
+    const Number expected = cells->expected[number];
+    // Where the reference leaves a cell alone, what it holds there is junk too.
+    tip.facts.push_back({"expected", state == CellState::unchecked ? "not judged"
+                                     : state == CellState::right && junk
+                                         ? "to be left alone"
+                                         : value_words(expected, layout.type)});
+    if (state != CellState::wrong) return;
+    std::string error = fmt::format("{:.3g}", std::abs(value - expected));
+    if (cells->tolerance[number] > 0)
+        error += fmt::format(", where rounding explains {:.2g}", cells->tolerance[number]);
+    tip.facts.push_back({"off by", error});
 }
 
 std::string element_title(const Buffer& buffer, std::int64_t element) {
@@ -72,12 +78,15 @@ std::string element_title(const Buffer& buffer, std::int64_t element) {
     const Cell cell = layout.cell_at(element);
     if (element < 0) return fmt::format("Before the start of {}", buffer.name);
     if (element >= layout.elements()) return fmt::format("Past the end of {}", buffer.name);
-    if (!layout.contains(cell))
-        return layout.order == Order::row
-                   ? fmt::format("Padding after row {} of {}", cell.row, buffer.name)
-                   : fmt::format("Padding after column {} of {}", cell.column, buffer.name);
-    if (layout.rank() == 1) return fmt::format("{}[{}]", buffer.name, cell.column);
-    return fmt::format("{}, row {}, column {}", buffer.name, cell.row, cell.column);
+    if (layout.rank() != 2)
+        return layout.contains(cell)
+                   ? cell_words(buffer, cell)
+                   : "Padding after " + cell_words(buffer, {cell.row, layout.columns() - 1});
+    if (layout.contains(cell))
+        return fmt::format("{}, row {}, column {}", buffer.name, cell.row, cell.column);
+    return layout.order == Order::row
+               ? fmt::format("Padding after row {} of {}", cell.row, buffer.name)
+               : fmt::format("Padding after column {} of {}", cell.column, buffer.name);
 }
 
 std::string touches_of(std::uint8_t marks) {
@@ -90,7 +99,7 @@ std::string touches_of(std::uint8_t marks) {
     std::string text;
     for (const auto& [bit, name] : names)
         if ((marks & bit) != 0) text += (text.empty() ? "" : ", ") + std::string(name);
-    return text.empty() ? "never read or written" : text;
+    return text.empty() ? "not touched by this launch" : text;
 }
 
 } // namespace
@@ -105,6 +114,7 @@ Tip element_tip(const Subject& subject, std::size_t buffer, std::int64_t element
     if (allocated) add_values(tip, subject, buffer, element);
     tip.facts.push_back(
         {"index", fmt::format("{}, at byte {}", element, element * bytes_of(layout.type))});
+    if (!subject.is_launch()) return tip; // the accesses of host code are not seen
     tip.facts.push_back({"was", touches_of(marks_at(layout, trace, element))});
     if (allocated && !trace.reads.empty())
         tip.facts.push_back({"reads", fmt::format("{}", trace.reads[index])});

@@ -12,7 +12,7 @@ namespace gridlens::viz {
 Scene coverage_scene(const SharedSubject& subject);
 /// Every buffer as it lies in memory, with its padding and what is around it.
 Scene memory_scene(const SharedSubject& subject);
-/// The output against the formula.
+/// The output against what is expected of it.
 Scene result_scene(const SharedSubject& subject);
 
 Scene block_owner_scene(const SharedSubject& subject);

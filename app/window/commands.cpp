@@ -39,6 +39,10 @@ auto resizes_text(float by) {
 bool has_case(const State& state) { return state.document.of.has_value(); }
 bool has_lesson(const State& state) { return state.document.lesson.has_value(); }
 bool has_picture(const State& state) { return state.main.picture.value && !veiled(state); }
+bool has_slices(const State& state) {
+    return has_picture(state) && state.main.outcome.value &&
+           state.main.outcome.value->subject->stepped;
+}
 bool has_replay(const State& state) { return state.replay.value != nullptr; }
 bool has_variants(const State& state) {
     return has_lesson(state) && state.document.lesson->lesson.variants.size() > 1;
@@ -54,8 +58,7 @@ std::vector<Command> file_commands() {
          [](const State& s) { return has_case(s) || (s.document.program && has_picture(s)); },
          {},
          true},
-        {"File", "Save run…", 0, asks(act::export_run),
-         [](const State& s) { return has_case(s) && s.main.outcome.current(); }},
+        {"File", "Save run…", 0, asks(act::export_run), act::can_export_run},
         {"File", "Export picture…", ctrl | ImGuiKey_E, asks(act::export_png), has_picture},
         {"File", "Quit", ctrl | ImGuiKey_Q, asks(act::quit), {}, {}, true},
     };
@@ -87,7 +90,7 @@ std::vector<Command> edit_commands() {
          "Copy the finding or report",
          ctrl | ImGuiKey_C,
          copies(act::report_text),
-         [](const State& s) { return has_picture(s) || run_failure(s) != nullptr; },
+         [](const State& s) { return (checked_of(s) && !veiled(s)) || run_failure(s) != nullptr; },
          {},
          true},
         {"Edit", "Copy the command", ctrl_shift | ImGuiKey_C, copies(command_line),
@@ -118,7 +121,12 @@ std::vector<Command> view_commands() {
                         panel == panel_tabs[0].panel});
     list.insert(
         list.end(),
-        {{"View", "Compare", ImGuiKey_C, asks(act::toggle_comparison), has_picture,
+        {{"View", "Slices side by side", ImGuiKey_S,
+          asks([](State& s) { act::show_side_by_side(s, shown_slice(s).has_value()); }), has_slices,
+          [](const State& s) { return has_slices(s) && !shown_slice(s); }, true},
+         {"View", "Next slice", ImGuiKey_RightBracket, asks(act::step_slice, 1), has_slices},
+         {"View", "Previous slice", ImGuiKey_LeftBracket, asks(act::step_slice, -1), has_slices},
+         {"View", "Compare", ImGuiKey_C, asks(act::toggle_comparison), has_picture,
           [](const State& s) { return s.comparison != Comparison::none; }, true},
          {"View", "Keep this picture to compare", ImGuiKey_K, asks(act::keep_picture), has_picture},
          {"View",
@@ -215,6 +223,8 @@ std::string shortcut_text(ImGuiKeyChord keys) {
     replace_all(text, "Minus", "-");
     replace_all(text, "Period", ".");
     replace_all(text, "Comma", ",");
+    replace_all(text, "LeftBracket", "[");
+    replace_all(text, "RightBracket", "]");
     return text;
 }
 
@@ -232,7 +242,7 @@ void run_shortcuts(Ui& ui) {
     follow_arrows(ui);
     if (ImGui::IsKeyPressed(ImGuiKey_Escape, false) && busiest(ui.state) == nullptr)
         ui.ask(ui.state.presenting ? act::set(&State::presenting, false)
-                                   : act::set(&State::selection, {}));
+                                   : [](State& state) { act::select(state, {}); });
 }
 
 } // namespace gridlens::window

@@ -59,9 +59,10 @@ void steer(const Ui& ui, const viz::Stage& stage, const MapContent& content, viz
         if (const auto* held = placement_at(placements, point_of(io.MouseClickedPos[0])))
             pan(camera, *held, point_of(io.MouseDelta));
     for (const viz::Placement& placement : placements)
-        if (content.reveal && placement.layer->buffer == content.reveal->buffer) {
-            const Cell cell = content.reveal->cell;
-            reveal(camera, placement, placement.layer->transposed ? viz::transposed(cell) : cell);
+        if (content.reveal && placement.layer->buffer == content.reveal->first) {
+            const auto [at, slice] = content.reveal->second;
+            for (const viz::Box& spots : placement.layer->spots_of({viz::box_of(at), slice}))
+                reveal(camera, placement, spots.first);
         }
 
     ImGui::SetItemKeyOwner(ImGuiKey_MouseWheelY);
@@ -135,10 +136,10 @@ std::optional<MapClick> map_widget(Ui& ui, const char* id, const MapContent& con
     if (const viz::Placement* placement = placement_at(placements, mouse)) {
         const Cell spot = placement->spot_at(mouse);
         if (placement->layer->shades.at(spot) != viz::Shade::nothing) {
-            under = {placement->layer, spot};
+            under = {placement->layer, *placement->layer->mosaic.site_at(spot)};
             draw_frame(painter, placement->rect_of(viz::box_of(spot)).grown(1), placement->frame, 1,
                        ui.palette.ink);
-            if (under.layer->tip) show_tip(ui, under.layer->tip(spot));
+            if (under.layer->tip) show_tip(ui, under.layer->tip(under.site));
         }
     }
     return released ? std::optional(under) : std::nullopt;

@@ -11,13 +11,13 @@ struct MapContent {
     const viz::Scene& scene;
     const Overlay* overlay = nullptr;
     const viz::Scene* twin = nullptr; ///< shown beside it, with the same camera
-    std::optional<BufferCell> reveal; ///< to pan into view
-    float least_legend_height = 0;    ///< so that a selection does not move the heatmaps
+    std::optional<std::pair<std::size_t, viz::Site>> reveal; ///< of a buffer, to pan into view
+    float least_legend_height = 0; ///< so that a selection does not move the heatmaps
 };
 
 struct MapClick {
     const viz::Layer* layer = nullptr; ///< null between the heatmaps
-    Cell spot;
+    viz::Site site;
 };
 
 /// Takes `size`, or where that is zero all the room that is left.

@@ -97,7 +97,8 @@ viz::Color color_of(const Ui& ui, Tone tone) {
     switch (tone) {
     case Tone::good: return ui.palette.accent;
     case Tone::bad: return ui.palette.alarm;
-    case Tone::broken: return ui.palette.caution;
+    case Tone::broken:
+    case Tone::unchecked: return ui.palette.caution;
     case Tone::neutral: break;
     }
     return ui.palette.quiet_ink;
@@ -302,6 +303,22 @@ bool begin_choice(const Ui& ui, const char* id, std::string_view shown, float wi
         draw.PathLineTo(tip + point * ui.scale);
     draw.PathStroke(packed(ui.palette.quiet_ink), 0, 1.5F * ui.scale);
     return open;
+}
+
+bool scrubber(const char* id, std::int64_t& place, std::int64_t count, const std::string& caption,
+              float width) {
+    const std::int64_t first = 0;
+    const std::int64_t last = count - 1;
+    ImGui::SetNextItemWidth(width);
+    const bool moved =
+        ImGui::SliderScalar(id, ImGuiDataType_S64, &place, &first, &last, "",
+                            ImGuiSliderFlags_NoInput | ImGuiSliderFlags_NoRoundToFormat);
+    const ImVec2 corner = ImGui::GetItemRectMin();
+    const ImVec2 size = ImGui::CalcTextSize(caption.c_str());
+    ImGui::GetWindowDrawList()->AddText(
+        {corner.x + std::round((width - size.x) / 2), corner.y + ImGui::GetStyle().FramePadding.y},
+        ImGui::GetColorU32(ImGuiCol_Text), caption.c_str());
+    return moved;
 }
 
 void line_link(Ui& ui, const SourceLine& where) {

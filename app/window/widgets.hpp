@@ -61,6 +61,9 @@ std::optional<std::size_t> segments(const Ui& ui, const char* id,
                                     std::optional<std::size_t> current, float width = 0);
 /// A drop-down list, to be ended with ImGui::EndCombo() if it is open. `width` 0 fits `shown`.
 bool begin_choice(const Ui& ui, const char* id, std::string_view shown, float width = 0);
+/// A slider from 0 to `count - 1` that shows `caption` in place of its number.
+bool scrubber(const char* id, std::int64_t& place, std::int64_t count, const std::string& caption,
+              float width);
 /// "line 7", which points the source panel at it.
 void line_link(Ui& ui, const SourceLine& where);
 /// Keeps the next item on this line if `width` more pixels fit there.

@@ -107,6 +107,7 @@ void draw_left(Ui& ui) {
         draw_setting(ui);
     else
         draw_controls(ui);
+    draw_launches(ui);
 }
 
 } // namespace

@@ -10,11 +10,10 @@ namespace gridlens::window::act {
 /// A lesson's name, or the path of a case, a bare .cu file or a saved run.
 void open(State& state, const std::string& target);
 void open_lesson(State& state, const Lesson& lesson, std::size_t step);
-void open_program(State& state, const capture::Request& request);
+void open_program(State& state, const ProgramRequest& request);
 void choose_file_to_open(State& state);
 /// Opens the drafted case, with the user's changes to its text, after saving it or not.
 void accept_draft(State& state, const std::string& toml, bool saving);
-void show_launch(State& state, std::size_t launch);
 void quit(State& state);
 
 // Lessons.
@@ -33,8 +32,12 @@ Case variant_case(const State& state, std::size_t variant);
 // both.
 
 bool is_pitched(const Case& of);
+/// Also of a launch line that is half typed.
+bool calls_host_function(const Case& of);
 /// Applies the command line's flags. As with a slider, another shape gets random values.
 void adjust_case(State& state, const std::function<Case(Case)>& adjust);
+/// The case with the source `to` wherever it had `from`, for the code under test or the reference.
+Case with_source(Case of, const std::filesystem::path& from, const std::filesystem::path& to);
 void change_case(State& state, Case of, bool continues);
 void set_sizes(State& state, const std::vector<Size>& sizes, bool continues);
 void set_pitched(State& state, bool pitched);
@@ -60,10 +63,20 @@ bool may_leave(State& state, const Action& then);
 // Views.
 
 void show(State& state, const ViewChoice& view);
+/// `launch` may be the_host. The choice lasts through changes of the case.
+void show_launch(State& state, std::size_t launch);
+/// Selects a finding of a launch that is not shown yet.
+void show_finding(State& state, std::size_t launch, std::size_t finding);
+/// One of result_names(), in the launch that left it.
+void show_result(State& state, const std::string& name);
+void show_slice(State& state, std::int64_t slice);
+void step_slice(State& state, int direction);
+void show_side_by_side(State& state, bool side_by_side);
 void look(State& state, const viz::Camera& camera);
 /// Compares with the last picture before a change, or else with the lesson's other variant.
 void toggle_comparison(State& state);
 void keep_picture(State& state);
+/// Holds on to the launch that is shown, and goes to the slice of the selection.
 void select(State& state, const Selection& selection);
 /// Selects the next cell or thread in some direction.
 void move_selection(State& state, Cell by);
@@ -90,7 +103,10 @@ void export_file(State& state, const std::string& title, const std::string& exte
                  const std::function<std::string(const Control&)>& content);
 void export_png(State& state);
 void export_case(State& state);
+/// Of a whole program, the launch that is shown.
 void export_run(State& state);
+/// Not before the search for causes is over.
+bool can_export_run(const State& state);
 
 /// The selected finding, or else the whole report, as plain text.
 std::string report_text(const State& state);

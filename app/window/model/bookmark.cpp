@@ -57,6 +57,7 @@ std::string selection_text(const Selection& selection) {
     if (const auto& at = selection.cell) {
         text += fmt::format(":{}:{}", at->cell.row, at->cell.column);
         if (at->buffer != the_output) text += fmt::format(":{}", at->buffer);
+        if (selection.slice != 0) text += fmt::format(":{}", selection.slice);
     } else if (selection.thread) {
         for (const Dim3& index : {selection.thread->first, selection.thread->second})
             text += fmt::format(":{}:{}:{}", index.x, index.y, index.z);
@@ -72,9 +73,11 @@ Selection selection_in(std::string_view text) {
     if (scope == Scope::finding) return {.scope = scope, .finding = ordinal_in(rest)};
     const std::vector<int> at = numbers_in<int>(rest);
     if (scope == Scope::cell) {
-        demand(at.size() == 2 || at.size() == 3, "expected cell:ROW:COLUMN");
-        const std::size_t buffer = at.size() == 3 ? static_cast<std::size_t>(at[2]) : the_output;
-        return {scope, BufferCell{buffer, {at[0], at[1]}}};
+        demand(at.size() >= 2 && at.size() <= 4, "expected cell:ROW:COLUMN");
+        const std::size_t buffer = at.size() > 2 ? static_cast<std::size_t>(at[2]) : the_output;
+        return {.scope = scope,
+                .cell = BufferCell{buffer, {at[0], at[1]}},
+                .slice = at.size() > 3 ? at[3] : 0};
     }
     demand(at.size() == 6 && std::ranges::min(at) >= 0,
            "expected x, y and z of blockIdx, and then of threadIdx");
@@ -85,13 +88,13 @@ auto pitch_of(const BufferSpec& buffer) {
     return std::pair(buffer.pitched, buffer.pitch_alignment_bytes);
 }
 
-bool has_given_values(const Case& of) {
-    return std::ranges::any_of(of.buffers,
-                               [](const auto& buffer) { return !buffer.values.empty(); });
+std::string launch_text(std::optional<std::size_t> launch) {
+    if (!launch) return "";
+    return launch == the_host ? "host" : std::to_string(*launch + 1);
 }
 
 struct Key {
-    enum class For : std::uint8_t { all, lesson, any_case, program };
+    enum class For : std::uint8_t { all, lesson, any_case, host_code };
     std::string_view name;
     For documents;
     std::string (*write)(const State&);
@@ -100,7 +103,7 @@ struct Key {
     [[nodiscard]] bool suits(const Document& document) const {
         if (documents == For::lesson) return document.lesson.has_value();
         if (documents == For::any_case) return document.of.has_value();
-        return documents == For::all || document.program;
+        return documents == For::all || !document.of || act::calls_host_function(*document.of);
     }
 };
 
@@ -131,13 +134,17 @@ const Key bookmark_keys[]{
      [](const State& s) { return yes_or_no(act::is_pitched(*s.document.of)); },
      [](State& s, std::string_view text) { act::set_pitched(s, is_yes(text)); }},
     {"random", Key::For::any_case,
-     [](const State& s) { return yes_or_no(!has_given_values(*s.document.of)); },
+     [](const State& s) { return yes_or_no(!has_values(*s.document.of)); },
      [](State& s, std::string_view text) {
          if (is_yes(text)) s.document.of = without_values(*s.document.of);
      }},
-    {"launch", Key::For::program,
-     [](const State& s) { return s.program.value ? std::to_string(s.document.launch + 1) : ""; },
-     [](State& s, std::string_view text) { s.document.asked_launch = ordinal_in(text); }},
+    {"launch", Key::For::host_code,
+     [](const State& s) { return launch_text(s.document.part.launch); },
+     [](State& s, std::string_view text) {
+         s.document.part.launch = text == "host" ? the_host : ordinal_in(text);
+     }},
+    {"result", Key::For::all, [](const State& s) { return s.document.part.result; },
+     [](State& s, std::string_view text) { s.document.part.result = text; }},
     {"view", Key::For::all, [](const State& s) { return s.view.view; },
      [](State& s, std::string_view text) {
          place_among(viz::views() | std::views::transform(&viz::View::name), text);
@@ -145,6 +152,15 @@ const Key bookmark_keys[]{
      }},
     {"variable", Key::For::all, [](const State& s) { return s.view.variable; },
      [](State& s, std::string_view text) { s.view.variable = text; }},
+    {"slice", Key::For::all,
+     [](const State& s) { return s.slices.slice ? std::to_string(*s.slices.slice) : ""; },
+     [](State& s, std::string_view text) {
+         s.slices.slice = number_from<std::int64_t>(text);
+         demand(s.slices.slice >= 0, "expected a number from 0");
+     }},
+    {"side-by-side", Key::For::all,
+     [](const State& s) { return s.slices.side_by_side ? yes_or_no(*s.slices.side_by_side) : ""; },
+     [](State& s, std::string_view text) { s.slices.side_by_side = is_yes(text); }},
     {"panel", Key::For::all,
      [](const State& s) {
          return std::string(lesson_panel_names[static_cast<std::size_t>(s.panel)]);
@@ -199,7 +215,7 @@ std::string shell_word(std::string word) {
 }
 
 std::vector<std::string> program_words(const State& state) {
-    const capture::Request& request = *state.document.program;
+    const ProgramRequest& request = *state.document.program;
     State opened;
     act::open_program(opened, request);
     std::vector<std::string> words{"--run"};
@@ -207,7 +223,8 @@ std::vector<std::string> program_words(const State& state) {
     words[1] += lead_to(state, opened);
     for (const std::string& flag : request.flags)
         words.push_back(flag.starts_with("-std") ? "-" + flag : flag);
-    if (!request.expect.text.empty()) words.insert(words.end(), {"--expect", request.expect.text});
+    for (const Phrase& one : request.expectations)
+        words.insert(words.end(), {"--expect", one.text});
     for (const Phrase& shape : request.shapes) words.insert(words.end(), {"--shape", shape.text});
     if (!request.arguments.empty()) words.emplace_back("--");
     words.insert(words.end(), request.arguments.begin(), request.arguments.end());
@@ -234,6 +251,9 @@ std::vector<std::string> target_words(const State& state) {
     const Case& original = *opened.document.of;
     std::error_code missing;
     demand(fs::equivalent(original.source, shown->source, missing), unsaved);
+    demand(shown->reference.text.empty() || fs::equivalent(original.reference_source.path,
+                                                           shown->reference_source.path, missing),
+           unsaved);
     demand(std::ranges::equal(original.buffers, shown->buffers, {}, pitch_of, pitch_of), unsaved);
     for (const Size& size : shown->sizes)
         if (std::ranges::count(original.sizes, size) == 0)

@@ -31,6 +31,8 @@ void restore(State& state, std::vector<Case>& from, std::vector<Case>& to) {
 
 bool is_pitched(const Case& of) { return std::ranges::any_of(of.buffers, &BufferSpec::pitched); }
 
+bool calls_host_function(const Case& of) { return of.launch.text.find("<<<") == std::string::npos; }
+
 Case variant_case(const State& state, std::size_t variant) {
     const OpenLesson& open = *state.document.lesson;
     const Case& shown = *state.document.of;
@@ -47,6 +49,12 @@ void adjust_case(State& state, const std::function<Case(Case)>& adjust) {
     if (!of || !adjust) return;
     for (const Size& size : adjust(*of).sizes) of = resized(std::move(*of), size);
     of = adjust(std::move(*of));
+}
+
+Case with_source(Case of, const std::filesystem::path& from, const std::filesystem::path& to) {
+    for (std::filesystem::path* source : {&of.source, &of.reference_source.path})
+        if (*source == from) *source = to;
+    return of;
 }
 
 void change_case(State& state, Case of, bool continues) {

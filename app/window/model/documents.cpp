@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "app/window/model/actions.hpp"
+#include "core/archive/archive.hpp"
 
 namespace gridlens::window::act {
 namespace {
@@ -13,6 +14,7 @@ void replace_document(State& state, Document document) {
     state.document = std::move(document);
     ++state.revision;
     state.view = {};
+    state.slices = {};
     state.camera = {};
     state.comparison = Comparison::none;
     state.selection = {};
@@ -35,7 +37,7 @@ void open_case(State& state, const Case& of) {
     adjust_case(state, std::exchange(state.adjust, {}));
 }
 
-ViewChoice view_of(const LessonStep& step) {
+ViewChoice view_in(const LessonStep& step) {
     switch (step.view) {
     case LessonView::coverage: return {"coverage"};
     case LessonView::memory: return {"memory"};
@@ -95,7 +97,7 @@ void open_lesson(State& state, const Lesson& lesson, std::size_t step) {
     go_to_step(state, step);
 }
 
-void open_program(State& state, const capture::Request& request) {
+void open_program(State& state, const ProgramRequest& request) {
     replace_document(state,
                      {.title = request.sources.front().filename().string(), .program = request});
 }
@@ -132,12 +134,6 @@ void accept_draft(State& state, const std::string& toml, bool saving) {
     }
 }
 
-void show_launch(State& state, std::size_t launch) {
-    state.document.launch = launch;
-    state.selection = {};
-    state.camera = {};
-}
-
 void quit(State& state) {
     if (may_leave(state, quit)) state.quitting = true;
 }
@@ -152,12 +148,14 @@ void go_to_step(State& state, std::size_t step) {
     open.revealed = false;
     open.choice.reset();
     document.of = next.of;
+    document.part = {};
     document.undo.clear();
     document.redo.clear();
     document.before.reset();
     ++state.revision;
     state.camera = {};
     state.comparison = Comparison::none;
+    state.slices = {};
     state.panel = next.panel;
     state.playhead = {};
     state.pointed_line.reset();
@@ -165,7 +163,7 @@ void go_to_step(State& state, std::size_t step) {
     if (next.cell) state.selection = {Scope::cell, BufferCell{the_output, *next.cell}};
     if (next.thread)
         state.selection = {Scope::thread, {}, std::pair{next.thread->block, next.thread->thread}};
-    show(state, view_of(next));
+    show(state, view_in(next));
 }
 
 void go_forward(State& state) {

@@ -27,15 +27,15 @@ bool is_read_only(const fs::path& file) {
 
 /// Undo is for sizes and launches, so the cases that it keeps get the new source too. Otherwise it
 /// could lead back to a temporary copy, where the next edit would be saved and lost.
-void run_from(State& state, const Case& with_source) {
+void run_from(State& state, const fs::path& old, const Case& replacement) {
     Document& document = state.document;
-    const fs::path old = document.of->source;
-    if (old == with_source.source) return;
+    if (old == replacement.source) return;
     const auto redirect = [&](Case& of) {
-        if (of.source != old) return;
-        of.source = with_source.source;
-        of.prebuilt_ptx = of.defines.empty() ? with_source.prebuilt_ptx : std::nullopt;
-        of.prebuilt_optimized_ptx = with_source.prebuilt_optimized_ptx;
+        if (of.source == old) {
+            of.prebuilt_ptx = of.defines.empty() ? replacement.prebuilt_ptx : std::nullopt;
+            of.prebuilt_optimized_ptx = replacement.prebuilt_optimized_ptx;
+        }
+        of = with_source(std::move(of), old, replacement.source);
     };
     redirect(*document.of);
     std::ranges::for_each(document.undo, redirect);
@@ -53,8 +53,11 @@ void ask_where_to_save(State& state, const Action& then) {
         std::error_code is_new;
         if (fs::equivalent(file, document.edit->file, is_new)) return save_in_place(later, then);
         write_file(file, edited_content(*document.edit));
-        if (document.of && (document.edit->of_lesson || document.edit->file == document.of->source))
-            run_from(later, {.source = file});
+        if (const std::optional<Case>& of = document.of) {
+            const fs::path old = document.edit->of_lesson ? of->source : document.edit->file;
+            if (old == of->source || old == of->reference_source.path)
+                run_from(later, old, {.source = file});
+        }
         document.edit.reset();
         notify(later, "Saved " + file.string());
         if (then) then(later);
@@ -117,7 +120,7 @@ void save_edit(State& state) {
     const fs::path copy = state.scratch->path() / edit.file.filename();
     write_file(copy, edited_content(edit));
     edit.showing = false;
-    run_from(state, {.source = copy});
+    run_from(state, fs::path(state.document.of->source), {.source = copy});
 }
 
 void save_edit_as(State& state) { ask_where_to_save(state, {}); }
@@ -125,7 +128,8 @@ void save_edit_as(State& state) { ask_where_to_save(state, {}); }
 void discard_edit(State& state) {
     Document& document = state.document;
     if (document.edit && document.edit->of_lesson)
-        run_from(state, document.lesson->lesson.variants[document.lesson->variant].of);
+        run_from(state, fs::path(document.of->source),
+                 document.lesson->lesson.variants[document.lesson->variant].of);
     document.edit.reset();
 }
 

@@ -2,9 +2,8 @@
 #include <fmt/format.h>
 
 #include "app/window/model/actions.hpp"
-#include "core/base/text.hpp"
-#include "core/check/words.hpp"
-#include "core/diagnose/causes.hpp"
+#include "core/archive/archive.hpp"
+#include "core/infer/to_case.hpp"
 #include "viz/png.hpp"
 
 namespace gridlens::window::act {
@@ -28,6 +27,14 @@ void export_with(State& state, const std::string& title, const std::string& exte
                           }};
 }
 
+/// The verdict is that of the whole, so it says which part the picture is of.
+std::string caption_of(const Outcome& outcome) {
+    const std::string verdict = status_of(*outcome.checked).line();
+    if (outcome.execution().kind == Execution::Kind::kernel) return verdict;
+    return fmt::format("{} (shown: {})", verdict,
+                       launch_words(outcome.execution(), outcome.launch));
+}
+
 } // namespace
 
 void export_file(State& state, const std::string& title, const std::string& extension,
@@ -41,12 +48,11 @@ void export_png(State& state) {
     const std::shared_ptr<const Picture> main = state.main.picture.value;
     const std::shared_ptr<const Picture> twin = state.twin.picture.value;
     const Overlay overlay = overlay_of(state) != nullptr ? *overlay_of(state) : Overlay{};
-    viz::Caption caption{state.document.title, summary_of(main->outcome->run.report)};
+    viz::Caption caption{state.document.title, caption_of(*main->outcome)};
     if (twin) {
         const auto [left, right] = comparison_names(state);
-        caption.summary =
-            fmt::format("Left, {}: {}\nRight, {}: {}", left, summary_of(twin->outcome->run.report),
-                        right, caption.summary);
+        caption.summary = fmt::format("Left, {}: {}\nRight, {}: {}", left,
+                                      caption_of(*twin->outcome), right, caption.summary);
     }
     export_file(state, "Export the picture", ".png",
                 [=, camera = state.camera, dark = state.settings.dark](const Control&) {
@@ -63,9 +69,9 @@ void export_case(State& state) {
     const Document& document = state.document;
     if (document.program) {
         export_with(state, "Save this launch as a case", ".toml",
-                    [launch = state.program.value->launches[document.launch],
-                     request = *document.program](const fs::path& file, const Control&) {
-                        write_file(file, to_toml(capture::to_case(launch, request, file)));
+                    [outcome = state.main.outcome.value,
+                     flags = document.program->flags](const fs::path& file, const Control&) {
+                        write_file(file, to_toml(infer::to_case(outcome->run, flags, file)));
                     });
         return;
     }
@@ -78,7 +84,8 @@ void export_case(State& state) {
                     Case of = shown;
                     of.file = file;
                     if (passing) {
-                        of.source = fs::path(file).replace_extension(".cu");
+                        of = with_source(std::move(of), shown.source,
+                                         fs::path(file).replace_extension(".cu"));
                         const std::string source = read_file(shown.source);
                         if (fs::exists(of.source) && read_file(of.source) != source)
                             throw Error({of.source.string()}, "the source would replace this file");
@@ -89,34 +96,33 @@ void export_case(State& state) {
 }
 
 void export_run(State& state) {
+    const SharedOutcome& outcome = state.main.outcome.value;
     export_with(state, "Save the run", ".gridlens",
-                [outcome = state.main.outcome.value,
-                 causes = state.causes](const fs::path& file, const Control& control) {
-                    Run run = outcome->run;
-                    run.report.causes =
-                        causes.current() ? *causes.value : explain(*outcome->of, run, control);
-                    save_run(file, *outcome->of, run, control);
+                [check = state.main.check.value, launch = outcome ? outcome->launch : 0,
+                 saved = state.document.saved_run](const fs::path& file, const Control& control) {
+                    // The sources that a saved run names are not on this machine.
+                    if (!saved.empty()) return write_file(file, read_file(saved));
+                    const auto& [of, execution, sweep] = check->latest();
+                    const bool of_program = execution.kind == Execution::Kind::program;
+                    save_run(file, of, of_program ? excerpt(execution, launch) : execution,
+                             control);
                 });
+}
+
+bool can_export_run(const State& state) {
+    const Derived<Check>& check = state.main.check;
+    return check.begun() && !check.busy && (is_up_to_date(state) || !state.document.program);
 }
 
 std::string report_text(const State& state) {
     if (const Failure* failure = run_failure(state))
         return without_own_folders(state, failure->message);
-    const Report& report = state.main.outcome.value->run.report;
-    if (state.selection.scope == Scope::finding && state.selection.finding < report.findings.size())
-        return report.findings[state.selection.finding].message;
-    std::vector<std::string> lines{summary_of(report)};
-    if (state.causes.current())
-        for (const Cause& cause : *state.causes.value) {
-            lines.push_back(cause.message);
-            if (cause.launch) lines.push_back("This launch passes: " + *cause.launch);
-        }
-    if (state.program.value)
-        for (const Finding& finding : state.program.value->findings)
-            lines.push_back(finding.message);
-    for (const Finding& finding : report.findings) lines.push_back(finding.message);
-    lines.insert(lines.end(), report.notes.begin(), report.notes.end());
-    return joined(lines, "\n");
+    if (const SharedOutcome& outcome = state.main.outcome.value) {
+        const std::vector<Finding>& findings = outcome->run.report.findings;
+        if (state.selection.scope == Scope::finding && state.selection.finding < findings.size())
+            return findings[state.selection.finding].message;
+    }
+    return report_words(*checked_of(state));
 }
 
 } // namespace gridlens::window::act

@@ -20,8 +20,11 @@ ThreadId thread_behind(const Outcome& outcome, const BufferCell& at) {
     const SharedArray<ThreadId>& writers = outcome.run.trace.buffers[at.buffer].highest_writer;
     const auto element = static_cast<std::size_t>(layout.element_at(at.cell));
     if (element < writers.size() && writers[element] != no_thread) return writers[element];
-    if (at.buffer != outcome.subject->output || !layout.contains(at.cell)) return no_thread;
-    return outcome.subject->map.thread_at(at.cell);
+    const viz::Subject& subject = *outcome.subject;
+    if (at.buffer != subject.output || !layout.contains(at.cell) ||
+        !is_missed(subject, at.buffer, at.cell))
+        return no_thread;
+    return subject.map.thread_at(subject.slicing().site_of(at.cell));
 }
 
 std::vector<ThreadId> threads_in_scope(const Launch& launch, ThreadId thread, Scope scope) {
@@ -77,7 +80,7 @@ void show_footprint(Inspection& inspection, const LoggedBlock& block, ThreadId t
     const char* who = scope == Scope::block ? "block" : scope == Scope::warp ? "warp" : "thread";
     const auto add = [&](const std::set<BufferCell>& cells, Emphasis emphasis, const char* verb) {
         inspection.overlay.add_cells(
-            launch, std::vector(cells.begin(), cells.end()), emphasis,
+            *outcome.subject, std::vector(cells.begin(), cells.end()), emphasis,
             fmt::format("this {} {}: {}", who, verb, number_words(std::ssize(cells))));
     };
     add(footprint.read, Emphasis::read, "read");
@@ -102,18 +105,22 @@ void show_footprint(Inspection& inspection, const LoggedBlock& block, ThreadId t
                            {"strayed to", counted(std::ssize(footprint.stray), "element")}}};
 }
 
-void show_feeds(Inspection& inspection, const Run& run, Cell cell, const Control& control) {
-    const CellExplanation explanation = explain_cell(run, cell, control);
-    inspection.explanation = describe(run, explanation);
+void show_history(Inspection& inspection, const Outcome& outcome, BufferCell cell,
+                  const Control& control) {
+    const CellHistory history = explain_cell(outcome.execution(), outcome.launch, cell, control);
+    inspection.explanation = describe(outcome.execution(), history);
     std::vector<BufferCell> rightly;
-    for (const Feed& feed : explanation.fed)
-        if (std::ranges::find(explanation.unexpected, feed.from) == explanation.unexpected.end())
+    for (const Feed& feed : history.fed)
+        if (std::ranges::find(history.unexpected, feed.from) == history.unexpected.end())
             rightly.push_back(feed.from);
+    for (const CellHistory::Relay& relay : history.relays)
+        rightly.insert(rightly.end(), relay.cells.begin(), relay.cells.end());
+    const viz::Subject& subject = *outcome.subject;
     Overlay& overlay = inspection.overlay;
-    overlay.add_cells(run.launch, rightly, Emphasis::read, "fed this cell");
-    overlay.add_cells(run.launch, explanation.missing, Emphasis::missed, "ought to have fed it");
-    overlay.add_cells(run.launch, explanation.unexpected, Emphasis::misread, "fed it wrongly");
-    if (explanation.writer != no_thread) inspection.lines.push_back(explanation.store);
+    overlay.add_cells(subject, rightly, Emphasis::read, "fed this cell");
+    overlay.add_cells(subject, history.missing, Emphasis::missed, "ought to have fed it");
+    overlay.add_cells(subject, history.unexpected, Emphasis::misread, "fed it wrongly");
+    if (history.writer != no_thread) inspection.lines.push_back(history.store);
 }
 
 void tell_of_thread(Inspection& inspection, const LoggedBlock& block, ThreadId thread) {
@@ -128,19 +135,23 @@ void tell_of_thread(Inspection& inspection, const LoggedBlock& block, ThreadId t
 
 } // namespace
 
+Selection cell_selection(const Launch& launch, BufferCell cell) {
+    const viz::Site site = viz::Slicing(launch.buffers[cell.buffer].layout).site_of(cell.cell);
+    return {.scope = Scope::cell, .cell = BufferCell{cell.buffer, site.at}, .slice = site.slice};
+}
+
 Selection thread_selection(const Launch& launch, ThreadId thread, Scope scope) {
     return {.scope = scope,
             .thread = std::pair{launch.block_index(thread), launch.thread_index(thread)}};
 }
 
-Selection selection_at(const Picture& picture, const viz::Layer& layer, Cell spot) {
-    const bool over_launch = static_cast<bool>(layer.borders.edges);
-    if (layer.buffer && !picture.of_threads && (!over_launch || layer.matrix.contains(spot)))
-        return {.scope = Scope::cell,
-                .cell = BufferCell{*layer.buffer, layer.transposed ? viz::transposed(spot) : spot}};
-    const ThreadId thread = layer.thread_at ? layer.thread_at(spot) : no_thread;
-    if (thread >= picture.outcome->run.trace.threads.size()) return {};
-    return thread_selection(picture.outcome->run.launch, thread);
+Selection selection_at(const Picture& picture, const viz::Layer& layer, viz::Site site) {
+    const Run& run = picture.outcome->run;
+    if (layer.buffer && !picture.of_threads)
+        if (const std::optional<Cell> cell = layer.cell_at(site))
+            return cell_selection(run.launch, {*layer.buffer, *cell});
+    const ThreadId thread = layer.thread_at ? layer.thread_at(site) : no_thread;
+    return thread < run.trace.threads.size() ? thread_selection(run.launch, thread) : Selection{};
 }
 
 Focus focus_of(const Outcome& outcome, const Selection& selection) {
@@ -161,12 +172,27 @@ Focus focus_of(const Outcome& outcome, const Selection& selection) {
         if (focus.cell->buffer == the_output)
             focus.cell->buffer = outcome.subject->output.value_or(0);
         if (focus.cell->buffer >= run.launch.buffers.size()) return {};
+        const Layout& layout = run.launch.buffers[focus.cell->buffer].layout;
+        if (layout.cells() == 0) return {};
+        focus.cell->cell.row += selection.slice * layout.slice_rows();
         focus.thread = thread_behind(outcome, *focus.cell);
     }
     if (focus.thread >= run.trace.threads.size()) return {focus.cell};
     const ThreadRecord& record = run.trace.threads[focus.thread];
-    if (!focus.cell && record.stores > 0) focus.cell = {record.buffer, {record.row, record.column}};
+    if (!focus.cell && record.stores > 0)
+        focus.cell = {record.buffer,
+                      run.launch.buffers[record.buffer].layout.cell_at(record.element)};
     return focus;
+}
+
+std::optional<std::int64_t> slice_of(const Outcome& outcome, const Selection& selection) {
+    const viz::Subject& subject = *outcome.subject;
+    const Focus focus = focus_of(outcome, selection);
+    const bool stands_on_one = focus.thread != no_thread && subject.map.by_z;
+    if (stands_on_one && (selection.thread || !focus.cell))
+        return subject.map.box_of(focus.thread).slice;
+    if (!focus.cell || !subject.follows(focus.cell->buffer)) return std::nullopt;
+    return subject.slicings[focus.cell->buffer].site_of(focus.cell->cell).slice;
 }
 
 Inspection inspect_selection(const Outcome& outcome, const Selection& selection,
@@ -184,11 +210,11 @@ Inspection inspect_selection(const Outcome& outcome, const Selection& selection,
         const auto [buffer, cell] = *focus.cell;
         const Layout& layout = run.launch.buffers[buffer].layout;
         inspection.summary = viz::element_tip(*outcome.subject, buffer, layout.element_at(cell));
-        if (run.report.cells() && buffer == run.report.cells()->buffer && layout.contains(cell))
-            show_feeds(inspection, run, cell, control);
+        if (run.program && run.report.cells_of(buffer) && layout.contains(cell))
+            show_history(inspection, outcome, *focus.cell, control);
         else if (block != nullptr)
             show_footprint(inspection, *block, focus.thread, Scope::thread);
-        inspection.overlay.add_cells(run.launch, {&*focus.cell, 1}, Emphasis::selected, "");
+        inspection.overlay.add_cells(*outcome.subject, {&*focus.cell, 1}, Emphasis::selected, "");
     } else if (block != nullptr) {
         show_footprint(inspection, *block, focus.thread, selection.scope);
     }

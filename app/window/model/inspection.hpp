@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "app/window/model/outcome.hpp"
+#include "app/window/model/picture.hpp"
 #include "core/inspect/thread_story.hpp"
 #include "core/lesson/claim.hpp"
 
@@ -22,13 +22,15 @@ struct Selection {
     std::optional<BufferCell> cell;
     std::optional<std::pair<Dim3, Dim3>> thread; ///< blockIdx and threadIdx
     std::size_t finding = 0;
+    std::int64_t slice = 0; ///< of a tensor's layout, from which the cell's row is counted
 
     bool operator==(const Selection&) const = default;
 };
 
+Selection cell_selection(const Launch& launch, BufferCell cell);
 Selection thread_selection(const Launch& launch, ThreadId thread, Scope scope = Scope::thread);
-/// What a click on a spot of one of the picture's layers selects.
-Selection selection_at(const Picture& picture, const viz::Layer& layer, Cell spot);
+/// What a click on a site of one of the picture's layers selects.
+Selection selection_at(const Picture& picture, const viz::Layer& layer, viz::Site site);
 
 /// A selection within one run.
 struct Focus {
@@ -37,6 +39,9 @@ struct Focus {
 };
 
 Focus focus_of(const Outcome& outcome, const Selection& selection);
+
+/// The slice of the stepped tensor on which the selection lies, if it lies on one.
+std::optional<std::int64_t> slice_of(const Outcome& outcome, const Selection& selection);
 
 /// One block of a run, logged step by step.
 struct LoggedBlock {

@@ -35,6 +35,7 @@ Worker::~Worker() { cancel(); }
 void Worker::submit(Work work) {
     const std::scoped_lock lock(mutex_);
     waiting_ = std::move(work);
+    if (published_) stop_.request_stop();
     changed_.notify_all();
 }
 
@@ -46,9 +47,9 @@ void Worker::cancel() {
     failure_.reset();
 }
 
-void Worker::wait_until_idle(std::chrono::milliseconds at_most) {
+void Worker::wait_for_news(std::chrono::milliseconds at_most) {
     std::unique_lock lock(mutex_);
-    changed_.wait_for(lock, at_most, [&] { return !working_ && !waiting_; });
+    changed_.wait_for(lock, at_most, [&] { return !waiting_ && (!working_ || published_); });
 }
 
 bool Worker::collect(Standing& standing, Result& result) {
@@ -59,6 +60,7 @@ bool Worker::collect(Standing& standing, Result& result) {
     const bool news = ended || busy != standing.busy;
     if (busy && (!standing.busy || ended)) standing.busy_since = Clock::now();
     if (ended) standing.failure = std::exchange(failure_, std::nullopt);
+    if (ended) standing.partial = published_ && !waiting_;
     standing.busy = busy;
     standing.stage = stage_;
     standing.fraction = fraction_;
@@ -73,6 +75,7 @@ void Worker::serve(const std::stop_token& closing) {
         stop_ = {};
         const std::stop_token stop = stop_.get_token();
         working_ = true;
+        published_ = false;
         started_ = Clock::now();
         stage_.clear();
         fraction_ = 0;
@@ -87,11 +90,14 @@ void Worker::serve(const std::stop_token& closing) {
 }
 
 void Worker::perform(const Work& work, const std::stop_token& stop) {
-    const auto deliver = [&](Result result, std::optional<Failure> failure) {
+    const auto deliver = [&](Result result, std::optional<Failure> failure, bool is_part = false) {
         const std::scoped_lock lock(mutex_);
         if (stop.stop_requested()) return;
         if (result) result_ = std::move(result);
         failure_ = std::move(failure);
+        published_ = is_part;
+        if (is_part && waiting_) stop_.request_stop();
+        changed_.notify_all();
     };
     const Control control{stop, [this](std::string_view stage, double fraction) {
                               const std::scoped_lock lock(mutex_);
@@ -99,7 +105,7 @@ void Worker::perform(const Work& work, const std::stop_token& stop) {
                               fraction_ = fraction;
                           }};
     const Publish publish = [&](Result part) {
-        deliver(std::move(part), std::nullopt);
+        deliver(std::move(part), std::nullopt, true);
         wake_();
     };
     try {

@@ -32,6 +32,7 @@ Failure failure_from(const Error& error);
 struct Standing {
     bool busy = false;
     bool cancelled = false;
+    bool partial = false; ///< the value is a first part of the one that is wanted
     std::optional<Failure> failure;
     std::string stage;
     double fraction = 0;
@@ -46,6 +47,8 @@ struct Derived : Standing {
 
     /// Whether `value` is for the state as it is now.
     [[nodiscard]] bool current() const { return value && !busy && !cancelled && !failure; }
+    /// The same, though more of it may be on its way.
+    [[nodiscard]] bool begun() const { return partial || current(); }
 };
 
 /// One thread that does the newest work given to it. Call it from the UI thread only.
@@ -61,11 +64,12 @@ public:
     ~Worker();
 
     /// Replaces any work that waits. Work under way gets a moment to end, so that a dragged slider
-    /// still shows pictures, and is then stopped.
+    /// still shows pictures, and is then stopped. If it has published a part, that is at once.
     void submit(Work work);
     /// Stops all work, and forgets its results.
     void cancel();
-    void wait_until_idle(std::chrono::milliseconds at_most);
+    /// Waits until the newest work has ended or published.
+    void wait_for_news(std::chrono::milliseconds at_most);
     /// Brings `standing` up to date, and sets `result` if there is a new one. False if no news.
     bool collect(Standing& standing, Result& result);
 
@@ -78,6 +82,7 @@ private:
     std::condition_variable_any changed_;
     Work waiting_;
     bool working_ = false;
+    bool published_ = false; ///< the latest work that was started has given a part, and no end
     std::stop_source stop_;
     std::chrono::steady_clock::time_point started_;
     Result result_;
@@ -99,7 +104,8 @@ public:
     void want(Key key, auto make) {
         if (key_ == key) return;
         key_ = std::move(key);
-        derived_.cancelled = false;
+        just_wanted_ = !derived_.busy || derived_.partial;
+        derived_.cancelled = derived_.partial = false;
         worker_.submit(
             [make = std::move(make)](const Control& control, const Worker::Publish& publish) {
                 const auto boxed = [](Value value) {
@@ -133,7 +139,7 @@ public:
     /// Quick work is worth a short wait, which saves a frame. False if there is no news.
     bool collect(std::chrono::milliseconds patience = {}) {
         if (!key_) return false;
-        if (!derived_.busy) worker_.wait_until_idle(patience);
+        if (std::exchange(just_wanted_, false)) worker_.wait_for_news(patience);
         Worker::Result result;
         const bool news = worker_.collect(derived_, result);
         if (result) derived_.value = std::static_pointer_cast<const Value>(result);
@@ -143,6 +149,7 @@ public:
 private:
     Derived<Value>& derived_;
     std::optional<Key> key_;
+    bool just_wanted_ = false; ///< and no earlier work holds the new one up
     Worker worker_;
 };
 

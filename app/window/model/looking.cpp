@@ -3,12 +3,55 @@
 #include "viz/views.hpp"
 
 namespace gridlens::window::act {
+namespace {
+
+/// A place in one picture means nothing in another launch's, or another result's.
+void forget_place(State& state) {
+    state.selection = {};
+    state.pointed_line.reset();
+    state.slices.slice.reset();
+    state.camera = {};
+    state.playhead = {};
+}
+
+} // namespace
 
 void show(State& state, const ViewChoice& view) {
     // Memory has an arrangement of its own, in which a place in the others means nothing.
     if ((view.view == "memory") != (state.view.view == "memory")) state.camera = {};
     state.view = view;
     if (viz::find_view(view.view)->needs_read_counts) state.document.count_reads = true;
+}
+
+void show_launch(State& state, std::size_t launch) {
+    state.document.part.launch = launch;
+    forget_place(state);
+}
+
+void show_finding(State& state, std::size_t launch, std::size_t finding) {
+    show_launch(state, launch);
+    state.selection = {.scope = Scope::finding, .finding = finding};
+}
+
+void show_result(State& state, const std::string& name) {
+    state.document.part = {.result = name};
+    forget_place(state);
+}
+
+void show_slice(State& state, std::int64_t slice) {
+    if (!shown_slice(state)) state.camera = {};
+    state.slices = {false, slice};
+}
+
+void step_slice(State& state, int direction) {
+    const viz::Subject& subject = *state.main.outcome.value->subject;
+    const std::int64_t next = current_slice(state) + (shown_slice(state) ? direction : 0);
+    show_slice(state, std::clamp(next, {0}, subject.slicings[*subject.stepped].count() - 1));
+}
+
+void show_side_by_side(State& state, bool side_by_side) {
+    state.slices.side_by_side = side_by_side;
+    state.camera = {};
 }
 
 void look(State& state, const viz::Camera& camera) { state.camera = camera; }
@@ -32,6 +75,12 @@ void keep_picture(State& state) {
 }
 
 void select(State& state, const Selection& selection) {
+    if (const SharedOutcome& outcome = state.main.outcome.value) {
+        if (outcome->execution().kind != Execution::Kind::kernel)
+            state.document.part.launch = outcome->launch;
+        if (outcome->subject->stepped)
+            state.slices.slice = slice_of(*outcome, selection).value_or(current_slice(state));
+    }
     state.selection = selection;
     state.pointed_line.reset();
 }
@@ -40,19 +89,28 @@ void move_selection(State& state, Cell by) {
     const SharedOutcome& outcome = state.main.outcome.value;
     if (!outcome || !outcome->subject->output) return;
     const Focus focus = focus_of(*outcome, state.selection);
-    const viz::ThreadMap& map = outcome->subject->map;
+    const viz::Subject& subject = *outcome->subject;
+    const std::int64_t slice = subject.stepped ? current_slice(state) : 0;
     if (state.selection.thread && focus.thread != no_thread) {
-        const Cell size = state.selection.scope == Scope::block ? map.block_size() : map.tile;
-        const ThreadId next = map.thread_at(map.box_of_thread(focus.thread).first +
-                                            Cell{by.row * size.row, by.column * size.column});
+        const viz::LaunchMap& map = subject.map;
+        const Cell size =
+            state.selection.scope == Scope::block ? map.plane.block_size() : map.plane.tile;
+        const viz::SliceBox from = map.box_of(focus.thread);
+        const ThreadId next = map.thread_at(
+            {from.box.first + Cell{by.row * size.row, by.column * size.column}, from.slice});
         if (next != no_thread)
-            select(state, thread_selection(outcome->run.launch, next, state.selection.scope));
+            select(state, thread_selection(subject.launch, next, state.selection.scope));
         return;
     }
-    BufferCell next{*outcome->subject->output};
-    if (focus.cell) next = {focus.cell->buffer, focus.cell->cell + by};
-    if (outcome->run.launch.buffers[next.buffer].layout.contains(next.cell))
-        select(state, {Scope::cell, next});
+    const std::size_t buffer = focus.cell ? focus.cell->buffer : *subject.output;
+    const viz::Slicing& slicing = subject.slicings[buffer];
+    viz::Site next{.slice = subject.follows(buffer) ? slice : 0};
+    if (focus.cell) {
+        next = slicing.site_of(focus.cell->cell);
+        next.at = next.at + by;
+    }
+    if (slicing.matrix().contains(next.at))
+        select(state, cell_selection(subject.launch, {buffer, slicing.cell_at(next)}));
     if (state.panel == Panel::findings) state.panel = Panel::inspector;
 }
 

@@ -1,84 +1,83 @@
 #include "app/window/model/outcome.hpp"
 
-#include "viz/views.hpp"
+#include "core/archive/archive.hpp"
+#include "core/check/coordinates.hpp"
 
 namespace gridlens::window {
 namespace {
 
-viz::Scene blank_scene(std::string why) { return {.axes = std::move(why)}; }
-
-viz::Scene chosen_scene(const viz::SharedSubject& subject, const ViewChoice& choice) {
-    const Trace& trace = subject->trace;
-    if (!choice.variable.empty()) {
-        const auto found =
-            std::ranges::find(trace.variables, choice.variable, &VariableTrace::name);
-        if (found == trace.variables.end())
-            return blank_scene("This run has no record of " + choice.variable + ".");
-        return viz::variable_scene(subject,
-                                   static_cast<std::size_t>(found - trace.variables.begin()));
-    }
-    const viz::View& view = *viz::find_view(choice.view);
-    const auto uncounted = [](const BufferTrace& buffer) { return buffer.reads.empty(); };
-    if (view.needs_read_counts && std::ranges::all_of(trace.buffers, uncounted))
-        return blank_scene("Reads were not counted in this run.");
-    return view.make(subject);
+Run left_by_host(const Execution& execution) {
+    return {.launch = {.buffers = execution.buffers},
+            .trace = {.buffers = execution.after},
+            .oracle = execution.oracle,
+            .report = execution.host};
 }
 
-void explain_emphasis(Overlay& overlay, viz::Emphasis emphasis, const std::string& meaning) {
-    if (meaning.empty()) return;
-    overlay.legend.push_back(
-        {.text = meaning, .sample = viz::LegendEntry::Sample::emphasis, .emphasis = emphasis});
+void put_first(Run& run, const std::string& result) {
+    std::vector<CellResults>& results = run.report.results;
+    const auto chosen = std::ranges::find(results, result, [&](const CellResults& cells) {
+        return run.launch.buffers[cells.buffer].name;
+    });
+    if (chosen == results.end() || chosen == results.begin()) return;
+    std::rotate(results.begin(), chosen, chosen + 1);
+    run.launch.output = results.front().buffer;
+    run.report.coordinates = own_coordinates(run.launch, run.trace, results.front().buffer);
 }
 
 } // namespace
 
-Outcome make_outcome(Run run, std::optional<Case> of) {
+Check check_in_stages(const CheckRequest& request, const Setup& setup,
+                      const std::function<void(Check)>& show) {
+    SharedChecked found;
+    const auto explained =
+        std::make_shared<const Checked>(check(request, setup, [&](const Checked& so_far) {
+            found = std::make_shared<const Checked>(so_far);
+            show({found});
+        }));
+    return {found ? found : explained, explained};
+}
+
+Check reopen(const std::filesystem::path& saved_run, const Control& control) {
+    SavedRun saved = load_run(saved_run, control);
+    const auto checked =
+        std::make_shared<const Checked>(std::move(saved.of), std::move(saved.execution));
+    return {checked, checked, std::move(saved.sources)};
+}
+
+std::optional<std::size_t> launch_to_show(const Execution& execution, const Part& part) {
+    const std::vector<Run>& launches = execution.launches;
+    const bool host_has_results = !execution.host.results.empty();
+    if (part.launch &&
+        (*part.launch == the_host ? host_has_results : *part.launch < launches.size()))
+        return part.launch;
+    for (const ResultView& result : execution.results())
+        if (result.buffer.name == part.result)
+            return result.writer ? static_cast<std::size_t>(result.writer - launches.data())
+                                 : the_host;
+    if (launches.empty()) return host_has_results ? std::optional(the_host) : std::nullopt;
+    const std::size_t foremost = execution.foremost_launch();
+    const Run& run = launches[foremost];
+    const bool host_has_more =
+        !run.report.failed() && (execution.host.failed() || !run.is_judged());
+    return host_has_results && host_has_more ? the_host : foremost;
+}
+
+std::vector<std::string> result_names(const Execution& execution) {
+    std::vector<std::string> names;
+    const std::vector<ResultView> results = execution.results();
+    for (const Buffer& buffer : execution.buffers)
+        if (std::ranges::any_of(results, [&](auto& one) { return one.buffer.name == buffer.name; }))
+            names.push_back(buffer.name);
+    return names;
+}
+
+Outcome make_outcome(SharedChecked checked, const Part& part) {
+    const Execution& execution = checked->execution;
+    const std::size_t launch = *launch_to_show(execution, part);
+    Run run = launch == the_host ? left_by_host(execution) : execution.launches[launch];
+    put_first(run, part.result);
     viz::SharedSubject subject = viz::make_subject(run.launch, run.trace, run.report);
-    return {std::move(run), std::move(of), std::move(subject)};
-}
-
-Picture make_picture(SharedOutcome outcome, const ViewChoice& choice) {
-    viz::Scene scene = chosen_scene(outcome->subject, choice);
-    return {std::move(outcome), std::move(scene), !choice.variable.empty()};
-}
-
-std::vector<viz::LegendEntry> Overlay::legend_in(const viz::Scene& scene) const {
-    std::vector<viz::LegendEntry> entries = legend;
-    std::erase_if(entries, [&](const viz::LegendEntry& entry) {
-        for (const viz::Highlight& highlight : highlights)
-            for (const viz::Layer& layer : scene.layers)
-                if (highlight.emphasis == entry.emphasis && highlight.shows_on(layer)) return false;
-        return true;
-    });
-    return entries;
-}
-
-void Overlay::add_cells(const Launch& launch, std::span<const BufferCell> cells,
-                        viz::Emphasis emphasis, const std::string& meaning) {
-    if (cells.empty()) return;
-    std::vector<std::vector<Cell>> by_buffer(launch.buffers.size());
-    for (const auto& [buffer, cell] : cells) by_buffer[buffer].push_back(cell);
-    for (std::size_t buffer = 0; buffer < by_buffer.size(); ++buffer)
-        highlights.push_back(
-            {launch.buffers[buffer].name, emphasis, viz::boxes_of(std::move(by_buffer[buffer]))});
-    explain_emphasis(*this, emphasis, meaning);
-}
-
-void Overlay::add_threads(const viz::Subject& subject, std::span<const ThreadId> threads,
-                          viz::Emphasis emphasis, const std::string& meaning) {
-    if (threads.empty()) return;
-    constexpr Cell largest_tile{32, 32};
-    std::vector<Cell> spots;
-    for (const ThreadId thread : threads) {
-        viz::Box box = subject.map.box_of_thread(thread);
-        box = viz::overlap(box, {box.first, box.first + largest_tile});
-        for (std::int64_t row = box.first.row; row < box.end.row; ++row)
-            for (std::int64_t column = box.first.column; column < box.end.column; ++column)
-                spots.push_back({row, column});
-    }
-    highlights.push_back(
-        {viz::launch_layer_name(subject), emphasis, viz::boxes_of(std::move(spots)), true});
-    explain_emphasis(*this, emphasis, meaning);
+    return {std::move(checked), launch, std::move(run), std::move(subject)};
 }
 
 } // namespace gridlens::window

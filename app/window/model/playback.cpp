@@ -39,26 +39,26 @@ viz::Layer tile_layer(const SharedOutcome& outcome, inspect::Tile from) {
     const auto tile = std::make_shared<const inspect::Tile>(std::move(from));
     const auto cell_at = [tile](Cell spot) -> const inspect::TileCell* {
         const auto element =
-            static_cast<std::size_t>(spot.row * tile->shape.columns() + spot.column);
+            static_cast<std::size_t>(spot.row * tile->shape.columns + spot.column);
         return element < tile->cells.size() ? &tile->cells[element] : nullptr;
     };
     viz::Layer layer{.name = tile->name,
-                     .matrix = {{}, {tile->shape.rows(), tile->shape.columns()}}};
+                     .matrix = {{}, {tile->shape.rows(), tile->shape.columns}}};
     layer.shades = viz::Pyramid::of(layer.matrix, [&](Cell spot) {
         if (cell_at(spot) == nullptr) return Shade::nothing;
         const TileState* state = state_of(*cell_at(spot));
         return state != nullptr ? state->shade : Shade::idle;
     });
-    layer.label = [cell_at](Cell spot) -> std::optional<viz::Label> {
-        const inspect::TileCell* cell = cell_at(spot);
+    layer.label = [cell_at](viz::Site site) -> std::optional<viz::Label> {
+        const inspect::TileCell* cell = cell_at(site.at);
         if (cell == nullptr || !cell->filled || std::isnan(cell->value)) return std::nullopt;
         return viz::Label{cell->value};
     };
-    layer.thread_at = [cell_at](Cell spot) {
-        return cell_at(spot) != nullptr ? cell_at(spot)->writer : no_thread;
+    layer.thread_at = [cell_at](viz::Site site) {
+        return cell_at(site.at) != nullptr ? cell_at(site.at)->writer : no_thread;
     };
-    layer.tip = [cell_at, tile, outcome](Cell spot) {
-        const inspect::TileCell* cell = cell_at(spot);
+    layer.tip = [cell_at, tile, outcome](viz::Site site) {
+        const inspect::TileCell* cell = cell_at(site.at);
         if (cell == nullptr) return viz::Tip{};
         const Run& run = outcome->run;
         const inspect::Place place{.region = tile->region, .element = cell - tile->cells.data()};
@@ -104,12 +104,13 @@ Overlay overlay_for(const LoggedBlock& block, const inspect::Frame& frame) {
     for (const std::uint16_t thread : frame.threads)
         running.push_back(static_cast<ThreadId>(block.log.block * launch.block.count() + thread));
 
+    const viz::Subject& subject = *block.outcome->subject;
     Overlay overlay;
-    overlay.add_cells(launch, earlier, Emphasis::earlier, "read earlier");
-    overlay.add_cells(launch, read, Emphasis::read, "just read, or stored");
-    overlay.add_cells(launch, written, Emphasis::read, read.empty() ? "stored" : "");
-    overlay.add_cells(launch, stray, Emphasis::misread, "stray access");
-    overlay.add_threads(*block.outcome->subject, running, Emphasis::related, "running");
+    overlay.add_cells(subject, earlier, Emphasis::earlier, "read earlier");
+    overlay.add_cells(subject, read, Emphasis::read, "just read, or stored");
+    overlay.add_cells(subject, written, Emphasis::read, read.empty() ? "stored" : "");
+    overlay.add_cells(subject, stray, Emphasis::misread, "stray access");
+    overlay.add_threads(subject, running, Emphasis::related, "running");
     return overlay;
 }
 
@@ -182,8 +183,8 @@ void act::advance(State& state, int direction) {
         playhead.playing = false;
         return;
     }
-    state.selection =
-        thread_selection(launch, static_cast<ThreadId>(block * launch.block.count()), Scope::block);
+    select(state, thread_selection(launch, static_cast<ThreadId>(block * launch.block.count()),
+                                   Scope::block));
     if (direction < 0 || playhead.stride == Stride::block)
         playhead.moment = Playhead::last;
     else

@@ -2,8 +2,9 @@
 
 #include "app/window/model/actions.hpp"
 #include "app/window/model/bookmark.hpp"
+#include "app/window/model/files.hpp"
 #include "core/cpu/cpu_engine.hpp"
-#include "core/diagnose/causes.hpp"
+#include "core/workload/task.hpp"
 
 namespace gridlens::window {
 namespace {
@@ -12,55 +13,6 @@ using std::chrono::milliseconds;
 
 /// Work that ends within this is in the same frame as the change that caused it.
 constexpr milliseconds same_frame{4};
-
-std::vector<std::string> source_names(const State& state) {
-    std::vector<std::string> names;
-    const auto add = [&](const std::string& name) {
-        if (std::ranges::count(names, name) == 0) names.push_back(name);
-    };
-    const Document& document = state.document;
-    const SharedOutcome& outcome = state.main.outcome.value;
-    if (document.of) add(document.of->source.string());
-    if (outcome && (!document.of || outcome->of->source == document.of->source))
-        std::ranges::for_each(outcome->run.program->files, add);
-    if (document.program)
-        for (const std::filesystem::path& source : document.program->sources) add(source.string());
-    if (const Failure* failure = run_failure(state))
-        for (const Failure::Mark& mark : failure->marks)
-            if (std::filesystem::path(mark.where.file).extension() != ".toml") add(mark.where.file);
-    return names;
-}
-
-/// A saved run brings its own sources, and the files of this machine are not read for it.
-std::vector<Listing> list_sources(const std::vector<std::string>& names, const SavedRun* saved) {
-    std::vector<Listing> listings;
-    for (const std::string& name : names) {
-        std::error_code unreadable;
-        if (saved != nullptr) {
-            if (saved->sources.contains(name))
-                listings.push_back(list_source(name, saved->sources.at(name)));
-        } else if (std::filesystem::is_regular_file(name, unreadable)) {
-            listings.push_back(list_source(name, read_file(name)));
-        }
-    }
-    return listings;
-}
-
-std::size_t first_failing(const capture::Result& program) {
-    const auto found = std::ranges::find_if(
-        program.launches, [](const auto& launch) { return launch.run.report.failed(); });
-    return found == program.launches.end()
-               ? 0
-               : static_cast<std::size_t>(found - program.launches.begin());
-}
-
-void show_first_launch(State& state, const capture::Result& program) {
-    const std::optional<std::size_t> asked = std::exchange(state.document.asked_launch, {});
-    if (asked && *asked < program.launches.size())
-        state.document.launch = *asked;
-    else
-        act::show_launch(state, first_failing(program));
-}
 
 std::string last_lesson(const State& state) {
     const std::vector<Lesson>& lessons = state.course.lessons;
@@ -81,12 +33,13 @@ void reload_case(State& state) {
 } // namespace
 
 Session::Session(const Start& start, Settings settings, std::function<void()> wake)
-    : engine_(start.engine), recording_(start.recording), wake_(std::move(wake)) {
+    : engine_(start.engine), recording_(start.recording), host_patience_(start.patience),
+      wake_(std::move(wake)) {
     state_.settings = std::move(settings);
     state_.course = load_course();
     std::string target = start.program ? start.program->sources.front().string() : start.target;
     const std::string bookmark = take_bookmark(target);
-    if (std::optional<capture::Request> program = start.program) {
+    if (std::optional<ProgramRequest> program = start.program) {
         program->sources.front() = target;
         act::open_program(state_, *program);
     } else {
@@ -115,15 +68,15 @@ void Session::collect(auto& job, milliseconds patience) {
 void Session::for_each_job(auto visit) {
     [&](auto&... jobs) {
         (visit(jobs), ...);
-    }(program_, saved_, run_, twin_run_, picture_, twin_picture_, listings_, causes_, block_,
+    }(check_, twin_check_, outcome_, twin_outcome_, picture_, twin_picture_, listings_, block_,
       inspection_, replay_, still_, traffic_, thread_list_, shape_map_);
 }
 
-auto Session::runner_of(Case of) const {
+auto Session::setups(bool count_reads) const {
     Recording recording = recording_;
-    recording.count_reads = recording.count_reads || state_.document.count_reads;
-    return [of = std::move(of), engine = engine_, recording](const Control& control) {
-        return make_outcome(run_case(of, *engine, recording, control), of);
+    recording.count_reads = recording.count_reads || count_reads;
+    return [engine = engine_, recording, patience = host_patience_](const Control& control) {
+        return Setup{*engine, recording, control, patience};
     };
 }
 
@@ -137,9 +90,12 @@ bool Session::update() {
     busy_ = false;
     follow_files();
     follow_clock();
-    derive_runs();
+    derive_check();
+    derive_outcome();
+    derive_picture(picture_, state_.main, same_frame);
     derive_twin();
-    derive_words();
+    derive_picture(twin_picture_, state_.twin, {});
+    derive_listings();
     derive_inspection();
     derive_studies();
     derive_errands();
@@ -154,16 +110,7 @@ milliseconds Session::patience() const {
 
 void Session::follow_files() {
     Document& document = state_.document;
-    std::vector<std::filesystem::path> files;
-    if (document.of) files = {document.of->source, document.of->file};
-    if (document.program) files = document.program->sources;
-    if (!state_.importing.empty()) files.push_back(state_.importing);
-    if (document.saved_run.empty()) {
-        for (const std::string& name : source_names(state_)) files.emplace_back(name);
-        if (const SharedOutcome& outcome = state_.main.outcome.value)
-            files.insert(files.end(), outcome->run.sources.begin(), outcome->run.sources.end());
-    }
-    const std::vector<std::filesystem::path> changed = watch_.changed(files);
+    const std::vector<std::filesystem::path> changed = watch_.changed(files_to_watch(state_));
     if (changed.empty()) return;
 
     news_ = true;
@@ -174,7 +121,7 @@ void Session::follow_files() {
     // Host code runs only when the user says so.
     if (document.program) return act::notify(state_, "The program has changed. F5 runs it again.");
     if (!document.of) return;
-    if (state_.main.outcome.current()) document.before = state_.main.outcome.value;
+    if (is_up_to_date(state_)) document.before = state_.main.outcome.value;
     ++state_.revision;
     if (std::ranges::count(changed, document.of->file) > 0) reload_case(state_);
 }
@@ -191,86 +138,86 @@ void Session::follow_clock() {
     }
 }
 
-void Session::derive_runs() {
-    Document& document = state_.document;
-    const int revision = state_.revision;
-    if (document.of) {
-        run_.want({revision, document.count_reads, nullptr, 0}, runner_of(*document.of));
-    } else if (document.program) {
-        program_.want({revision},
-                      [request = *document.program, engine = engine_](const Control& control) {
-                          return capture::run_program(request, *engine, control);
-                      });
-        const auto earlier = state_.program.value;
-        collect(program_);
-        const auto program = state_.program.value;
-        if (program != earlier) show_first_launch(state_, *program);
-        if (program && !program->launches.empty())
-            run_.want({0, false, program, document.launch},
-                      [program, launch = document.launch](const Control&) {
-                          return make_outcome(program->launches[launch].run, std::nullopt);
-                      });
-        else
-            run_.drop();
-    } else if (!document.saved_run.empty()) {
-        saved_.want({revision}, [file = document.saved_run](const Control& control) {
-            return load_run(file, control);
+void Session::derive_check() {
+    const Document& document = state_.document;
+    if (!document.saved_run.empty()) {
+        check_.want({state_.revision, false}, [file = document.saved_run](const Control& control) {
+            return reopen(file, control);
         });
-        collect(saved_);
-        if (const auto saved = state_.saved.value)
-            run_.want({0, false, saved, 0},
-                      [saved](const Control&) { return make_outcome(saved->run, std::nullopt); });
+    } else if (document.of || document.program) {
+        // A program has the user's rights, so a change of view does not run it.
+        check_.want(
+            {state_.revision, document.of && document.count_reads},
+            [request = document.of ? CheckRequest{*document.of} : CheckRequest{*document.program},
+             setup = setups(document.count_reads)](const Control& control,
+                                                   const std::function<void(Check)>& show) {
+                return check_in_stages(request, setup(control), show);
+            });
     }
-    collect(run_, same_frame);
+    collect(check_, same_frame);
+}
 
-    if (const SharedOutcome outcome = state_.main.outcome.value)
-        picture_.want({outcome, state_.view}, [outcome, view = state_.view](const Control&) {
-            return make_picture(outcome, view);
+void Session::derive_outcome() {
+    const Shared<Check>& check = state_.main.check.value;
+    const Part& part = state_.document.part;
+    if (check && launch_to_show(check->found->execution, part))
+        outcome_.want({check->found, part}, [found = check->found, part](const Control&) {
+            return make_outcome(found, part);
         });
     else
-        picture_.drop();
-    collect(picture_, same_frame);
+        outcome_.drop();
+    collect(outcome_, same_frame);
 }
 
 void Session::derive_twin() {
     const Document& document = state_.document;
-    if (state_.comparison == Comparison::variant && document.lesson) {
-        twin_run_.want({state_.revision, document.count_reads, nullptr},
-                       runner_of(act::variant_case(state_, other_variant(*document.lesson))));
-    } else if (state_.comparison == Comparison::before && document.before) {
-        twin_run_.want({0, false, document.before},
-                       [before = document.before](const Control&) { return *before; });
-    } else {
-        twin_run_.drop();
-        twin_picture_.drop();
+    if (state_.comparison == Comparison::variant && document.lesson)
+        twin_check_.want({state_.revision, document.count_reads},
+                         [of = act::variant_case(state_, other_variant(*document.lesson)),
+                          setup = setups(document.count_reads)](const Control& control) {
+                             // Nothing tells the causes of a twin, so they are not sought.
+                             return Check{
+                                 std::make_shared<Checked>(of, run_case(of, setup(control)))};
+                         });
+    else
+        twin_check_.drop();
+    collect(twin_check_);
+
+    SharedChecked other = state_.twin.check.value ? state_.twin.check.value->found : nullptr;
+    Part part = document.part;
+    if (state_.comparison == Comparison::before && document.before) {
+        other = document.before->checked;
+        if (part == Part{}) part.launch = document.before->launch;
     }
-    collect(twin_run_);
-    if (const SharedOutcome outcome = state_.twin.outcome.value)
-        twin_picture_.want({outcome, state_.view}, [outcome, view = state_.view](const Control&) {
-            return make_picture(outcome, view);
-        });
-    collect(twin_picture_);
+    if (other && launch_to_show(other->execution, part))
+        twin_outcome_.want({other, part},
+                           [other, part](const Control&) { return make_outcome(other, part); });
+    else
+        twin_outcome_.drop();
+    collect(twin_outcome_);
 }
 
-void Session::derive_words() {
-    const std::vector<std::string> names = source_names(state_);
-    listings_.want({state_.files_revision, names, state_.saved.value},
-                   [names, saved = state_.saved.value](const Control&) {
-                       return list_sources(names, saved.get());
-                   });
-    collect(listings_);
+void Session::derive_picture(PictureJob& job, const Side& side, milliseconds patience) {
+    if (const SharedOutcome outcome = side.outcome.value) {
+        const ViewChoice view = view_of(state_, *outcome);
+        const std::optional<std::int64_t> slice = shown_slice(state_);
+        job.want({outcome, view, slice},
+                 [=](const Control&) { return make_picture(outcome, view, slice); });
+    } else {
+        job.drop();
+    }
+    collect(job, patience);
+}
 
-    // Explaining takes many re-runs, so it waits until a drag has come to rest.
-    const SharedOutcome outcome = state_.main.outcome.value;
-    if (!outcome || !outcome->run.report.failed() || state_.main.outcome.busy)
-        causes_.drop();
-    else
-        causes_.want({outcome}, [outcome](const Control& control) {
-            const Run& run = outcome->run;
-            if (!run.report.causes.empty()) return run.report.causes;
-            return outcome->of ? explain(*outcome->of, run, control) : explain(run, control);
+void Session::derive_listings() {
+    const std::vector<std::string> names = source_names(state_);
+    const bool is_saved = !state_.document.saved_run.empty();
+    const Shared<Check> saved = is_saved ? state_.main.check.value : nullptr;
+    if (saved || !is_saved)
+        listings_.want({state_.files_revision, names, saved}, [names, saved](const Control&) {
+            return list_sources(names, saved ? &saved->saved_sources : nullptr);
         });
-    collect(causes_);
+    collect(listings_);
 }
 
 void Session::derive_inspection() {
@@ -278,7 +225,7 @@ void Session::derive_inspection() {
     const Selection selection = state_.selection;
     const ThreadId thread = outcome ? focus_of(*outcome, selection).thread : no_thread;
     const bool studied = state_.panel == Panel::playback || state_.panel == Panel::traffic;
-    if (outcome && !outcome->run.trace.refusal && (thread != no_thread || studied)) {
+    if (shows_launch(state_) && !outcome->run.trace.refusal && (thread != no_thread || studied)) {
         const std::int64_t block =
             thread == no_thread ? 0 : thread / outcome->run.launch.block.count();
         block_.want({outcome, block}, [outcome, block](const Control& control) {
@@ -328,7 +275,7 @@ void Session::derive_studies() {
         traffic_.drop();
     collect(traffic_);
 
-    if (is_open(Panel::threads) && outcome)
+    if (is_open(Panel::threads) && shows_launch(state_))
         thread_list_.want({outcome, state_.thread_query},
                           [outcome, query = state_.thread_query](const Control& control) {
                               return list_threads(outcome, query, control);
@@ -339,9 +286,9 @@ void Session::derive_studies() {
 
     if (const std::optional<Case>& of = state_.document.of; is_open(Panel::shapes) && of)
         shape_map_.want({shape_map_key(*of, state_.shape_query), state_.files_revision},
-                        [of = *of, query = state_.shape_query, engine = engine_](
+                        [of = *of, query = state_.shape_query, setup = setups(false)](
                             const Control& control, const std::function<void(ShapeMap)>& show) {
-                            return map_shapes(of, query, *engine, control, show);
+                            return map_shapes(of, query, setup(control), show);
                         });
     else
         shape_map_.drop();

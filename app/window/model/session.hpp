@@ -33,40 +33,44 @@ private:
     using JobOf = Job<Value, std::tuple<Key...>>;
     template <typename Value>
     using Shared = std::shared_ptr<const Value>;
+    using PictureJob = JobOf<Picture, SharedOutcome, ViewChoice, std::optional<std::int64_t>>;
 
     // Each of these says what its jobs should be doing for the state as it is, in the order in
     // which values depend on each other.
     void follow_files();
     void follow_clock();
-    void derive_runs();
+    void derive_check();
+    void derive_outcome();
     void derive_twin();
-    void derive_words();
+    void derive_picture(PictureJob& job, const Side& side, std::chrono::milliseconds patience);
+    void derive_listings();
     void derive_inspection();
     void derive_studies();
     void derive_errands();
 
     void collect(auto& job, std::chrono::milliseconds patience = {});
     void for_each_job(auto visit);
-    [[nodiscard]] auto runner_of(Case of) const;
+    /// A function that makes the Setup for a Control, and owns what it needs for that.
+    [[nodiscard]] auto setups(bool count_reads) const;
 
     State state_;
     std::shared_ptr<Engine> engine_;
     Recording recording_;
+    std::chrono::seconds host_patience_;
     std::function<void()> wake_;
     Watch watch_;
     int document_serial_ = 0;
     bool news_ = false;
     std::chrono::steady_clock::time_point next_stride_;
 
-    JobOf<capture::Result, int> program_{state_.program, wake_};
-    JobOf<SavedRun, int> saved_{state_.saved, wake_};
-    JobOf<Outcome, int, bool, Shared<void>, std::size_t> run_{state_.main.outcome, wake_};
-    JobOf<Outcome, int, bool, SharedOutcome> twin_run_{state_.twin.outcome, wake_};
-    JobOf<Picture, SharedOutcome, ViewChoice> picture_{state_.main.picture, wake_};
-    JobOf<Picture, SharedOutcome, ViewChoice> twin_picture_{state_.twin.picture, wake_};
-    JobOf<std::vector<Listing>, int, std::vector<std::string>, Shared<SavedRun>> listings_{
+    JobOf<Check, int, bool> check_{state_.main.check, wake_};
+    JobOf<Check, int, bool> twin_check_{state_.twin.check, wake_};
+    JobOf<Outcome, SharedChecked, Part> outcome_{state_.main.outcome, wake_};
+    JobOf<Outcome, SharedChecked, Part> twin_outcome_{state_.twin.outcome, wake_};
+    PictureJob picture_{state_.main.picture, wake_};
+    PictureJob twin_picture_{state_.twin.picture, wake_};
+    JobOf<std::vector<Listing>, int, std::vector<std::string>, Shared<Check>> listings_{
         state_.listings, wake_};
-    JobOf<std::vector<Cause>, SharedOutcome> causes_{state_.causes, wake_};
     JobOf<LoggedBlock, SharedOutcome, std::int64_t> block_{state_.block, wake_};
     JobOf<Inspection, SharedOutcome, Selection, SharedBlock> inspection_{state_.inspection, wake_};
     JobOf<Replay, SharedBlock> replay_{state_.replay, wake_};

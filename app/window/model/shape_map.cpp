@@ -18,17 +18,23 @@ using ShapeResults = std::vector<std::optional<ShapeResult>>;
 
 struct ShapeLook {
     Shade shade;
-    const char* meaning;
+    std::string meaning;
 };
 
 /// In the order of gridlens::Outcome.
-constexpr std::array<ShapeLook, 4> shape_looks{{{Shade::good, "passes"},
-                                                {Shade::stray_write, "fails"},
-                                                {Shade::untouched, "excluded by require"},
-                                                {Shade::missing, "could not be checked"}}};
+using ShapeLooks = std::array<ShapeLook, 5>;
 
-const ShapeLook& look_of(const ShapeResult& result) {
-    return shape_looks[static_cast<std::size_t>(result.outcome)];
+ShapeLooks shape_looks(const Case& of) {
+    const bool waived = trimmed(of.expect.text) == no_formula;
+    return {{{Shade::good, waived ? "passes, " + std::string(accesses_only) : "passes"},
+             {Shade::stray_write, "fails"},
+             {Shade::untouched, "excluded by require"},
+             {Shade::stray_read, "could not be checked"},
+             {Shade::missing, "unchecked"}}};
+}
+
+const ShapeLook& look_of(const ShapeLooks& looks, const ShapeResult& result) {
+    return looks[static_cast<std::size_t>(result.outcome)];
 }
 
 /// The one or two different sizes along the map.
@@ -46,8 +52,9 @@ std::vector<std::string> mapped_sizes(const Case& of, const ShapeQuery& query) {
     return sizes;
 }
 
-viz::Tip shape_tip(const std::vector<std::string>& sizes, const ShapeResult& result) {
-    viz::Tip tip{describe(sizes, result.shape), {{"result", look_of(result).meaning}}};
+viz::Tip shape_tip(const std::vector<std::string>& sizes, const ShapeResult& result,
+                   const ShapeLook& look) {
+    viz::Tip tip{describe(sizes, result.shape), {{"result", look.meaning}}};
     for (const FindingKind kind : result.kinds)
         tip.facts.push_back({"finding", std::string(title_of(kind))});
     if (!result.error.empty()) tip.facts.push_back({"why", result.error});
@@ -55,7 +62,7 @@ viz::Tip shape_tip(const std::vector<std::string>& sizes, const ShapeResult& res
 }
 
 ShapeMap shape_map_of(const std::vector<SweepAxis>& axes, const std::vector<std::string>& sizes,
-                      ShapeResults so_far) {
+                      const ShapeLooks& looks, ShapeResults so_far) {
     const auto results = std::make_shared<const ShapeResults>(std::move(so_far));
     const std::int64_t columns = std::ssize(axes.back().values);
     const auto result_at = [results, columns](Cell spot) -> const std::optional<ShapeResult>& {
@@ -68,16 +75,17 @@ ShapeMap shape_map_of(const std::vector<SweepAxis>& axes, const std::vector<std:
                      .column_numbers = axes.back().values};
     if (axes.size() > 1) layer.row_numbers = axes[0].values;
     layer.shades = viz::Pyramid::of(layer.matrix, [&](Cell spot) {
-        return result_at(spot) ? look_of(*result_at(spot)).shade : Shade::idle;
+        return result_at(spot) ? look_of(looks, *result_at(spot)).shade : Shade::idle;
     });
-    layer.tip = [result_at, sizes](Cell spot) {
-        return result_at(spot) ? shape_tip(sizes, *result_at(spot)) : viz::Tip{"Not run yet"};
+    layer.tip = [result_at, sizes, looks](viz::Site site) {
+        const std::optional<ShapeResult>& result = result_at(site.at);
+        return result ? shape_tip(sizes, *result, look_of(looks, *result))
+                      : viz::Tip{"Not run yet"};
     };
 
     ShapeMap map{axes, {.axes = "→ " + sizes.back() + (axes.size() > 1 ? "   ↓ " + sizes[0] : "")}};
     map.scene.layers.push_back(std::move(layer));
-    for (const ShapeLook& look : shape_looks)
-        viz::explain_shade(map.scene, look.shade, look.meaning);
+    for (const ShapeLook& look : looks) viz::explain_shade(map.scene, look.shade, look.meaning);
     return map;
 }
 
@@ -110,7 +118,7 @@ std::string shape_map_key(const Case& of, const ShapeQuery& query) {
            to_toml(case_at(of, sizes, Shape(sizes.size(), 1)));
 }
 
-ShapeMap map_shapes(const Case& of, const ShapeQuery& query, Engine& engine, const Control& control,
+ShapeMap map_shapes(const Case& of, const ShapeQuery& query, const Setup& setup,
                     const std::function<void(ShapeMap)>& show) {
     using Clock = std::chrono::steady_clock;
     constexpr std::chrono::milliseconds pause_between_shows{60};
@@ -124,16 +132,16 @@ ShapeMap map_shapes(const Case& of, const ShapeQuery& query, Engine& engine, con
         shapes *= axes.back().values.size();
     }
 
+    const ShapeLooks looks = shape_looks(of);
     ShapeResults results(shapes);
     Clock::time_point shown;
-    const Sweep swept =
-        sweep(of, axes, engine, control, [&](std::size_t index, const ShapeResult& result) {
-            results[index] = result;
-            if (Clock::now() - shown < pause_between_shows) return;
-            shown = Clock::now();
-            show(shape_map_of(axes, sizes, results));
-        });
-    ShapeMap map = shape_map_of(axes, sizes, {swept.results.begin(), swept.results.end()});
+    const Sweep swept = sweep(of, axes, setup, [&](std::size_t index, const ShapeResult& result) {
+        results[index] = result;
+        if (Clock::now() - shown < pause_between_shows) return;
+        shown = Clock::now();
+        show(shape_map_of(axes, sizes, looks, results));
+    });
+    ShapeMap map = shape_map_of(axes, sizes, looks, {swept.results.begin(), swept.results.end()});
     map.summary = describe(swept);
     return map;
 }

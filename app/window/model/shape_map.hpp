@@ -32,7 +32,7 @@ struct ShapeMap {
 std::string shape_map_key(const Case& of, const ShapeQuery& query);
 
 /// Calls `show` now and then with the map so far. Throws Error.
-ShapeMap map_shapes(const Case& of, const ShapeQuery& query, Engine& engine, const Control& control,
+ShapeMap map_shapes(const Case& of, const ShapeQuery& query, const Setup& setup,
                     const std::function<void(ShapeMap)>& show);
 
 } // namespace gridlens::window

@@ -3,29 +3,8 @@
 #include <fmt/format.h>
 
 #include "core/base/text.hpp"
-#include "core/check/words.hpp"
 
 namespace gridlens::window {
-namespace {
-
-/// After a race, another run may count otherwise.
-std::string tally_of(const CellResults& cells) {
-    return tally_words(cells) + (cells.raced.empty() ? "" : ", this time");
-}
-
-Status run_status(const Run& run, const capture::Result* program) {
-    const Report& report = run.report;
-    const std::size_t findings = report.findings.size() + (program ? program->findings.size() : 0);
-    const std::string tally = report.cells() ? tally_of(*report.cells()) : "";
-    if (findings > 0)
-        return {Tone::bad, counted(static_cast<std::int64_t>(findings), "finding"), tally};
-    if (program != nullptr && program->failed()) return {Tone::bad, "Another launch fails", tally};
-    if (program != nullptr && !program->passed())
-        return {Tone::broken, "Not fully checked", program->incomplete};
-    return {Tone::good, "No findings", run.formula() ? tally : "values were not checked"};
-}
-
-} // namespace
 
 bool veiled(const State& state) {
     const std::optional<OpenLesson>& lesson = state.document.lesson;
@@ -37,11 +16,54 @@ bool has_unsaved_edit(const State& state) {
     return edit && edit->text != editable_text(edit->on_disk);
 }
 
-std::optional<std::string> repair_of(const State& state) {
-    if (!state.document.of || veiled(state) || !state.main.outcome.current() ||
-        !state.causes.current())
+const Checked* checked_of(const State& state) {
+    return state.main.check.value ? &state.main.check.value->latest() : nullptr;
+}
+
+bool is_up_to_date(const State& state) {
+    return state.main.check.begun() && state.main.outcome.current();
+}
+
+bool shows_launch(const State& state) {
+    return state.main.outcome.value && state.main.outcome.value->launch != the_host;
+}
+
+std::vector<Cause> causes_of(const State& state) {
+    const Checked* checked = checked_of(state);
+    if (checked == nullptr) return {};
+    const Execution& execution = checked->execution;
+    if (execution.kind != Execution::Kind::program) return execution.causes();
+    const SharedOutcome& outcome = state.main.outcome.value;
+    if (!outcome || outcome->checked != state.main.check.value->found) return {};
+    return execution.launches[outcome->launch].report.causes;
+}
+
+ViewChoice view_of(const State& state, const Outcome& outcome) {
+    return outcome.launch == the_host ? ViewChoice{"result"} : state.view;
+}
+
+std::int64_t current_slice(const State& state) {
+    const Outcome& outcome = *state.main.outcome.value;
+    const viz::Subject& subject = *outcome.subject;
+    const std::int64_t slice = state.slices.slice.value_or(
+        slice_of(outcome, state.selection)
+            .value_or(subject.troubled.empty() ? 0 : subject.troubled.front()));
+    return std::clamp(slice, {0}, subject.slicings[*subject.stepped].count() - 1);
+}
+
+std::optional<std::int64_t> shown_slice(const State& state) {
+    const SharedOutcome& outcome = state.main.outcome.value;
+    if (!outcome || !outcome->subject->stepped) return std::nullopt;
+    // A pixel's channels belong together, and so do all slices of an input that feed one matrix.
+    const viz::Slicing& output = outcome->subject->slicing();
+    if (state.slices.side_by_side.value_or(output.by_channel() || !output.is_tensor()))
         return std::nullopt;
-    for (const Cause& cause : *state.causes.value)
+    return current_slice(state);
+}
+
+std::optional<std::string> repair_of(const State& state) {
+    if (!state.document.of || veiled(state) || !state.main.check.current()) return std::nullopt;
+    for (const Cause& cause : causes_of(state))
         if (cause.launch) return cause.launch;
     return std::nullopt;
 }
@@ -61,32 +83,29 @@ std::string without_own_folders(const State& state, std::string text) {
 const Failure* run_failure(const State& state) {
     if (state.document.unreadable) return &*state.document.unreadable;
     for (const Standing* standing :
-         std::initializer_list<const Standing*>{&state.program, &state.saved, &state.main.outcome})
+         std::initializer_list<const Standing*>{&state.main.check, &state.main.outcome})
         if (standing->failure) return &*standing->failure;
     return nullptr;
 }
 
 Status status_of(const State& state) {
     const SharedOutcome& outcome = state.main.outcome.value;
-    const capture::Result* program = state.program.value.get();
     const std::string leftover = outcome ? "showing the last good picture" : "";
     if (state.document.title.empty()) return {Tone::neutral, "Nothing is open"};
     if (veiled(state)) return {Tone::neutral, "Predict first"};
-    if (state.main.outcome.cancelled || state.program.cancelled || state.saved.cancelled)
+    if ((state.main.check.cancelled && !state.main.check.partial) || state.main.outcome.cancelled)
         return {Tone::neutral, "Cancelled", "F5 runs it again"};
     if (run_failure(state) != nullptr) return {Tone::broken, "Could not run", leftover};
-    if (outcome) return run_status(outcome->run, program);
-    if (program != nullptr && program->launches.empty()) return run_status({}, program);
+    if (const Checked* checked = checked_of(state)) return status_of(*checked);
     return {Tone::neutral, "Running"};
 }
 
 const Standing* busiest(const State& state) {
     const auto noticed = std::chrono::steady_clock::now() - std::chrono::milliseconds(250);
     for (const Standing* standing : std::initializer_list<const Standing*>{
-             &state.program, &state.saved, &state.main.outcome, &state.main.picture,
-             &state.twin.outcome, &state.chore_report, &state.block, &state.inspection,
-             &state.thread_list})
-        if (standing->busy && standing->busy_since < noticed) return standing;
+             &state.main.check, &state.main.outcome, &state.main.picture, &state.twin.check,
+             &state.chore_report, &state.block, &state.inspection, &state.thread_list})
+        if (standing->busy && !standing->partial && standing->busy_since < noticed) return standing;
     return nullptr;
 }
 
@@ -97,11 +116,11 @@ std::string window_title(const State& state) {
         name += fmt::format(" ({}, step {})", open->lesson.variants[open->variant].name,
                             open->step + 1);
     std::vector<std::string> sizes;
-    if (const SharedOutcome& outcome = state.main.outcome.value; outcome && outcome->of)
-        for (const Size& size : outcome->of->sizes)
+    if (const Checked* checked = checked_of(state))
+        for (const Size& size : checked->execution.sizes)
             sizes.push_back(fmt::format("{}={}", size.name, size.value));
     const Status status = status_of(state);
-    const bool running = busiest(state) == &state.main.outcome;
+    const bool running = busiest(state) == &state.main.check;
     std::vector<std::string> parts{name, joined(sizes, " "), running ? "Running" : status.headline,
                                    running ? "" : status.detail, "gridlens"};
     std::erase(parts, "");

@@ -18,9 +18,8 @@
 #include "app/window/model/shape_map.hpp"
 #include "app/window/model/thread_list.hpp"
 #include "app/window/model/traffic.hpp"
-#include "core/archive/archive.hpp"
+#include "app/window/model/verdict.hpp"
 #include "core/base/files.hpp"
-#include "core/host/host.hpp"
 #include "core/lesson/course.hpp"
 #include "viz/arrange.hpp"
 
@@ -58,10 +57,9 @@ struct Document {
     std::optional<Case> of;
     std::optional<OpenLesson> lesson;
     std::filesystem::path saved_run;
-    std::optional<capture::Request> program;
-    std::size_t launch = 0;                  ///< of the program
-    std::optional<std::size_t> asked_launch; ///< to open on, in place of the first that fails
-    std::optional<Failure> unreadable;       ///< why the case file, as last saved, is no case
+    std::optional<ProgramRequest> program;
+    Part part;
+    std::optional<Failure> unreadable; ///< why the case file, as last saved, is no case
     std::vector<Case> undo, redo;
     std::optional<Edit> edit;
     SharedOutcome before; ///< the last picture before an edit or a repair, or one that was kept
@@ -95,7 +93,14 @@ struct Notice {
     std::chrono::steady_clock::time_point until;
 };
 
+/// How to look at a tensor. What the user has not said follows the selection and the findings.
+struct SliceChoice {
+    std::optional<bool> side_by_side;
+    std::optional<std::int64_t> slice;
+};
+
 struct Side {
+    Derived<Check> check;
     Derived<Outcome> outcome;
     Derived<Picture> picture;
 };
@@ -108,6 +113,7 @@ struct State {
     int revision = 0;       ///< rises whenever the document must be run again
     int files_revision = 0; ///< rises whenever one of its files changes
     ViewChoice view;
+    SliceChoice slices;
     viz::Camera camera;
     Comparison comparison = Comparison::none;
     Selection selection;
@@ -132,11 +138,8 @@ struct State {
 
     // What the session derives from that. The last five exist only while their panel is open.
     Side main, twin;
-    Derived<capture::Result> program;
-    Derived<SavedRun> saved;
     Derived<Proposal> proposal;
     Derived<std::vector<Listing>> listings;
-    Derived<std::vector<Cause>> causes;
     Derived<std::string> chore_report;
     Derived<LoggedBlock> block; ///< the selection's, or the first
     Derived<Inspection> inspection;
@@ -150,6 +153,20 @@ struct State {
 /// Whether a lesson's prediction still hides the picture and the findings.
 bool veiled(const State& state);
 bool has_unsaved_edit(const State& state);
+/// What the last good check came to, with its causes once they are known. May be null.
+const Checked* checked_of(const State& state);
+/// Whether the main outcome is of the document as it is now.
+bool is_up_to_date(const State& state);
+/// Whether a launch is shown, and not only the results of host code.
+bool shows_launch(const State& state);
+/// The causes to tell: those of a program's shown launch, or else all.
+std::vector<Cause> causes_of(const State& state);
+/// The chosen view, if the outcome has such a one.
+ViewChoice view_of(const State& state, const Outcome& outcome);
+/// The slice of the main outcome that is shown when only one is. It must have a stepped tensor.
+std::int64_t current_slice(const State& state);
+/// Unset if all are shown.
+std::optional<std::int64_t> shown_slice(const State& state);
 /// The launch line of the first proven repair, once the causes of the current run are known.
 std::optional<std::string> repair_of(const State& state);
 /// What is drawn over the main picture. May be null.
@@ -161,15 +178,6 @@ const Failure* run_failure(const State& state);
 std::string without_own_folders(const State& state, std::string text);
 /// The variant that a lesson's switch and its comparison lead to.
 std::size_t other_variant(const OpenLesson& open);
-
-enum class Tone : std::uint8_t { neutral, good, bad, broken };
-
-/// How things stand, in a few words and in a line.
-struct Status {
-    Tone tone = Tone::neutral;
-    std::string headline;
-    std::string detail;
-};
 
 Status status_of(const State& state);
 /// The work that the user is most likely waiting for. Null if there is none.

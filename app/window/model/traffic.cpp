@@ -82,8 +82,8 @@ viz::Scene request_scene(const SharedOutcome& outcome, const inspect::LineTraffi
     layer.shades = viz::Pyramid::of(layer.matrix, [&](Cell spot) {
         return word_at(spot) != nullptr ? word_at(spot)->shade : Shade::idle;
     });
-    layer.tip = [word_at, outcome](Cell spot) {
-        const RequestWord* word = word_at(spot);
+    layer.tip = [word_at, outcome](viz::Site site) {
+        const RequestWord* word = word_at(site.at);
         if (word == nullptr) return viz::Tip{"This bank idles"};
         const Run& run = outcome->run;
         const auto place = inspect::place_of(*run.program, run.launch, word->word * word_bytes);

@@ -9,6 +9,8 @@
 #include "app/window/code_view.hpp"
 #include "app/window/panels/panels.hpp"
 #include "app/window/widgets.hpp"
+#include "core/base/text.hpp"
+#include "core/check/words.hpp"
 
 namespace gridlens::window {
 namespace {
@@ -113,20 +115,39 @@ void launch_field(Ui& ui, const Case& of) {
 }
 
 void expectations(const Ui& ui, const Case& of) {
-    remark(ui, of.expect.text == "none" ? "Values are not checked." : "Expects " + of.expect.text);
+    if (of.pointers == Pointers::host) remark(ui, "Is given pointers to host memory.");
+    std::vector<std::string> expected;
+    if (!of.expect.text.empty()) expected.push_back("Expects " + of.expect.text);
+    if (!of.reference.text.empty())
+        expected.push_back(fmt::format("Expects the results of {}, in {}", of.reference.text,
+                                       of.reference_source.path.filename().string()));
+    for (const BufferSpec& buffer : of.buffers)
+        if (!buffer.expected.path.empty())
+            expected.push_back(fmt::format("Expects {} to be as in {}", buffer.name,
+                                           buffer.expected.path.filename().string()));
+    if (trimmed(of.expect.text) == no_formula)
+        expected.front() = fmt::format("Values are waived: {}.", accesses_only);
+    for (const std::string& sentence : expected) remark(ui, sentence);
+    if (expected.empty()) {
+        const FontScope font(viz::Face::text, small_size);
+        paragraph("Nothing is expected, so values are not judged.", ui.palette.caution);
+    }
+    if (of.tolerance) remark(ui, fmt::format("Tolerates an error of {}", *of.tolerance));
     if (!of.require.text.empty()) remark(ui, "Requires " + of.require.text);
 }
 
-void saved_case(const Ui& ui, const Case& of) {
+void saved_run(const Ui& ui, const Checked& saved) {
+    const Execution& execution = saved.execution;
     remark(ui, "A saved run. It can be inspected, but not run at other sizes.");
     std::vector<viz::Tip::Fact> sizes;
-    sizes.reserve(of.sizes.size());
-    for (const Size& size : of.sizes) sizes.push_back({size.name, std::to_string(size.value)});
-    section(ui, "Shape");
+    sizes.reserve(execution.sizes.size());
+    for (const Size& size : execution.sizes)
+        sizes.push_back({size.name, std::to_string(size.value)});
+    if (!sizes.empty()) section(ui, "Shape");
     facts(ui, sizes);
-    section(ui, "Launch");
-    snippet(ui, of.launch.text);
-    expectations(ui, of);
+    section(ui, execution.kind == Execution::Kind::kernel ? "Launch" : "Call");
+    snippet(ui, execution.call);
+    if (saved.of) expectations(ui, *saved.of);
 }
 
 } // namespace
@@ -144,7 +165,7 @@ void draw_setting(const Ui& ui) {
 
 void draw_controls(Ui& ui) {
     const Document& document = ui.state.document;
-    if (ui.state.saved.value) saved_case(ui, ui.state.saved.value->of);
+    if (!document.saved_run.empty() && checked_of(ui.state)) saved_run(ui, *checked_of(ui.state));
     if (!document.of) return;
     const Case& of = *document.of;
     divider(ui);
@@ -165,7 +186,7 @@ void draw_controls(Ui& ui) {
              "pitch(A) in the launch.");
     if (ui.state.presenting) return;
 
-    section(ui, "Launch");
+    section(ui, act::calls_host_function(of) ? "Call" : "Launch");
     launch_field(ui, of);
     expectations(ui, of);
 }

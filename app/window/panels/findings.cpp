@@ -10,6 +10,7 @@ namespace gridlens::window {
 namespace {
 
 constexpr std::size_t most_printed_bytes = 1 << 14;
+constexpr std::size_t most_other_findings = 12;
 
 std::string finding_title(const Finding& finding) {
     const std::string title(title_of(finding.kind));
@@ -23,9 +24,9 @@ void copy_menu(const std::string& text) {
 }
 
 void list_causes(Ui& ui) {
-    const Derived<std::vector<Cause>>& causes = ui.state.causes;
-    if (!causes.value) return remark(ui, causes.busy ? "Looking for the cause…" : " ");
-    for (const Cause& cause : *causes.value) {
+    const Derived<Check>& check = ui.state.main.check;
+    if (!check.value->explained) return remark(ui, check.busy ? "Looking for the cause…" : " ");
+    for (const Cause& cause : causes_of(ui.state)) {
         const std::string launch = cause.launch ? "\nThis launch passes: " + *cause.launch : "";
         if (card(ui, cause.proven ? "Cause, proven by a re-run" : "Cause, inferred", cause.message,
                  false, ui.palette.accent) &&
@@ -51,14 +52,47 @@ void list_findings(Ui& ui, const Report& report) {
     }
 }
 
-void list_host_findings(Ui& ui, const capture::Result& program) {
-    paragraph(program.incomplete, ui.palette.caution);
-    for (const Finding& finding : program.findings) {
-        if (card(ui, "Host: " + finding_title(finding), finding.message, false, ui.palette.alarm))
-            ui.ask(act::point_at, finding.where);
-        copy_menu(finding.message);
+/// Those of the launches that are not shown, and the host's. A click goes there.
+void list_other_findings(Ui& ui, const Execution& execution, std::optional<std::size_t> shown) {
+    std::size_t listed = 0;
+    const auto list = [&](std::size_t launch, const Report& report, const std::string& whose) {
+        for (std::size_t index = 0; index < report.findings.size() && launch != shown; ++index) {
+            const Finding& finding = report.findings[index];
+            if (++listed > most_other_findings && launch != the_host) continue;
+            if (card(ui, whose + ": " + finding_title(finding), finding.message, false,
+                     ui.palette.alarm)) {
+                if (launch != the_host || report.cells_of(finding.buffer))
+                    ui.ask(act::show_finding, launch, index);
+                else
+                    ui.ask(act::point_at, finding.where);
+            }
+            copy_menu(finding.message);
+        }
+    };
+    for (std::size_t launch = 0; launch < execution.launches.size(); ++launch)
+        list(launch, execution.launches[launch].report, fmt::format("Launch {}", launch + 1));
+    if (listed > most_other_findings) remark(ui, "The list of launches leads to more findings.");
+    list(the_host, execution.host, "Host");
+}
+
+void list_verdict(Ui& ui, const Checked& checked) {
+    const Execution& execution = checked.execution;
+    if (!execution.incomplete.empty()) {
+        card(ui, "Not checked to the end", execution.incomplete, false, ui.palette.caution);
+        copy_menu(execution.incomplete);
     }
-    for (const std::string& note : program.notes) remark(ui, note);
+    if (checked.verdict() == Verdict::fail) list_causes(ui);
+    if (checked.verdict() != Verdict::pass) return;
+    const char* more =
+        ui.state.document.of ? " Other shapes may still fail: the Shapes tab tries them." : "";
+    card(ui, status_of(checked).headline, pass_words(execution) + more, false, ui.palette.accent);
+}
+
+void list_printed(const Ui& ui, std::string_view title, std::string_view printed) {
+    if (printed.empty()) return;
+    section(ui, title);
+    code(ui, printed.substr(0, most_printed_bytes));
+    if (printed.size() > most_printed_bytes) remark(ui, "There is more; --check prints it.");
 }
 
 void list_failure(Ui& ui, const Failure& failure) {
@@ -85,27 +119,25 @@ void list_failure(Ui& ui, const Failure& failure) {
 void draw_findings(Ui& ui) {
     const State& state = ui.state;
     if (const Failure* failure = run_failure(state)) return list_failure(ui, *failure);
-    if (state.program.value) list_host_findings(ui, *state.program.value);
-    if (!state.main.outcome.value) return;
+    const Checked* checked = checked_of(state);
+    if (checked == nullptr) return;
+    const Execution& execution = checked->execution;
+    const SharedOutcome& outcome = state.main.outcome.value;
 
-    const Run& run = state.main.outcome.value->run;
-    if (!run.report.failed()) {
-        card(ui, "No findings in this launch",
-             run.formula()
-                 ? "Every cell agrees with the formula, and every access is in order. Other "
-                   "shapes may still fail: the Shapes tab tries them."
-                 : "Every access is in order. With no formula, values were not checked.",
-             false, ui.palette.accent);
-    } else {
-        list_causes(ui);
-        list_findings(ui, run.report);
+    list_verdict(ui, *checked);
+    if (outcome) list_findings(ui, outcome->run.report);
+    list_other_findings(ui, execution, outcome ? std::optional(outcome->launch) : std::nullopt);
+    for (const std::string& sentence : execution.unjudged()) {
+        card(ui, "Unchecked", sentence, false, ui.palette.caution);
+        copy_menu(sentence);
     }
-    for (const std::string& note : run.report.notes) remark(ui, note);
-    if (run.trace.printed.empty()) return;
-    section(ui, "Printed by the kernel");
-    code(ui, std::string_view(run.trace.printed).substr(0, most_printed_bytes));
-    if (run.trace.printed.size() > most_printed_bytes)
-        remark(ui, "There is more; --check prints it.");
+    if (shows_launch(state))
+        for (const std::string& note : outcome->run.report.notes) remark(ui, note);
+    for (const std::string& note : execution.host.notes) remark(ui, note);
+    if (!execution.output.empty())
+        list_printed(ui, "Printed by the host code and its kernels", execution.output);
+    else if (outcome)
+        list_printed(ui, "Printed by the kernel", outcome->run.trace.printed);
 }
 
 } // namespace gridlens::window

@@ -20,7 +20,7 @@ void scope_switch(Ui& ui, const Outcome& outcome) {
     if (!clicked) return;
     const Scope scope = scopes[*clicked + first];
     ui.ask(act::select, scope == Scope::cell
-                            ? Selection{scope, focus.cell}
+                            ? cell_selection(outcome.run.launch, *focus.cell)
                             : thread_selection(outcome.run.launch, focus.thread, scope));
 }
 

@@ -2,7 +2,6 @@
 #include "app/window/map_widget.hpp"
 #include "app/window/panels/panels.hpp"
 #include "app/window/widgets.hpp"
-#include "core/check/words.hpp"
 #include "viz/views.hpp"
 
 namespace gridlens::window {
@@ -31,28 +30,8 @@ void view_list(Ui& ui, const std::string& label, std::size_t first) {
     ImGui::EndCombo();
 }
 
-void view_bar(Ui& ui) {
+void compare_button(Ui& ui) {
     const State& state = ui.state;
-    const viz::View& view = *viz::find_view(state.view.view);
-    const std::string title =
-        state.view.variable.empty() ? std::string(view.title) : state.view.variable;
-    if (state.presenting) return view_list(ui, title, 0);
-
-    const auto place = static_cast<std::size_t>(&view - viz::views().data());
-    const bool principal = state.view.variable.empty() && place < viz::principal_views;
-    std::vector<std::string> titles;
-    for (const viz::View& offered : viz::views().first(viz::principal_views))
-        titles.emplace_back(offered.title);
-    if (const auto clicked =
-            segments(ui, "view", titles, principal ? std::optional(place) : std::nullopt))
-        ui.ask(act::show, ViewChoice{std::string(viz::views()[*clicked].name)});
-
-    const std::string more = principal ? "More" : title;
-    same_line_if_fits(button_width(more) + ImGui::GetFrameHeight());
-    if (!principal) ImGui::PushStyleColor(ImGuiCol_Border, packed(ui.palette.accent));
-    view_list(ui, more, viz::principal_views);
-    if (!principal) ImGui::PopStyleColor();
-
     const bool comparing = state.comparison != Comparison::none;
     const std::string label[]{"Compare"};
     same_line_at_right(button_width(label[0]));
@@ -64,14 +43,44 @@ void view_bar(Ui& ui) {
              "gives them the right column's room.");
 }
 
-void caption(Ui& ui, const viz::Scene& scene) {
+void view_bar(Ui& ui) {
     const State& state = ui.state;
+    const SharedOutcome& outcome = state.main.outcome.value;
+    const ViewChoice shown = outcome ? view_of(state, *outcome) : state.view;
+    const viz::View& view = *viz::find_view(shown.view);
+    const std::string title = shown.variable.empty() ? std::string(view.title) : shown.variable;
+    if (state.presenting) return view_list(ui, title, 0);
+
+    const auto place = static_cast<std::size_t>(&view - viz::views().data());
+    const bool principal = shown.variable.empty() && place < viz::principal_views;
+    std::vector<std::string> titles;
+    for (const viz::View& offered : viz::views().first(viz::principal_views))
+        titles.emplace_back(offered.title);
+    if (outcome && !shows_launch(state)) {
+        // The other views are of threads and accesses.
+        segments(ui, "view", {&title, 1}, 0);
+        return compare_button(ui);
+    }
+    if (const auto clicked =
+            segments(ui, "view", titles, principal ? std::optional(place) : std::nullopt))
+        ui.ask(act::show, ViewChoice{std::string(viz::views()[*clicked].name)});
+
+    const std::string more = principal ? "More" : title;
+    same_line_if_fits(button_width(more) + ImGui::GetFrameHeight());
+    if (!principal) ImGui::PushStyleColor(ImGuiCol_Border, packed(ui.palette.accent));
+    view_list(ui, more, viz::principal_views);
+    if (!principal) ImGui::PopStyleColor();
+    compare_button(ui);
+}
+
+void caption(Ui& ui, const Picture& picture) {
+    const State& state = ui.state;
+    const ViewChoice view = view_of(state, *picture.outcome);
     const FontScope font(viz::Face::text, small_size);
-    remark(ui, state.view.variable.empty()
-                   ? viz::find_view(state.view.view)->question
-                   : "What does each thread hold in " + state.view.variable + "?");
+    remark(ui, view.variable.empty() ? viz::find_view(view.view)->question
+                                     : "What does each thread hold in " + view.variable + "?");
     const bool zoomed = state.camera.zoom > 1;
-    const std::string right = zoomed ? "Show all" : scene.axes;
+    const std::string right = zoomed ? "Show all" : picture.scene.axes;
     ImGui::SameLine();
     const float slack = ImGui::GetContentRegionAvail().x - ImGui::CalcTextSize(right.c_str()).x;
     ImGui::SetCursorPosX(ImGui::GetCursorPosX() + std::max(0.0F, slack));
@@ -104,18 +113,16 @@ void veil(const Ui& ui) {
 }
 
 void twin_title(const Ui& ui, const std::string& name, const Picture& picture) {
-    const Report& report = picture.outcome->run.report;
+    const Status status = status_of(*picture.outcome->checked);
     const FontScope font(viz::Face::bold, body_size);
-    paragraph(name + (!report.failed() ? ": no findings"
-                                       : ": " + counted(std::ssize(report.findings), "finding")),
-              color_of(ui, !report.failed() ? Tone::good : Tone::bad));
+    paragraph(name + ": " + status.headline, color_of(ui, status.tone));
 }
 
 void draw_picture(Ui& ui, const Picture& picture, const MapContent& content, viz::Camera& camera) {
     const std::optional<MapClick> click = map_widget(ui, "map", content, camera);
     if (!click) return;
     const Selection selection =
-        click->layer != nullptr ? selection_at(picture, *click->layer, click->spot) : Selection{};
+        click->layer != nullptr ? selection_at(picture, *click->layer, click->site) : Selection{};
     ui.ask(act::select, selection);
     const Panel panel = ui.state.panel;
     if (selection.scope != Scope::nothing && (panel == Panel::findings || panel == Panel::source))
@@ -158,16 +165,22 @@ void MatricesPanel::draw(Ui& ui) {
         return placeholder(ui, "Choose a lesson, or drop a .cu file here.");
     if (veiled(state)) return veil(ui);
     if (const auto& failure = state.main.picture.failure) return placeholder(ui, failure->message);
+    if (state.main.outcome.value)
+        draw_slice_bar(ui);
+    else if (const Checked* checked = checked_of(state))
+        return placeholder(ui, checked->execution.incomplete);
     if (picture == nullptr) return;
     if (picture->scene.layers.empty()) return placeholder(ui, picture->scene.axes);
-    caption(ui, picture->scene);
+    caption(ui, *picture);
 
     const Picture* twin = state.twin.picture.value.get();
     MapContent content{.scene = picture->scene,
                        .overlay = overlay_of(state),
                        .least_legend_height = (twin != nullptr ? 100.0F : 60.0F) * ui.scale};
     const std::optional<BufferCell> cell = focus_of(*picture->outcome, state.selection).cell;
-    if (std::exchange(revealed, cell) != cell) content.reveal = cell;
+    if (std::exchange(revealed, cell) != cell && cell)
+        content.reveal = {cell->buffer,
+                          picture->outcome->subject->slicings[cell->buffer].site_of(cell->cell)};
     viz::Camera camera = state.camera;
     if (twin != nullptr)
         draw_pair(ui, *twin, *picture, content, camera);

@@ -46,8 +46,9 @@ void draw_menu_bar(Ui& ui) {
             ImGui::EndMenu();
         }
     ImGui::PopStyleVar();
-    if (const SharedOutcome& outcome = ui.state.main.outcome.value) {
-        const Trace& trace = outcome->run.trace;
+    if (const Checked* checked = checked_of(ui.state);
+        checked && !checked->execution.launches.empty()) {
+        const Trace& trace = checked->execution.launches.front().trace;
         const std::string engine =
             (trace.engine == "gpu" ? "Ran on the GPU: " : "Ran on the CPU: ") + trace.device;
         ImGui::SetCursorPosX(ImGui::GetWindowWidth() - button_width(engine));

@@ -26,11 +26,14 @@ void draw_help(Ui& ui);
 void draw_lesson(Ui& ui);
 void draw_program(Ui& ui);
 void draw_controls(Ui& ui);
+void draw_launches(Ui& ui);
 /// In place of the controls, while a lesson is presented.
 void draw_setting(const Ui& ui);
 
 // In the middle.
 void draw_status(Ui& ui);
+/// There must be an outcome.
+void draw_slice_bar(Ui& ui);
 
 struct MatricesPanel {
     std::optional<BufferCell> revealed;

@@ -1,5 +1,4 @@
 #include <array>
-#include <cmath>
 
 #include "app/window/map_widget.hpp"
 #include "app/window/panels/studies.hpp"
@@ -29,37 +28,21 @@ void draw_transport(Ui& ui) {
     hint(ui, "How far one step goes");
 }
 
-/// A slider from 0 to `count - 1` that shows `caption` in place of its number.
-bool scrub(const char* id, std::int64_t& place, std::int64_t count, const std::string& caption,
-           float width) {
-    const std::int64_t first = 0;
-    const std::int64_t last = count - 1;
-    ImGui::SetNextItemWidth(width);
-    const bool moved =
-        ImGui::SliderScalar(id, ImGuiDataType_S64, &place, &first, &last, "",
-                            ImGuiSliderFlags_NoInput | ImGuiSliderFlags_NoRoundToFormat);
-    const ImVec2 corner = ImGui::GetItemRectMin();
-    const ImVec2 size = ImGui::CalcTextSize(caption.c_str());
-    ImGui::GetWindowDrawList()->AddText(
-        {corner.x + std::round((width - size.x) / 2), corner.y + ImGui::GetStyle().FramePadding.y},
-        ImGui::GetColorU32(ImGuiCol_Text), caption.c_str());
-    return moved;
-}
-
 void draw_scrubbers(Ui& ui, const Replay& replay) {
     const Launch& launch = replay.block->outcome->run.launch;
     const float room = ImGui::GetContentRegionAvail().x - ImGui::GetStyle().ItemSpacing.x;
     std::int64_t block = replay.block->log.block;
-    if (scrub("##block", block, launch.grid.count(), block_words(launch, block), 0.4F * room)) {
+    if (scrubber("##block", block, launch.grid.count(), block_words(launch, block), 0.4F * room)) {
         const auto first = static_cast<ThreadId>(block * launch.block.count());
-        ui.ask(act::set(&State::selection, thread_selection(launch, first, Scope::block)));
+        ui.ask(act::select, thread_selection(launch, first, Scope::block));
     }
     ImGui::SameLine();
     Playhead playhead = ui.state.playhead;
     auto moment = static_cast<std::int64_t>(replay.index_of(playhead.moment));
     const std::int64_t moments = std::ssize(replay.moments);
-    if (scrub("##moment", moment, moments,
-              "step " + number_words(moment + 1) + " of " + number_words(moments), 0.6F * room)) {
+    if (scrubber("##moment", moment, moments,
+                 "step " + number_words(moment + 1) + " of " + number_words(moments),
+                 0.6F * room)) {
         playhead.moment = static_cast<std::size_t>(moment);
         playhead.playing = false;
         ui.ask(act::set(&State::playhead, playhead));
@@ -86,9 +69,9 @@ void PlaybackPanel::draw(Ui& ui) {
     }
     const auto click = map_widget(ui, "tiles", {still.tiles}, camera, study_map_size(ui));
     if (!click || click->layer == nullptr) return;
-    if (const ThreadId writer = click->layer->thread_at(click->spot); writer != no_thread) {
+    if (const ThreadId writer = click->layer->thread_at(click->site); writer != no_thread) {
         const Launch& launch = state.replay.value->block->outcome->run.launch;
-        ui.ask(act::set(&State::selection, thread_selection(launch, writer)));
+        ui.ask(act::select, thread_selection(launch, writer));
     }
 }
 

@@ -45,10 +45,10 @@ void ShapesPanel::draw(Ui& ui) {
     Overlay overlay;
     if (const auto spot = map.spot_of(*state.document.of))
         overlay.highlights = {
-            {map.scene.layers[0].name, viz::Emphasis::selected, {viz::box_of(*spot)}}};
+            {map.scene.layers[0].name, viz::Emphasis::selected, {{viz::box_of(*spot)}}}};
     const auto click = map_widget(ui, "shapes", {map.scene, &overlay}, camera, study_map_size(ui));
-    if (click && click->layer != nullptr && click->layer->matrix.contains(click->spot))
-        ui.ask(act::set_sizes, map.sizes_at(click->spot), false);
+    if (click && click->layer != nullptr && click->layer->matrix.contains(click->site.at))
+        ui.ask(act::set_sizes, map.sizes_at(click->site.at), false);
 }
 
 } // namespace gridlens::window

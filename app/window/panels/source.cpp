@@ -20,20 +20,20 @@ LineMarks marks_in(const Ui& ui, const std::string& file) {
         return marks;
     }
     if (veiled(state)) return marks;
-    if (state.program.value)
-        for (const Finding& finding : state.program.value->findings)
+    const SharedOutcome& outcome = state.main.outcome.value;
+    if (const Checked* checked = checked_of(state); checked && (!outcome || shows_launch(state)))
+        for (const Finding& finding : checked->execution.host.findings)
             add(finding.where, {ui.palette.alarm, finding.message});
-    if (!state.main.outcome.value) return marks;
-    const std::vector<Finding>& findings = state.main.outcome.value->run.report.findings;
+    if (!outcome) return marks;
+    const std::vector<Finding>& findings = outcome->run.report.findings;
     for (std::size_t index = 0; index < findings.size(); ++index) {
         const Finding& finding = findings[index];
         add(finding.where, {ui.palette.alarm, finding.message, index});
         if (finding.other && finding.other != finding.where)
             add(*finding.other, {ui.palette.alarm, finding.message, index});
     }
-    if (state.causes.value)
-        for (const Cause& cause : *state.causes.value)
-            for (const SourceLine& line : cause.lines) add(line, {ui.palette.alarm, cause.message});
+    for (const Cause& cause : causes_of(state))
+        for (const SourceLine& line : cause.lines) add(line, {ui.palette.alarm, cause.message});
     return marks;
 }
 
@@ -61,7 +61,9 @@ SourceLine landmark_of(const State& state) {
     const Run& run = state.main.outcome.value->run;
     for (const Finding& finding : run.report.findings)
         if (finding.where.line > 0 && !veiled(state)) return finding.where;
-    return run.program->source_line(run.program->declared);
+    if (run.program) return run.program->source_line(run.program->declared);
+    const std::vector<Run>& launches = state.main.outcome.value->execution().launches;
+    return launches.empty() ? SourceLine{} : launches.back().origin.where;
 }
 
 std::string file_name(const std::string& path) {

@@ -7,7 +7,7 @@
 namespace gridlens::window {
 namespace {
 
-/// A tick or a cross, so that the verdict does not rest on colour.
+/// Each verdict has a sign of its own, so that the verdict does not rest on colour.
 void verdict_badge(const Ui& ui, Tone tone) {
     const float size = ImGui::GetFrameHeight();
     const ImVec2 centre = ImGui::GetCursorScreenPos() + ImVec2(size * 0.4F, size / 2);
@@ -16,8 +16,13 @@ void verdict_badge(const Ui& ui, Tone tone) {
         for (const ImVec2 point : points) draw.PathLineTo(centre + point * ui.scale);
         draw.PathStroke(packed(ui.palette.paper), 0, 2 * ui.scale);
     };
-    draw.AddCircleFilled(centre, 10 * ui.scale, packed(color_of(ui, tone)));
-    if (tone == Tone::good) {
+    const ImU32 color = packed(color_of(ui, tone));
+    if (tone != Tone::unchecked) draw.AddCircleFilled(centre, 10 * ui.scale, color);
+    if (tone == Tone::unchecked) {
+        const FontScope font(viz::Face::bold, body_size);
+        draw.AddCircle(centre, 9.5F * ui.scale, color, 0, 2 * ui.scale);
+        draw.AddText(ImTrunc(centre - ImGui::CalcTextSize("?") / 2 + ImVec2(0.5F, 0)), color, "?");
+    } else if (tone == Tone::good) {
         stroke({{-4.5F, 0}, {-1.5F, 3.5F}, {4.5F, -3.5F}});
     } else if (tone == Tone::bad) {
         stroke({{-4, -4}, {4, 4}});

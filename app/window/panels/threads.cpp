@@ -53,8 +53,7 @@ void draw_rows(Ui& ui, const ThreadList& list, std::size_t columns) {
             ImGui::TableNextColumn();
             if (ImGui::Selectable(std::to_string(thread).c_str(), thread == selected,
                                   ImGuiSelectableFlags_SpanAllColumns))
-                ui.ask(act::set(&State::selection,
-                                thread_selection(list.outcome->run.launch, thread)));
+                ui.ask(act::select, thread_selection(list.outcome->run.launch, thread));
             for (std::size_t column = 1; column < columns; ++column) {
                 const auto value = list.table.value(thread, column);
                 if (ImGui::TableNextColumn() && value)
