@@ -90,6 +90,9 @@ ptx::Program guarded(const CodeMap& code, const Bounds& bounds, const Launch& la
     Patch patch(code.program());
     std::map<CodeIndex, ptx::Register> allowed;
     for (const Bound& bound : bounds) {
+        // A host function may launch the same kernel on other buffers too.
+        if (bound.buffer >= launch.buffers.size() || launch.buffers[bound.buffer].name.empty())
+            continue;
         const CodeIndex at = bound.access;
         ptx::Operand index = ptx::Immediate{0};
         for (const auto& [value, factor] : bound.index) {
