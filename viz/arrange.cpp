@@ -163,7 +163,7 @@ void lay_out(std::vector<Track>& tracks, double from, double pixels, std::vector
 
 void size_spots(Table& table, const Stage& stage, Camera& camera) {
     double row_unit = table.unit;
-    if (stage.scene->flexible) {
+    if (stage.scene->stretches) {
         const double room = (stage.area.height() - total(table.rows, &Track::gutter)) /
                             total(table.rows, &Track::weight);
         if (total(table.columns, &Track::weight) > 1.5 * total(table.rows, &Track::weight))

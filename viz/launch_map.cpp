@@ -49,6 +49,22 @@ struct Stores {
         return true;
     }
 
+    [[nodiscard]] bool reach_every_slice() const {
+        const SharedArray<std::uint32_t>& writes = trace.buffers[output].writes;
+        const auto is_reached = [&](std::int64_t slice) {
+            for (Site site{.slice = slice}; site.at.row < slicing.matrix().rows(); ++site.at.row)
+                for (site.at.column = 0; site.at.column < slicing.matrix().columns();
+                     ++site.at.column)
+                    if (writes[static_cast<std::size_t>(
+                            layout().element_at(slicing.cell_at(site)))] > 0)
+                        return true;
+            return false;
+        };
+        for (std::int64_t slice = 0; slice < slicing.count(); ++slice)
+            if (!is_reached(slice)) return false;
+        return true;
+    }
+
     /// Whether each thread that stands on a cell stored to the slice that it stands on.
     [[nodiscard]] bool are_on_own_slices(const LaunchMap& map) const {
         const std::int64_t threads = std::ssize(trace.threads);
@@ -123,7 +139,8 @@ LaunchMap fit_launch_map(const Launch& launch, const Trace& trace, const OwnCoor
     if (!trace.buffers[output].lowest_writer.empty())
         for (const bool by_z : {true, false})
             if (const LaunchMap map = tensor_map(stores, by_z);
-                stores.are_under_writers(map) && (!by_z || stores.are_on_own_slices(map)))
+                stores.are_under_writers(map) &&
+                (by_z ? stores.are_on_own_slices(map) : stores.reach_every_slice()))
                 return map;
     return {.plane = {.block_count = 0}, .slices = 0};
 }

@@ -108,16 +108,21 @@ Mosaic lined_up(const Subject& subject, std::size_t buffer, const Mosaic& mosaic
     return side_by_side(mosaic, room);
 }
 
+std::string shape_words(const Layer& layer, const Subject& subject) {
+    return fmt::format("{}{}", layer.shows_one_slice() ? "of " : "",
+                       fmt::join(subject.launch.buffers[*layer.buffer].layout.extents, " × "));
+}
+
 Layer matrix_layer(const SharedSubject& subject, std::size_t buffer, const Box& canvas) {
     const Buffer& given = subject->launch.buffers[buffer];
     const Slicing& slicing = subject->slicings[buffer];
     Layer layer{.name = given.name,
-                .subtitle = fmt::to_string(fmt::join(given.layout.extents, " × ")),
                 .role = role_of(*subject, buffer),
                 .buffer = buffer,
                 .slicing = slicing,
                 .mosaic = mosaic_of(*subject, buffer, canvas),
                 .matrix = slicing.matrix()};
+    layer.subtitle = shape_words(layer, *subject);
     layer.cell_at = [slicing](Site site) {
         return slicing.matrix().contains(site.at) ? std::optional(slicing.cell_at(site))
                                                   : std::nullopt;

@@ -10,6 +10,9 @@ namespace gridlens::viz {
 Mosaic lined_up(const Subject& subject, std::size_t buffer, const Mosaic& mosaic,
                 const std::function<Cell(std::size_t)>& size_of);
 
+/// "3 × 10 × 14", to follow the name of a buffer's layer, or of its one slice.
+std::string shape_words(const Layer& layer, const Subject& subject);
+
 /// A buffer as the matrices that it stands for, with its values and tips but no shades yet.
 /// `canvas` is what the scene shows of each slice of the output, if that is more than its cells.
 Layer matrix_layer(const SharedSubject& subject, std::size_t buffer, const Box& canvas = {});

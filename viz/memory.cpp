@@ -203,12 +203,12 @@ Layer memory_layer(const SharedSubject& subject, std::size_t buffer, std::int64_
     };
 
     Layer layer = matrix_layer(subject, buffer);
-    layer.subtitle += memory_remarks(lines, widest, around.gathered);
     layer.slicing = Slicing(lines.layout);
     layer.matrix = {{}, {lines.per_slice(), lines.layout.line_length()}};
     layer.mosaic =
         single ? single_slice(lines, around.extent, stepped ? *subject->slice / lines.channels : 0)
                : all_slices(lines, around.extent, widest);
+    layer.subtitle = shape_words(layer, *subject) + memory_remarks(lines, widest, around.gathered);
     layer.relocate = relocation(lines, layer.mosaic);
     layer.shades =
         layer.mosaic.shaded([&](Site site) { return place_shade(lines, around, place_at(site)); });
@@ -230,7 +230,10 @@ Layer memory_layer(const SharedSubject& subject, std::size_t buffer, std::int64_
 } // namespace
 
 Scene memory_scene(const SharedSubject& subject) {
-    Scene scene{.title = "Memory", .axes = "→ next element   ↓ one pitch on", .flexible = true};
+    Scene scene{.title = "Memory",
+                .axes = "→ next element   ↓ one pitch on",
+                .flexible = true,
+                .stretches = true};
     const std::int64_t widest = widest_shown(*subject);
     for (const std::size_t buffer : shown_buffers(*subject))
         scene.layers.push_back(memory_layer(subject, buffer, widest));

@@ -93,8 +93,8 @@ struct Scene {
     std::string axes = "→ column   ↓ row";
     std::vector<Layer> layers;
     std::vector<LegendEntry> legend;
-    /// Whether layers may leave the places of their roles, and rows grow tall, to fill the room.
-    bool flexible = false;
+    bool flexible = false;  ///< layers may leave the places of their roles, to fill the room
+    bool stretches = false; ///< rows may grow tall, for the same end
 };
 
 /// Adds "text: count" to the legend if some spot of the scene has that shade.

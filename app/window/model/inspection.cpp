@@ -173,7 +173,10 @@ Focus focus_of(const Outcome& outcome, const Selection& selection) {
             focus.cell->buffer = outcome.subject->output.value_or(0);
         if (focus.cell->buffer >= run.launch.buffers.size()) return {};
         const Layout& layout = run.launch.buffers[focus.cell->buffer].layout;
-        if (layout.cells() == 0) return {};
+        // A slice that has shrunk must not hand the selection on to the next.
+        const bool below_slice = layout.rank() > 2 && selection.cell->buffer != the_output &&
+                                 selection.cell->cell.row >= layout.slice_rows();
+        if (layout.cells() == 0 || below_slice) return {};
         focus.cell->cell.row += selection.slice * layout.slice_rows();
         focus.thread = thread_behind(outcome, *focus.cell);
     }

@@ -50,16 +50,18 @@ std::optional<std::size_t> launch_to_show(const Execution& execution, const Part
     if (part.launch &&
         (*part.launch == the_host ? host_has_results : *part.launch < launches.size()))
         return part.launch;
-    for (const ResultView& result : execution.results())
-        if (result.buffer.name == part.result)
-            return result.writer ? static_cast<std::size_t>(result.writer - launches.data())
-                                 : the_host;
-    if (launches.empty()) return host_has_results ? std::optional(the_host) : std::nullopt;
-    const std::size_t foremost = execution.foremost_launch();
-    const Run& run = launches[foremost];
-    const bool host_has_more =
-        !run.report.failed() && (execution.host.failed() || !run.is_judged());
-    return host_has_results && host_has_more ? the_host : foremost;
+    const auto launch_of = [&](const ResultView& result) {
+        return result.writer ? static_cast<std::size_t>(result.writer - launches.data()) : the_host;
+    };
+    const std::vector<ResultView> results = execution.results();
+    for (const ResultView& result : results)
+        if (result.buffer.name == part.result) return launch_of(result);
+    // Where no launch is to blame, it is the result that the user came for.
+    const bool any_blamed = std::ranges::any_of(
+        launches, [](const Run& run) { return run.report.failed() || !run.report.causes.empty(); });
+    if (!any_blamed && !results.empty() && execution.kind == Execution::Kind::host_function)
+        return launch_of(results.front());
+    return launches.empty() ? std::nullopt : std::optional(execution.foremost_launch());
 }
 
 std::vector<std::string> result_names(const Execution& execution) {

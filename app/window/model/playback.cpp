@@ -38,12 +38,10 @@ const TileState* state_of(const inspect::TileCell& cell) {
 viz::Layer tile_layer(const SharedOutcome& outcome, inspect::Tile from) {
     const auto tile = std::make_shared<const inspect::Tile>(std::move(from));
     const auto cell_at = [tile](Cell spot) -> const inspect::TileCell* {
-        const auto element =
-            static_cast<std::size_t>(spot.row * tile->shape.columns + spot.column);
+        const auto element = static_cast<std::size_t>(spot.row * tile->shape.columns + spot.column);
         return element < tile->cells.size() ? &tile->cells[element] : nullptr;
     };
-    viz::Layer layer{.name = tile->name,
-                     .matrix = {{}, {tile->shape.rows(), tile->shape.columns}}};
+    viz::Layer layer{.name = tile->name, .matrix = {{}, {tile->shape.rows(), tile->shape.columns}}};
     layer.shades = viz::Pyramid::of(layer.matrix, [&](Cell spot) {
         if (cell_at(spot) == nullptr) return Shade::nothing;
         const TileState* state = state_of(*cell_at(spot));
@@ -75,7 +73,7 @@ viz::Layer tile_layer(const SharedOutcome& outcome, inspect::Tile from) {
 }
 
 viz::Scene tile_scene(const SharedOutcome& outcome, std::vector<inspect::Tile> tiles) {
-    viz::Scene scene{.title = "Shared memory", .axes = "", .flexible = true};
+    viz::Scene scene{.title = "Shared memory", .axes = "", .flexible = true, .stretches = true};
     for (inspect::Tile& tile : tiles)
         if (!tile.cells.empty()) scene.layers.push_back(tile_layer(outcome, std::move(tile)));
     for (const TileState& state : tile_states)

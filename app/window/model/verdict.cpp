@@ -20,8 +20,8 @@ std::string tallies_of(const Execution& execution) {
     std::vector<std::string> tallies;
     for (const ResultView& result : results)
         if (!result.cells.expected.empty() || result.cells.unwritten > 0)
-            tallies.push_back((results.size() > 1 ? result.buffer.name + " " : "") +
-                              tally_of(result.cells));
+            tallies.push_back(tally_of(result.cells) +
+                              (results.size() > 1 ? " in " + result.buffer.name : ""));
     return joined(tallies, "; ");
 }
 

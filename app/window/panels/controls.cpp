@@ -115,7 +115,7 @@ void launch_field(Ui& ui, const Case& of) {
 }
 
 void expectations(const Ui& ui, const Case& of) {
-    if (of.pointers == Pointers::host) remark(ui, "Is given pointers to host memory.");
+    if (of.pointers == Pointers::host) remark(ui, "The buffers lie in host memory.");
     std::vector<std::string> expected;
     if (!of.expect.text.empty()) expected.push_back("Expects " + of.expect.text);
     if (!of.reference.text.empty())
