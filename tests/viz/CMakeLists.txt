@@ -1,1 +1,1 @@
-gridlens_test(viz gridlens_check gridlens_cpu gridlens_lesson gridlens_viz)
+gridlens_test(viz gridlens_cpu gridlens_lesson gridlens_viz gridlens_workload)

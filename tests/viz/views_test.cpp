@@ -1,8 +1,8 @@
 #include <doctest/doctest.h>
 
-#include "core/check/run.hpp"
 #include "core/cpu/cpu_engine.hpp"
 #include "core/lesson/course.hpp"
+#include "core/workload/task.hpp"
 #include "viz/png.hpp"
 #include "viz/views.hpp"
 
@@ -10,7 +10,7 @@ namespace gridlens::viz {
 namespace {
 
 SharedSubject subject_of(const Case& of) {
-    const Run run = run_case(of, *cpu::make_engine(), {.count_reads = true}, {});
+    const Run run = run_case(of, {*cpu::make_engine(), {.count_reads = true}}).launches[0];
     return make_subject(run.launch, run.trace, run.report);
 }
 
@@ -66,15 +66,16 @@ TEST_CASE("in each correct kernel, every thread stands where it stores") {
     for (const LessonVariant& variant : lesson.variants) {
         CAPTURE(variant.name);
         const SharedSubject subject = subject_of(variant.of);
+        const Layout& layout = subject->launch.buffers[*subject->output].layout;
         for (ThreadId thread = 0; thread < subject->trace.threads.size(); ++thread) {
             const ThreadRecord& record = subject->trace.threads[thread];
-            const Cell place = subject->map.box_of_thread(thread).first;
-            REQUIRE(subject->map.thread_at(place) == thread);
-            REQUIRE(subject->matrix.contains(place) == (record.stores > 0));
-            if (record.stores > 0) REQUIRE(place == Cell{record.row, record.column});
+            const Cell place = subject->map.plane.box_of_thread(thread).first;
+            REQUIRE(subject->map.thread_at({place}) == thread);
+            REQUIRE(layout.contains(place) == (record.stores > 0));
+            if (record.stores > 0) REQUIRE(place == layout.cell_at(record.element));
         }
         const Scene scene = coverage_scene(subject);
-        CHECK(shades_of(scene, "C").count(Shade::good) == subject->matrix.cells());
+        CHECK(shades_of(scene, "C").count(Shade::good) == layout.cells());
         CHECK(shades_of(scene, "C").count(Shade::missing, 128) == 0);
     }
 }
@@ -86,19 +87,19 @@ TEST_CASE("a refused launch is drawn over an unwritten matrix, however large it 
     const Scene scene = coverage_scene(subject);
     CHECK(shades_of(scene, "C").count(Shade::missing) == 13 * 29);
     CHECK(shades_of(scene, "C").extent().rows() < 200);
-    CHECK(scene.layers[0].tip({50, 50}).title.empty());
+    CHECK(scene.layers[0].tip({{50, 50}}).title.empty());
 }
 
 TEST_CASE("a refused launch of one block for each row is drawn so") {
     const SharedSubject subject = subject_of("one-block-per-row");
     REQUIRE(subject->trace.refusal);
-    CHECK(subject->map.extent() == Box{{}, {3, 1025}});
+    CHECK(subject->map.plane.extent() == Box{{}, {3, 1025}});
 }
 
 TEST_CASE("an empty grid has no blocks to draw") {
     const Scene scene = coverage_scene(subject_of("round-up", {{"M", 5}}));
     CHECK(shades_of(scene, "C").count(Shade::idle) == 0);
-    CHECK(scene.layers[0].borders.edges(shades_of(scene, "C").extent()).empty());
+    CHECK(scene.layers[0].borders.edges({shades_of(scene, "C").extent()}).empty());
 }
 
 TEST_CASE("blocks that add to the same cells stand on each other, and are no strays") {
@@ -116,7 +117,7 @@ TEST_CASE("thin inputs keep their room when the output is zoomed") {
 
 TEST_CASE("hovering over a cell names its writer, its value and the expected one") {
     const Scene scene = result_scene(subject_of("transposed-grid:fixed"));
-    const Tip tip = scene.layers[0].tip({9, 20});
+    const Tip tip = scene.layers[0].tip({{9, 20}});
     const auto fact = [&](std::string_view name) {
         const auto found = std::ranges::find(tip.facts, name, &Tip::Fact::name);
         REQUIRE(found != tip.facts.end());
@@ -144,7 +145,7 @@ TEST_CASE("every view of every lesson can be drawn, and each spot explains itsel
             for (const Layer& layer : scene.layers) {
                 const Box& extent = layer.shades.extent();
                 for (const Cell spot : {extent.first, extent.end - Cell{1, 1}})
-                    if (layer.shades.at(spot) > Shade::beyond) CHECK(layer.tip(spot).title != "");
+                    if (layer.shades.at(spot) > Shade::beyond) CHECK(layer.tip({spot}).title != "");
             }
         }
     }

@@ -161,6 +161,39 @@ TEST_CASE_FIXTURE(Journey, "a bookmark opens a block to step, and the copied com
           "gridlens 'shared-tiles#step=4,view=memory'");
 }
 
+TEST_CASE_FIXTURE(Journey, "step through the slices of a tensor that a host function leaves") {
+    write_file(folder() / "kernel.cu", R"(__global__ void copy(const float* x, float* y) {
+    int at = (blockIdx.z * 8 + threadIdx.y) * 8 + threadIdx.x;
+    y[at] = x[at];
+}
+void copy_all(const float* x, float* y, int slices) {
+    copy<<<dim3(1, 1, slices - 1), dim3(8, 8)>>>(x, y);
+}
+)");
+    const auto write_case_with = [&](const std::string& slices, const std::string& expect) {
+        write_file(folder() / "case.toml", "source = 'kernel.cu'\nlaunch = 'copy_all(x, y, " +
+                                               slices + ")'\n" + expect +
+                                               "\n[buffers]\nx = { shape = '3, 8, 8' }\n"
+                                               "y = { shape = '3, 8, 8', output = true }\n");
+    };
+    write_case_with("3", "expect = 'y[b,i,j] = x[b,i,j]'");
+    start({"case.toml"}, "1 finding - 128 right, 64 unwritten");
+    std::ignore = await_cell(Shade::missing);
+    await_none(Shade::good);
+
+    press("bracketleft");
+    std::ignore = await_cell(Shade::good);
+    await_none(Shade::missing);
+    press("s");
+    std::ignore = await_cell(Shade::missing);
+    std::ignore = await_cell(Shade::good);
+
+    write_case_with("4", "");
+    await_title("Unchecked");
+    write_case_with("4", "expect = 'none'");
+    await_title("No findings, accesses only");
+}
+
 TEST_CASE_FIXTURE(Journey, "cancel an endless kernel, and go on") {
     write_case("while (x[0] != 5) {}");
     start({"case.toml", "--step-budget", "1000000000000000"}, "Running");

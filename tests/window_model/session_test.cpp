@@ -1,11 +1,5 @@
 // The window's behaviour, driven through its actions with no display.
-#include <doctest/doctest.h>
-
-#include "app/window/model/actions.hpp"
-#include "app/window/model/bookmark.hpp"
-#include "app/window/model/session.hpp"
-#include "core/base/text.hpp"
-#include "core/cpu/cpu_engine.hpp"
+#include "tests/window_model/user.hpp"
 
 namespace gridlens::window {
 namespace {
@@ -17,46 +11,6 @@ constexpr std::string_view copy_kernel = R"(__global__ void copy(const float* x,
     if (i < n) y[i] = x[i];
 }
 )";
-
-struct User {
-    Session session;
-
-    explicit User(const std::string& target, std::function<Case(Case)> adjust = {})
-        : session({.target = target, .adjust = std::move(adjust), .engine = cpu::make_engine()}, {},
-                  [] {}) {
-        settle();
-    }
-
-    const State* operator->() const { return &session.state(); }
-
-    void settle() {
-        while (session.update() || session.busy())
-            std::this_thread::sleep_for(std::chrono::milliseconds(2));
-    }
-
-    void does(auto action, auto... arguments) {
-        session.perform([&](State& state) { action(state, arguments...); });
-        settle();
-    }
-
-    void answers(std::string_view label) {
-        REQUIRE(session.state().question);
-        const auto answers = session.state().question->answers;
-        const auto found = std::ranges::find(answers, label, &Question::Answer::label);
-        REQUIRE(found != answers.end());
-        does(act::dismiss);
-        does(found->then);
-    }
-
-    void chooses(const fs::path& file) {
-        REQUIRE(session.state().file_request);
-        const auto then = session.state().file_request->then;
-        does(act::dismiss);
-        does(then, file);
-    }
-
-    [[nodiscard]] std::string verdict() const { return status_of(session.state()).headline; }
-};
 
 struct OwnCase {
     TemporaryFolder folder;
@@ -74,12 +28,6 @@ buffers = { x = { shape = "N" }, y = { shape = "N" } }
     }
 };
 
-std::string replaced(std::string_view text, std::string_view old, std::string_view with) {
-    std::string changed(text);
-    replace_all(changed, old, with);
-    return changed;
-}
-
 TEST_CASE("a repair is applied and undone, and a drag is undone as one change") {
     User user("transposed-grid");
     CHECK(user.verdict() == "1 finding");
@@ -92,7 +40,7 @@ TEST_CASE("a repair is applied and undone, and a drag is undone as one change") 
         user.does(act::set_sizes, std::vector<Size>{{"N", columns}}, columns != 28);
     CHECK(user.verdict() == "No findings");
     user.does(act::undo);
-    CHECK(user->main.picture.value->outcome->subject->matrix.columns() == 29);
+    CHECK(user.picture().scene.layers[0].matrix.columns() == 29);
 }
 
 TEST_CASE("a prediction hides the verdict and the repair until it is answered") {
@@ -249,7 +197,7 @@ TEST_CASE("a saved run opens with its source, its cause and its inspector") {
     REQUIRE_FALSE(user->document.of);
     CHECK(user.verdict() == "1 finding");
     CHECK(user->listings.value->at(0).lines.size() > 5);
-    CHECK(user->causes.value->at(0).proven);
+    CHECK(causes_of(user.session.state()).at(0).proven);
     user.does(act::select, Selection{Scope::cell, BufferCell{the_output, {1, 1}}});
     CHECK(user->inspection.value->story.accesses.size() == 2 * 7 + 1);
 }
@@ -331,6 +279,35 @@ TEST_CASE("newer work stops work that will not end") {
     while (derived.busy);
     REQUIRE(derived.current());
     CHECK(*derived.value == 2);
+}
+
+TEST_CASE("work that has shown a part gives way at once") {
+    Derived<int> derived;
+    Job<int, int> job(derived, [] {});
+    std::stop_token stop;
+    job.want(1, [&](const Control& control, const std::function<void(int)>& show) {
+        stop = control.stop;
+        for (show(1);; std::this_thread::yield()) control.throw_if_stopped();
+        return 0;
+    });
+    while (!derived.value) job.collect();
+    CHECK(derived.begun());
+    CHECK_FALSE(derived.current());
+    job.want(2, [](const Control&) { return 2; });
+    CHECK(stop.stop_requested());
+    CHECK_FALSE(derived.begun());
+}
+
+TEST_CASE("a cause arrives without a new picture, and the selection stays") {
+    User user("transposed-grid");
+    const Selection selection{Scope::cell, BufferCell{the_output, {1, 1}}};
+    user.does(act::select, selection);
+    user.does(act::set_sizes, std::vector<Size>{{"N", 30}}, false);
+    const Check& check = *user->main.check.value;
+    CHECK(user.picture().outcome->checked == check.found);
+    CHECK(check.found->execution.causes().empty());
+    CHECK(causes_of(user.session.state()).at(0).proven);
+    CHECK(user->selection == selection);
 }
 
 TEST_CASE("source is coloured across lines, and an unclosed comment or string ends with the file") {

@@ -2,6 +2,7 @@
 
 #include "app/window/model/actions.hpp"
 #include "core/cpu/cpu_engine.hpp"
+#include "core/workload/task.hpp"
 
 namespace gridlens::window {
 namespace {
@@ -11,7 +12,7 @@ using viz::Shade;
 SharedBlock block_of_lesson(std::string_view lesson, std::int64_t block) {
     const Case of = find_lesson(lesson)->named_case();
     const auto outcome = std::make_shared<const Outcome>(
-        make_outcome(run_case(of, *cpu::make_engine(), {}, {}), of));
+        make_outcome(std::make_shared<Checked>(of, run_case(of, {*cpu::make_engine()})), {}));
     return std::make_shared<const LoggedBlock>(
         outcome, cpu::log_block(*outcome->run.program, outcome->run.launch, block, {}));
 }
@@ -32,8 +33,8 @@ TEST_CASE("a block opens at its first barrier, with the holes that lost threads 
     const viz::Layer& tile = still.tiles.layers[0];
     CHECK(tile.shades.count(Shade::repeated) == 40);
     CHECK(tile.shades.at({0, 5}) == Shade::idle);
-    CHECK(tile.tip({2, 1}).title == "a_tile[2][1]");
-    CHECK(tile.thread_at({2, 1}) == 64 + 2 * 8 + 1);
+    CHECK(tile.tip({{2, 1}}).title == "a_tile[2][1]");
+    CHECK(tile.thread_at({{2, 1}}) == 64 + 2 * 8 + 1);
 
     const Still next = make_still(replay, *replay.next({.stride = Stride::barrier}, 1));
     CHECK(next.tiles.layers[0].shades.count(Shade::missing) == 24);
@@ -68,8 +69,8 @@ TEST_CASE("the worst request is drawn word by word") {
     CHECK(banks.lines[banks.most_wasteful].memory == "tile");
     const viz::Layer& column = banks.requests[banks.most_wasteful].layers[0];
     CHECK(column.shades.count(Shade::stray_read) == 31);
-    CHECK(column.tip({5, 0}).title == "tile[5][0]");
-    CHECK(column.tip({5, 0}).facts[0].value == "5");
+    CHECK(column.tip({{5, 0}}).title == "tile[5][0]");
+    CHECK(column.tip({{5, 0}}).facts[0].value == "5");
 
     const Traffic sectors = make_traffic(*block_of_lesson("coalescing", 0));
     const viz::Layer& spread = sectors.requests[sectors.most_wasteful].layers[0];
@@ -81,7 +82,7 @@ TEST_CASE("the shape map shows where a mistake hides, and leads to those shapes"
     const Case of = find_lesson("row-start-half-fixed")->named_case();
     int shows = 0;
     const ShapeMap map =
-        map_shapes(of, {"gone", "M"}, *cpu::make_engine(), {}, [&](const ShapeMap& part) {
+        map_shapes(of, {"gone", "M"}, {*cpu::make_engine()}, [&](const ShapeMap& part) {
             CHECK(part.summary.empty());
             ++shows;
         });
