@@ -3,7 +3,7 @@
 
 #include <fmt/format.h>
 
-#include "core/check/run.hpp"
+#include "core/workload/task.hpp"
 #include "tests/bench/bench.hpp"
 #include "viz/draw.hpp"
 #include "viz/views.hpp"
@@ -42,27 +42,33 @@ void draw_scene(const viz::Scene& scene, viz::Camera& camera) {
 }
 
 viz::SharedSubject subject_of(const Case& of, Engine& engine) {
-    const Run run = run_case(of, engine, {}, {});
+    const Run run = run_case(of, {engine}).launches.back();
     return viz::make_subject(run.launch, run.trace, run.report);
+}
+
+/// Every step has a new shape, most of them with threads that hang over the edge.
+double slider_seconds(const std::string& name, Shape shape, Engine& engine) {
+    return median_of(9, [&] {
+        const Case of = product_case(name, shape);
+        ++shape.m;
+        ++shape.n;
+        return seconds_of([&] {
+            viz::Camera camera;
+            draw_scene(viz::result_scene(subject_of(of, engine)), camera);
+        });
+    });
 }
 
 } // namespace
 
 void measure_slider(Engine& engine, std::string_view engine_name) {
-    for (const std::string kernel : {"naive", "tiled"}) {
-        // Every step has a new shape, most of them with threads that hang over the edge.
-        std::int64_t size = 119;
-        const double seconds = median_of(9, [&] {
-            const Case of = product_case(kernel, {size, size, 128});
-            ++size;
-            return seconds_of([&] {
-                viz::Camera camera;
-                draw_scene(viz::result_scene(subject_of(of, engine)), camera);
-            });
-        });
+    for (const std::string kernel : {"naive", "tiled"})
         report(fmt::format("slider to picture, {} engine, {}, up to 128³", engine_name, kernel),
-               1000 * seconds, {33, " ms"}, "inputs, run, reference, scene and drawing");
-    }
+               1000 * slider_seconds(kernel, {119, 119, 128}, engine), {33, " ms"},
+               "inputs, run, reference, scene and drawing");
+    report(fmt::format("slider to picture, {} engine, a host function, up to 48³", engine_name),
+           1000 * slider_seconds("host-function", {39, 39, 48}, engine), {50, " ms"},
+           "the same, with a confined process and two launches");
 }
 
 void measure_frames(Engine& cpu) {
