@@ -9,6 +9,7 @@ namespace {
 constexpr double smallest_mark = 2; ///< however far out, a bad spot is drawn this large
 constexpr double smallest_ruled_spot = 6;
 constexpr double smallest_bordered_block = 9;
+constexpr double smallest_framed_slice = 24; ///< below that, a frame would hide its cells
 constexpr double smallest_labelled_spot = 13;
 
 float hairline(const Painter& painter) { return std::max(1.0F, std::floor(painter.scale())); }
@@ -74,9 +75,11 @@ void draw_borders(Painter& painter, const Placement& placement) {
                         clip, palette.ink.faded(170));
         }
         const bool is_slice = visible.slice >= 0 && visible.slice < layer.slicing.count();
-        if (is_slice && !layer.matrix.empty() && layer.matrix != tile)
-            draw_frame(painter, placement.rect_on(visible.slice, layer.matrix).grown(width), clip,
-                       2 * width, palette.ink);
+        const Rect matrix = placement.rect_on(visible.slice, layer.matrix);
+        const bool tiny = layer.mosaic.count > 1 && std::max(matrix.width(), matrix.height()) <
+                                                        smallest_framed_slice * painter.scale();
+        if (is_slice && !tiny && !layer.matrix.empty() && layer.matrix != tile)
+            draw_frame(painter, matrix.grown(width), clip, 2 * width, palette.ink);
     }
 }
 

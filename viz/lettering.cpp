@@ -29,6 +29,9 @@ std::vector<Tick> ticks_along(const Placement& placement, std::span<const SliceB
                               std::int64_t Cell::* along, double least) {
     const Mosaic& mosaic = placement.layer->mosaic;
     const Axis& axis = along == &Cell::row ? placement.y : placement.x;
+    if (mosaic.count > 1 &&
+        static_cast<double>(mosaic.tile.size().*along) * axis.spot_pixels < least)
+        return {};
     const std::int64_t step = tick_step(axis, least, placement.layer->borders.spacing.*along);
     std::vector<Tick> ticks;
     std::int64_t done = -1;

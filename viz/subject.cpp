@@ -1,7 +1,5 @@
 #include "viz/subject.hpp"
 
-#include <set>
-
 namespace gridlens::viz {
 namespace {
 
@@ -25,14 +23,16 @@ bool blames_unwritten(const Report& report) {
 }
 
 std::vector<std::int64_t> troubled_slices(const Subject& subject) {
-    std::set<std::int64_t> slices;
+    if (!subject.stepped || !subject.report.failed()) return {};
+    std::vector<bool> bad(static_cast<std::size_t>(subject.slicings[*subject.stepped].count()));
     const auto add = [&](std::size_t buffer, Cell cell) {
-        const Slicing& slicing = subject.slicings[buffer];
-        slices.insert(std::clamp(slicing.site_of(cell).slice, {0}, slicing.count() - 1));
+        const std::int64_t slice = subject.slicings[buffer].site_of(cell).slice;
+        bad[static_cast<std::size_t>(std::clamp<std::int64_t>(slice, 0, std::ssize(bad) - 1))] =
+            true;
     };
     const bool unwritten_is_bad = blames_unwritten(subject.report);
     for (const CellResults& cells : subject.report.results) {
-        if (!subject.follows(cells.buffer) || !subject.report.failed()) continue;
+        if (!subject.follows(cells.buffer)) continue;
         for (std::size_t number = 0; number < cells.states.size(); ++number)
             if (cells.states[number] == CellState::wrong ||
                 (cells.states[number] == CellState::unwritten && unwritten_is_bad) ||
@@ -45,7 +45,10 @@ std::vector<std::int64_t> troubled_slices(const Subject& subject) {
             if (example.cell && finding.buffer && *finding.buffer < subject.slicings.size() &&
                 subject.follows(*finding.buffer))
                 add(*finding.buffer, *example.cell);
-    return {slices.begin(), slices.end()};
+    std::vector<std::int64_t> slices;
+    for (std::size_t slice = 0; slice < bad.size(); ++slice)
+        if (bad[slice]) slices.push_back(static_cast<std::int64_t>(slice));
+    return slices;
 }
 
 } // namespace
