@@ -107,14 +107,15 @@ TEST_CASE("values that nothing judges are no pass, and waived ones read so") {
     CHECK(act::report_text(user.session.state()).find("expect = \"none\"") != std::string::npos);
     const auto engine = cpu::make_engine();
     const Setup setup{*engine};
-    CHECK(has_legend(map_shapes(*user->document.of, {}, setup, [](auto) {}).scene, "unchecked"));
+    CHECK(has_legend(map_shapes(*user->document.of, {}, setup, [](const auto&) {}).scene,
+                     "unchecked"));
 
     write_file(unjudged.file, "expect = 'none'\n" + read_file(unjudged.file));
     user.settle();
     CHECK(user.verdict() == "No findings, accesses only");
     CHECK(window_title(user.session.state()).find("accesses only") != std::string::npos);
     CHECK(act::report_text(user.session.state()) == "No findings, accesses only");
-    CHECK(has_legend(map_shapes(*user->document.of, {}, setup, [](auto) {}).scene,
+    CHECK(has_legend(map_shapes(*user->document.of, {}, setup, [](const auto&) {}).scene,
                      "passes, accesses only"));
 }
 

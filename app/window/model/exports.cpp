@@ -29,7 +29,7 @@ void export_with(State& state, const std::string& title, const std::string& exte
 
 /// The verdict is that of the whole, so it says which part the picture is of.
 std::string caption_of(const Outcome& outcome) {
-    const std::string verdict = status_of(*outcome.checked).line();
+    std::string verdict = status_of(*outcome.checked).line();
     if (outcome.execution().kind == Execution::Kind::kernel) return verdict;
     return fmt::format("{} (shown: {})", verdict,
                        launch_words(outcome.execution(), outcome.launch));

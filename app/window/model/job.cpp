@@ -1,7 +1,5 @@
 #include "app/window/model/job.hpp"
 
-#include <utility>
-
 #include "core/compile/nvcc.hpp"
 
 namespace gridlens::window {
