@@ -66,9 +66,11 @@ std::vector<ResultView> Execution::results() const {
 
 std::size_t Execution::foremost_launch() const {
     const auto weight = [&](const Run& run) {
-        return std::tuple(std::ranges::any_of(run.report.causes, &Cause::proven) &&
-                              kind != Kind::program,
-                          run.report.failed(), kind != Kind::program && run.is_judged());
+        const bool of_case = kind != Kind::program;
+        return std::tuple(
+            of_case && std::ranges::any_of(run.report.causes, &Cause::proven), run.report.failed(),
+            of_case && !run.report.failed() && run.launch.output ? 1 + (&run - launches.data())
+                                                                 : 0);
     };
     return static_cast<std::size_t>(std::ranges::max_element(launches, {}, weight) -
                                     launches.begin());

@@ -66,7 +66,8 @@ struct Execution {
     [[nodiscard]] std::vector<Cause> causes() const;
     /// Of a case: one that has bad cells comes first.
     [[nodiscard]] std::vector<ResultView> results() const;
-    /// The launch to look at first: one with a proven cause or a finding, or else with a result.
+    /// The launch to look at first: one with a proven cause or a finding, or else the last of a
+    /// host function that stores.
     [[nodiscard]] std::size_t foremost_launch() const;
 };
 

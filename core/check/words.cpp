@@ -87,30 +87,30 @@ std::string stretch_words(std::string_view noun, std::span<const std::int64_t> e
                        fmt::join(stretches, ", "));
 }
 
-/// For a tensor: "slices 1 to 2", "rows 8 to 9 of every slice". Slices are counted through.
-std::string slices_words(const Layout& layout, const CellResults& cells, CellState state) {
-    const Layout matrix = Layout::dense(layout.type, {layout.slice_rows(), layout.columns()});
-    const auto slice = [&](std::size_t index) {
-        const auto each = static_cast<std::size_t>(matrix.cells());
-        return cells.states.span().subspan(index * each, each);
-    };
-    std::vector<std::int64_t> affected(static_cast<std::size_t>(layout.slices()));
-    std::span<const CellState> first;
-    bool alike = true;
-    for (std::size_t index = 0; index < affected.size(); ++index) {
-        if (std::ranges::count(slice(index), state) == 0) continue;
-        affected[index] = 1;
-        if (first.empty()) first = slice(index);
-        alike = alike && std::ranges::equal(first, slice(index));
+/// For a tensor, the least box around the cells: "[1..2][*][8]" if they fill it, else "within"
+/// that.
+std::string box_words(const Layout& layout, const CellResults& cells, CellState state) {
+    Indices first = layout.extents, last;
+    while (last.size() < layout.rank()) last.push_back(0);
+    for (std::size_t number = 0; number < cells.states.size(); ++number) {
+        if (cells.states[number] != state) continue;
+        const Indices at = layout.indices_of(layout.cell_numbered(number));
+        for (std::size_t axis = 0; axis < at.size(); ++axis) {
+            first[axis] = std::min(first[axis], at[axis]);
+            last[axis] = std::max(last[axis], at[axis]);
+        }
     }
-    const std::string within =
-        alike ? region_words(matrix, {.states = {nullptr, first}}, state) : "";
-    if (std::ranges::count(affected, 0) == 0)
-        return within.empty() ? "" : within + " of every slice";
-    const std::string which = stretch_words("slice", affected, 1);
-    if (which.empty() || (alike && std::ranges::count(first, state) == matrix.cells()))
-        return which;
-    return within.empty() ? "in " + which : within + " of " + which;
+    std::string box;
+    std::int64_t volume = 1;
+    for (std::size_t axis = 0; axis < layout.rank(); ++axis) {
+        const std::int64_t length = last[axis] - first[axis] + 1;
+        volume *= length;
+        box += length == 1                      ? fmt::format("[{}]", first[axis])
+               : length == layout.extents[axis] ? "[*]"
+                                                : fmt::format("[{}..{}]", first[axis], last[axis]);
+    }
+    if (volume == layout.cells()) return {};
+    return volume == std::ranges::count(cells.states, state) ? "all of " + box : "within " + box;
 }
 
 } // namespace
@@ -174,7 +174,7 @@ std::string region_words(const Layout& layout, const CellResults& cells, CellSta
     if (total == 0 || total == layout.cells()) return {};
     if (layout.rank() == 1) return stretch_words("cell", in_column, 1);
 
-    if (layout.rank() > 2) return slices_words(layout, cells, state);
+    if (layout.rank() > 2) return box_words(layout, cells, state);
 
     const std::int64_t whole_rows = std::ranges::count(in_row, layout.columns());
     const std::int64_t whole_columns = std::ranges::count(in_column, layout.rows());

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "core/case/expression.hpp"
 #include "core/case/launch_line.hpp"
 #include "core/check/phrases.hpp"
 #include "core/check/words.hpp"
@@ -86,12 +87,23 @@ void guard_copied_cell(Patch& patch, const CodeMap& code, CodeIndex store, ptx::
     guard_access(patch, *load, {patch.compute(*load, "mov.pred", 1, {ptx::Immediate{0}})});
 }
 
-ptx::Program guarded(const CodeMap& code, const Bounds& bounds, const Launch& launch) {
+/// Whether the kernel is passed any of the buffer's lengths, which a guard would be written with.
+bool is_told_length(const CodeMap& code, const Layout& layout, const Launch& launch) {
+    return std::ranges::any_of(code.parameters(), [&](const ptx::Parameter& parameter) {
+        const std::int64_t value = argument_of(parameter, launch);
+        return value == layout.cells() || std::ranges::count(layout.extents, value) > 0;
+    });
+}
+
+/// A host function may launch one kernel on several sets of buffers, and pass a wrong length.
+ptx::Program guarded(const CodeMap& code, const Bounds& bounds, const Launch& launch,
+                     bool by_host_function) {
     Patch patch(code.program());
     std::map<CodeIndex, ptx::Register> allowed;
     for (const Bound& bound : bounds) {
-        // A host function may launch the same kernel on other buffers too.
-        if (bound.buffer >= launch.buffers.size() || launch.buffers[bound.buffer].name.empty())
+        const std::optional<std::size_t> buffer = buffer_of(code, bound.access, launch);
+        if (!buffer ||
+            (by_host_function && !is_told_length(code, launch.buffers[*buffer].layout, launch)))
             continue;
         const CodeIndex at = bound.access;
         ptx::Operand index = ptx::Immediate{0};
@@ -103,8 +115,7 @@ ptx::Program guarded(const CodeMap& code, const Bounds& bounds, const Launch& la
             patch.insert(0, "mov.b64", {term}, {ptx::Immediate{0}}); // a branch may go round it
             index = patch.compute(at, "add.s64", 64, {term, index});
         }
-        const ptx::Immediate limit{
-            std::uint64_t(bound.limit_in(launch.buffers[bound.buffer].layout))};
+        const ptx::Immediate limit{std::uint64_t(bound.limit_in(launch.buffers[*buffer].layout))};
         ptx::Register inside = patch.compute(at, "setp.lt.s64", 1, {index, limit});
         if (allowed.contains(at)) inside = patch.compute(at, "and.pred", 1, {inside, allowed[at]});
         allowed[at] = inside;
@@ -116,24 +127,29 @@ ptx::Program guarded(const CodeMap& code, const Bounds& bounds, const Launch& la
     return std::move(patch).finish();
 }
 
-Fix with_guards(const CodeMap& code, const Bounds& bounds) {
-    return {.in_launch = {.program = [&code, bounds](const Launch& launch) {
-                return guarded(code, bounds, launch);
+Fix with_guards(const Inquiry& inquiry, const CodeMap& code, const Bounds& bounds) {
+    return {.in_launch = {.program = [&inquiry, &code, bounds](const Launch& launch) {
+                return guarded(code, bounds, launch, inquiry.calls_host_function());
             }}};
 }
 
-/// A length by the name of the parameter that receives it, if one does.
-std::string as_parameter(const Inquiry& inquiry, const std::string& length) {
+/// The parameter that receives a length, if just one does. Host code passes only its value.
+std::optional<std::string> parameter_for(const Inquiry& inquiry, const std::string& length) {
     const auto& parameters = inquiry.run.program->parameters;
-    std::vector<std::string> arguments;
-    if (inquiry.line)
-        arguments = inquiry.line->arguments;
-    else
-        for (const ptx::Parameter& parameter : parameters)
-            arguments.push_back(std::to_string(argument_of(parameter, inquiry.run.launch)));
-    const auto index = std::size_t(std::ranges::find(arguments, length) - arguments.begin());
-    const bool clear = inquiry.line || std::ranges::count(arguments, length) == 1;
-    return clear && index < parameters.size() ? parameters[index].name : length;
+    const std::int64_t value =
+        inquiry.line ? 0 : evaluate_integer(parse_expression({length}), {inquiry.of.sizes, {}}, {});
+    std::vector<std::string> names;
+    for (std::size_t index = 0; index < parameters.size(); ++index)
+        if (inquiry.line
+                ? index < inquiry.line->arguments.size() && inquiry.line->arguments[index] == length
+                : argument_of(parameters[index], inquiry.run.launch) == value)
+            names.push_back(parameters[index].name);
+    return names.size() == 1 || (inquiry.line && !names.empty()) ? std::optional(names[0])
+                                                                 : std::nullopt;
+}
+
+std::string as_parameter(const Inquiry& inquiry, const std::string& length) {
+    return parameter_for(inquiry, length).value_or(length);
 }
 
 std::string condition_words(const Inquiry& inquiry, const Bound& bound) {
@@ -225,23 +241,23 @@ std::optional<Guards> least_guards(Inquiry& inquiry, const CodeMap& code) {
     for (CodeIndex at = 0; at < code.size(); ++at)
         if (const auto buffer = buffer_of(code, at, launch); buffer && !code[at].guard)
             std::ranges::move(bounds_of(code, at, *buffer, launch), std::back_inserter(bounds));
-    if (bounds.empty() || !inquiry.passes(*inquiry.screen(), with_guards(code, bounds)))
+    if (bounds.empty() || !inquiry.passes(*inquiry.screen(), with_guards(inquiry, code, bounds)))
         return std::nullopt;
 
     // The guards must also do where other sizes are ragged, if the kernel is meant for such shapes.
     std::deque<Site> ragged;
     for (const Shape& shape : inquiry.probes.ragged()) {
         ragged.push_back(inquiry.site_at(shape));
-        if (!inquiry.passes(ragged.back(), with_guards(code, bounds))) ragged.pop_back();
+        if (!inquiry.passes(ragged.back(), with_guards(inquiry, code, bounds))) ragged.pop_back();
     }
     for (std::size_t index = std::min(bounds.size(), max_bounds); index-- > 0;) {
         Bounds fewer = bounds;
         fewer.erase(fewer.begin() + static_cast<std::ptrdiff_t>(index));
-        const Fix change = with_guards(code, fewer);
+        const Fix change = with_guards(inquiry, code, fewer);
         const auto passes = [&](Site& site) { return inquiry.passes(site, change); };
         if (std::ranges::all_of(ragged, passes) && passes(*inquiry.screen())) bounds = fewer;
     }
-    const auto proof = inquiry.prove(with_guards(code, bounds));
+    const auto proof = inquiry.prove(with_guards(inquiry, code, bounds));
     if (!proof || bounds.empty()) return std::nullopt;
     return Guards{bounds, *proof};
 }

@@ -203,7 +203,7 @@ std::optional<Run> Inquiry::attempt(Site& site, const Fix& change) {
 
 double Inquiry::trial_effort(double launch_effort) const {
     constexpr double process_effort = 400, call_effort = 100;
-    if (line || of.launch.text.empty()) return launch_effort;
+    if (!calls_host_function()) return launch_effort;
     return process_effort + static_cast<double>(launches) * (call_effort + launch_effort);
 }
 

@@ -74,6 +74,8 @@ public:
     /// Otherwise any change that makes the kernel do less would pass.
     const bool values_judged;
 
+    [[nodiscard]] bool calls_host_function() const { return !line && !of.launch.text.empty(); }
+
     /// The cheapest site that shows the failure: where a change is tried first. Null if no small
     /// run on the CPU shows it, and then nothing can be proven.
     Site* screen();

@@ -61,6 +61,18 @@ TEST_CASE("bad cells are named by the rows and columns that they fill") {
     CHECK(region([](Cell at) { return at.column % 2 == 0; }).empty());
 }
 
+TEST_CASE("those of a tensor are named by the box around them") {
+    const Layout cube = Layout::dense(ElementType::float32, {4, 2, 3});
+    const Launch launch{.buffers = {matrix("A", cube, one), matrix("B", cube, zero)}};
+    const auto region = [&](bool (*wrong)(Cell)) {
+        const Report report =
+            judged("B[b,i,j] = A[b,i,j]", launch, [&](Cell cell) { return !wrong(cell); });
+        return region_words(cube, *report.cells(), CellState::wrong);
+    };
+    CHECK(region([](Cell at) { return at.row > 3 && at.column == 1; }) == "all of [2..3][*][1]");
+    CHECK(region([](Cell at) { return at.row == at.column + 2; }) == "within [1..2][*][*]");
+}
+
 TEST_CASE("faults of one kind, memory and line are one finding") {
     const Launch launch = copy_launch();
     Trace trace = trace_of(launch, one);

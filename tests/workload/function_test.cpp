@@ -71,6 +71,17 @@ TEST_CASE("a cause names the host's line, and a sweep the host's tile") {
           "passes only when M is a multiple of 16 and N is a multiple of 16");
 }
 
+TEST_CASE("a guard is not called the fix where the host passes a wrong length") {
+    const Cause cause = check({product_case(one_cell_more)}, on_cpu()).execution.causes().at(0);
+    CHECK(cause.message.find("Guard") == std::string::npos);
+}
+
+TEST_CASE("the launch to show is the one to blame, or else the last") {
+    CHECK(multiplied(scratch_rounded_down).foremost_launch() == 0);
+    const Case waived = with_formula(product_case(through_scratch), {"none"});
+    CHECK(run_case(waived, on_cpu()).foremost_launch() == 1);
+}
+
 TEST_CASE("a cell is followed back through scratch memory") {
     for (const Pointers pointers : {Pointers::device, Pointers::host}) {
         CAPTURE(pointers);

@@ -48,6 +48,12 @@ void on_device(const float* a, const float* b, float* c, int m, int n, int k, in
         multiply<<<grid_for(m, n), block>>>(a, b, c, m / 2, n - 1, k);
         multiply<<<grid_for(m, n), dim3(32, 16)>>>(a + m / 2 * k, b, c + m / 2 * n, m - m / 2, n, k);
         break;
+    case Way::one_cell_more:
+        cudaMalloc(&scratch, sizeof(float) * k * n);
+        copy<<<k * n / 32 + 1, 32>>>(b, scratch, k * n + 1);
+        multiply<<<grid_for(m, n), block>>>(a, scratch, c, m, n, k);
+        copy<<<1, 32>>>(a, scratch, 1);
+        break;
     case Way::cleared_then_added: cudaMemset(c, 0, sizeof(float) * m * n); [[fallthrough]];
     case Way::added_uncleared: add_term<<<dim3(n, m), k>>>(a, b, c, n, k); break;
     case Way::by_cublas: {

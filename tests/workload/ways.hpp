@@ -20,6 +20,7 @@ enum class Way {
     copied_back_short,
     input_changed,
     second_half_races,
+    one_cell_more,
 
     // sums.cu
     backwards,
