@@ -69,7 +69,7 @@ SharedArray<CellState> cell_states(const Layout& layout, const CellJudge& judge,
             return judge.state(cell, static_cast<std::int64_t>(element), on_the_edge);
         });
     };
-    const SharedArray<CellState> strict = states(CellState::wrong);
+    SharedArray<CellState> strict = states(CellState::wrong);
     if (!truncates) return strict;
     const SharedArray<CellState> lenient = states(CellState::right);
     const std::int64_t on_the_edge = std::ranges::count(lenient, CellState::right) -

@@ -221,7 +221,7 @@ std::shared_ptr<const Compilation> compile_blas(const Control& control) {
     const ptx::Compiled compiled{nvcc.compile_device_code(wrapper, {"-G", "-ptx"}, control), source,
                                  nvcc.inclusions(wrapper).user_files};
     return kept = std::make_shared<Compilation>(compiled, std::vector<fs::path>(),
-                                                [compiled](auto&) { return compiled; });
+                                                [copy = compiled](auto&) { return copy; });
 }
 
 } // namespace gridlens::host

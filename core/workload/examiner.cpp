@@ -124,7 +124,7 @@ ProgramExaminer::infer_for(const Run& run, const infer::Layouts& shapes) const {
     };
     const std::optional<infer::Inference> own = inferred(run);
     if (!own) return std::nullopt;
-    const Held as_it_ran{own->run, "inferred because " + own->grounds};
+    Held as_it_ran{own->run, "inferred because " + own->grounds};
     const bool accused = has_wrong_values(own->run);
     const std::vector<std::size_t> inputs = buffers_feeding(run);
     if (!accused && !are_bland(run, inputs)) return as_it_ran;

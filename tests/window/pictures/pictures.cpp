@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 
 struct Picture {
     const char* name;
-    const char* lesson;
+    const char* target;
     std::vector<std::string> keys;
 };
 
@@ -33,10 +33,12 @@ void take_manual(const fs::path& folder) {
         {"inspector", "wrong-row-start", {"Next", "Next"}},
         {"playback", "early-return", {"Next", "Next", "d"}},
         {"traffic", "coalescing", {}},
+        {"tensor", "bug.toml", {"s", "3"}},
     };
     for (const Picture& picture : pictures) {
         Desk desk(1600, 900);
-        desk.start({picture.lesson}, "finding");
+        fs::copy("tests/cases/batch-stride-of-b-uses-m", desk.folder());
+        desk.start({picture.target}, "finding");
         for (const std::string& keys : picture.keys) desk.press_and_watch(keys);
         save_shot(desk, folder / (std::string(picture.name) + ".png"));
     }
