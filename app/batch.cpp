@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "app/checker.hpp"
+#include "app/outputs.hpp"
 #include "app/report_files.hpp"
 #include "app/text_report.hpp"
 #include "core/base/parallel.hpp"
@@ -119,8 +120,10 @@ private:
 } // namespace
 
 Verdict check_all(const Options& options, Terminal& terminal, const std::stop_token& stop) {
+    require_harmless_outputs(options);
     const std::vector<Entry> entries = Batch(options, terminal, stop).run();
     write_report_files(entries, options);
+    terminal.require_written();
     Verdict verdict = entries.empty() ? Verdict::error : Verdict::pass;
     for (const Entry& entry : entries) verdict = worse(verdict, entry.verdict);
     return verdict;

@@ -1,10 +1,14 @@
 #include "app/terminal.hpp"
 
+#include <cerrno>
 #include <cstdlib>
+#include <system_error>
 
 #include <unistd.h>
 
 #include <fmt/format.h>
+
+#include "core/base/error.hpp"
 
 namespace gridlens::app {
 namespace {
@@ -32,9 +36,14 @@ Terminal::~Terminal() { erase_progress(); }
 void Terminal::print(const Text& text) {
     const std::scoped_lock lock(mutex_);
     erase_progress();
-    std::fputs(text.bytes().c_str(), stream_);
-    std::fflush(stream_);
+    if (std::fputs(text.bytes().c_str(), stream_) == EOF || std::fflush(stream_) == EOF)
+        write_error_ = errno;
     next_progress_ = Clock::now() + progress_delay;
+}
+
+void Terminal::require_written() const {
+    if (write_error_ != 0 && write_error_ != EPIPE)
+        throw Error("cannot write the report: " + std::generic_category().message(write_error_));
 }
 
 void Terminal::progress(std::string_view stage, double fraction) {

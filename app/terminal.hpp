@@ -21,6 +21,8 @@ public:
     /// Empty text, which takes colour if the stream is a terminal and NO_COLOR is not set.
     [[nodiscard]] Text text() const { return Text(colour_); }
     void print(const Text& text);
+    /// Throws Error if some text was lost, unless its reader had left, as `head` does.
+    void require_written() const;
 
     /// Shown on standard error if that is a terminal, once the work has lasted long enough to miss.
     void progress(std::string_view stage, double fraction);
@@ -32,6 +34,7 @@ private:
     bool colour_;
     bool wants_progress_;
     std::mutex mutex_;
+    int write_error_ = 0;
     bool progress_shown_ = false;
     std::chrono::steady_clock::time_point next_progress_;
 };

@@ -46,19 +46,24 @@ std::string runtime_object(const Control& control) {
         if (name.ends_with(".cpp"))
             whole += fmt::format("#include \"{}/{}\"\n", stand_in_folder, name);
     }
-    const fs::path cached = cache_folder() / "runtime" / (checksum(key) + ".o");
+    const fs::path cached = cache_folder() / "runtime" / checksum(key);
     std::error_code failure;
-    if (fs::exists(cached, failure)) return read_file(cached);
+    if (fs::is_regular_file(cached, failure)) { // its checksum, and then the object
+        const std::string kept = read_file(cached);
+        std::string object = kept.substr(std::min(kept.size(), checksum("").size()));
+        if (kept.starts_with(checksum(object))) return object;
+    }
 
     const Nvcc nvcc({.standard = "c++17"});
     nvcc.unpack(stand_in_files());
     write_file(nvcc.folder() / "runtime.cpp", whole);
     nvcc.run({"-c", "runtime.cpp", "-o", "runtime.o"}, control);
+    std::string object = read_file(nvcc.folder() / "runtime.o");
     if (fs::create_directories(cached.parent_path(), failure); !failure) try {
-            write_file(cached, read_file(nvcc.folder() / "runtime.o"));
+            write_file(cached, checksum(object) + object);
         } catch (const Error&) { // NOLINT(bugprone-empty-catch): a full cache only costs time
         }
-    return read_file(nvcc.folder() / "runtime.o");
+    return object;
 }
 
 /// From the linker's complaints: "undefined reference to `cudaGraphLaunch'".

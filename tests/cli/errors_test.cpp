@@ -1,5 +1,7 @@
 // Bad input gets one clear message, exit status 2 and, where a report was asked for, the verdict
 // "error".
+#include <fcntl.h>
+
 #include <doctest/doctest.h>
 
 #include "tests/cli/invoke.hpp"
@@ -109,6 +111,32 @@ TEST_CASE("a report whose name was forgotten does not replace a case") {
     const std::string file = scratch.write("first.toml", "mine");
     CHECK(invoke({"--check", "--json", file, naive_case}).status == 2);
     CHECK(read_file(file) == "mine");
+}
+
+TEST_CASE("an output replaces only a file of its own kind, by any name or link") {
+    const Scratch scratch;
+    const std::string saved = scratch.path("run"), link = scratch.path("link.png");
+    REQUIRE(invoke({naive_case, "--save", saved}).status == 0);
+    const std::string whole = read_file(saved);
+    std::filesystem::create_symlink(saved, link);
+    for (const std::string flag : {"--json", "--junit", "--png"})
+        for (const std::string& file : {saved, link})
+            CHECK(invoke({saved, flag, file}).says("does not replace it"));
+    CHECK((read_file(saved) == whole));
+
+    for (const std::string flag : {"--json", "--junit", "--png", "--save"}) {
+        const std::string file = scratch.write("output" + flag, "");
+        for (int time = 0; time < 2; ++time) CHECK(invoke({naive_case, flag, file}).status == 0);
+        CHECK(invoke({naive_case, flag, scratch.write("notes", "[mine]")}).status == 2);
+    }
+    const std::string both = scratch.path("both");
+    CHECK(invoke({naive_case, "--png", both, "--json", both}).says("cannot both write"));
+}
+
+TEST_CASE("a report that cannot be printed is an error") {
+    const Descriptor full(open("/dev/full", O_WRONLY | O_CLOEXEC));
+    const Command command{GRIDLENS_PROGRAM, {"--check", naive_case}, {}, {}, {{1, full.get()}}};
+    CHECK(Process(command).wait({}).status == 2);
 }
 
 } // namespace

@@ -4,6 +4,18 @@
 
 namespace gridlens::test {
 
+TEST_CASE("a damaged runtime in the cache is built again") {
+    const Scratch scratch;
+    const std::map<std::string, std::string> own_cache{{"XDG_CACHE_HOME", scratch.path("")}};
+    const Words program{"--run", "tests/programs/right-product.cu"};
+    REQUIRE(check(program, "cpu", own_cache).status == 0);
+    const auto object =
+        std::filesystem::directory_iterator(scratch.path("gridlens/runtime"))->path();
+    std::filesystem::resize_file(object, 1000);
+    CHECK(check(program, "cpu", own_cache).status == 0);
+    CHECK(std::filesystem::file_size(object) > 1000);
+}
+
 // One program serves all the flags, since each build takes seconds.
 TEST_CASE("the flags of --run reach the program, and its launch opens elsewhere") {
     const Scratch scratch;
