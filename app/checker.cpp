@@ -80,10 +80,23 @@ Cell cell_named(const Buffer& buffer, const Indices& indices) {
     return layout.cell_of(indices);
 }
 
+std::string host_cell_note(const ResultView& result, Cell cell) {
+    const Layout& layout = result.buffer.layout;
+    if (!layout.contains(cell)) throw Error("there is no cell " + cell_words(result.buffer, cell));
+    const std::size_t number = layout.number_of(cell);
+    const Values& expected = result.cells.expected;
+    return fmt::format(
+        "{} is {} ({}{}). No launch left {} as it is, so the cell cannot be followed back.",
+        cell_words(result.buffer, cell),
+        value_words(load_number(layout.type, result.content, layout.element_at(cell)), layout.type),
+        name_of(result.cells.states[number]),
+        expected.empty() ? "" : "; expected " + value_words(expected[number], layout.type),
+        name_words(result.buffer.name));
+}
+
 /// Of a host function it is a cell of the case's results, unless a launch was asked for.
-CellHistory explain_named_cell(const Result& result, const Options& options,
-                               const Control& control) {
-    const Execution& execution = result.checked->execution;
+void explain_named_cell(Result& result, const Options& options, const Control& control) {
+    Execution& execution = result.checked->execution;
     std::vector<ResultView> candidates;
     if (const Run* run = result.shown_run();
         run != nullptr &&
@@ -93,13 +106,16 @@ CellHistory explain_named_cell(const Result& result, const Options& options,
     else
         candidates = execution.results();
     const std::string& name = options.cell->buffer;
-    for (const auto& [buffer, content, cells, writer] : candidates) {
-        if (!name.empty() && buffer.name != name) continue;
-        if (writer == nullptr)
-            throw Error("there is no cell to explain: no launch left " + buffer.name + " as it is");
-        return explain_cell(execution, static_cast<std::size_t>(writer - execution.launches.data()),
-                            {cells.buffer, cell_named(buffer, options.cell->indices)}, control);
+    for (const ResultView& candidate : candidates) {
+        if (!name.empty() && candidate.buffer.name != name) continue;
+        const Cell cell = cell_named(candidate.buffer, options.cell->indices);
+        if (candidate.writer == nullptr)
+            return execution.host.notes.push_back(host_cell_note(candidate, cell));
+        const auto launch = static_cast<std::size_t>(candidate.writer - execution.launches.data());
+        result.cell = explain_cell(execution, launch, {candidate.cells.buffer, cell}, control);
+        return;
     }
+    if (execution.ending != Ending::finished) return; // the report says why there is no result
     throw Error("there is no cell to explain: the launch has no output" +
                 (name.empty() ? "" : " " + name));
 }
@@ -191,7 +207,7 @@ void Checker::add_extras(Result& result, const Control& control) const {
     if (!options_.save.empty())
         save_run(options_.save, result.checked->of,
                  of_program ? excerpt(execution, result.chosen_launch) : execution, control);
-    if (options_.cell) result.cell = explain_named_cell(result, options_, control);
+    if (options_.cell) explain_named_cell(result, options_, control);
 }
 
 Result Checker::check_target(const std::string& target, const Control& control) const {

@@ -33,6 +33,9 @@ void add_headers(std::vector<fs::path>& headers, const fs::path& folder) {
 } // namespace
 
 Case with_submission(Case of, const fs::path& source, std::span<const fs::path> submissions) {
+    if (std::error_code ignored; fs::is_symlink(source, ignored))
+        throw Error({source},
+                    "a submission may not be a symbolic link, which could lead to any file");
     std::vector<fs::path> others{real_path(of.file), real_path(of.source)};
     if (!of.reference.text.empty()) others.push_back(real_path(of.reference_source.path));
     for (const fs::path& submission : submissions)

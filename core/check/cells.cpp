@@ -71,10 +71,11 @@ SharedArray<CellState> cell_states(const Layout& layout, const CellJudge& judge,
     };
     SharedArray<CellState> strict = states(CellState::wrong);
     if (!truncates) return strict;
-    const SharedArray<CellState> lenient = states(CellState::right);
+    SharedArray<CellState> lenient = states(CellState::right);
     const std::int64_t on_the_edge = std::ranges::count(lenient, CellState::right) -
                                      std::ranges::count(strict, CellState::right);
-    return on_the_edge <= layout.cells() / 8 + 1 ? lenient : strict;
+    if (on_the_edge <= layout.cells() / 32 + 1) return lenient;
+    return on_the_edge <= layout.cells() / 8 ? states(CellState::unchecked) : strict;
 }
 
 SharedArray<std::uint8_t> raced_cells(const Launch& launch, const Trace& trace,

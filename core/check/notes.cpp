@@ -51,7 +51,12 @@ std::vector<std::string> undecided_words(const Buffer& buffer, const CellResults
             "The reference leaves {} of {} alone, but the code under test does not, so there is "
             "nothing to judge by. Add fill = 0 to {}, or the value that is due there.",
             counted(beside, "cell"), name, name));
-    if (cells.unchecked > beside)
+    if (cells.unchecked > beside && tolerance.has_borderlines())
+        sentences.push_back(fmt::format(
+            "{} of {} are off by one, which is many for reals that lay on the edge between two "
+            "integers. If that is what they are, add tolerance = 1.",
+            counted(cells.unchecked - beside, "cell"), name));
+    else if (cells.unchecked > beside)
         sentences.push_back(fmt::format(
             "In {} of {}, the error is within the tolerance, but as large as if a term had been "
             "dropped. Check a smaller shape, at which the two can be told apart.",

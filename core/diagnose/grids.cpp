@@ -193,10 +193,10 @@ MaybeCause short_grid(Inquiry& inquiry) {
     Covers covers;
     add_covers(run, covers);
     // An axis with one block does not show how far a block reaches.
-    if (Site* site = inquiry.screen();
-        site != nullptr && std::min(run.launch.grid.x, run.launch.grid.y) < 2)
-        if (const auto trial = inquiry.attempt(*site, with_grid({2, 2})))
-            add_covers(*trial, covers);
+    for (Site* site : {inquiry.screen(), inquiry.own_site()})
+        if (site != nullptr && std::min(run.launch.grid.x, run.launch.grid.y) < 2)
+            if (const auto trial = inquiry.attempt(*site, with_grid({2, 2})))
+                add_covers(*trial, covers);
     const Layout& layout = run.launch.buffers[run.report.cells()->buffer].layout;
     std::vector<std::optional<Cover>> best;
     std::int64_t reached = layout.cells();

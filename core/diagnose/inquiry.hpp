@@ -80,6 +80,9 @@ public:
     /// run on the CPU shows it, and then nothing can be proven.
     Site* screen();
 
+    /// Null if it is too large to run again.
+    Site* own_site() { return own_ ? &*own_ : nullptr; }
+
     /// The user's own run if it is small enough to look into, else the screen's. May be null.
     const Run* subject();
 

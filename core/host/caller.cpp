@@ -54,8 +54,11 @@ Caller::Caller(Machine& machine, const FunctionCall& call) : machine_(machine), 
 }
 
 void Caller::enter(std::uint64_t words_address) {
+    constexpr std::int64_t page_bytes = 4096;
     for (const Buffer& buffer : std::span(call_.buffers).subspan(addresses_.size())) {
-        const std::uint64_t address = machine_.child.lend(std::ssize(buffer.content));
+        const std::int64_t unit = call_.guards_starts ? page_bytes : 1;
+        const std::uint64_t address =
+            machine_.child.lend((std::ssize(buffer.content) + unit - 1) / unit * unit);
         if (address == 0) throw Error("the system refused the memory for " + buffer.name);
         machine_.child.poke(addresses_.emplace_back(address), buffer.content.span());
     }

@@ -35,6 +35,8 @@ struct FunctionCall {
     std::vector<Buffer> buffers;
     Pointers pointers = Pointers::device;
     std::vector<Word> words;
+    /// An access just past a host array crashes. With this, one just before it does instead.
+    bool guards_starts = false;
 };
 
 struct Start {

@@ -191,11 +191,12 @@ Status Server::release(const Call& call) {
 
 void Server::reset(const Call& call) {
     machine_.streams.host_awaits_all();
-    for (const AllocationPointer& allocation : machine_.memory.slots())
-        if (allocation && !allocation->freed && !allocation->variable)
-            release({.words = {static_cast<std::uint64_t>(allocation->residence),
-                               allocation->address()},
-                     .stack = call.stack});
+    for (Call freeing = call; const AllocationPointer& allocation : machine_.memory.slots()) {
+        if (!allocation || allocation->freed || allocation->variable) continue;
+        freeing.words[0] = static_cast<std::uint64_t>(allocation->residence);
+        freeing.words[1] = allocation->address();
+        release(freeing);
+    }
     for (Variables& variables : variables_)
         std::erase_if(variables, [](const auto& entry) { return !entry.second->slot; });
     fault_ = Status::success;

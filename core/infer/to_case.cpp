@@ -55,6 +55,12 @@ public:
 
     [[nodiscard]] std::string argument(const LaunchArgument& argument) const {
         if (pitches_.contains(argument.name)) return pitches_.at(argument.name);
+        // A buffer of vectors holds their elements.
+        if (const auto buffer = argument.buffer(run_.launch); buffer && argument.parameter->pointee)
+            if (const ptx::Type& pointee = *argument.parameter->pointee;
+                pointee.size_bytes > bytes_of(run_.launch.buffers[*buffer].layout.type))
+                return fmt::format("({}*)({})", pointee.spelling,
+                                   argument_text(argument, run_.launch));
         return argument.is_integer() && size_with(argument.integer)
                    ? *size_with(argument.integer)
                    : argument_text(argument, run_.launch);

@@ -16,6 +16,12 @@ bool cuts_real_to_integer(const ptx::Instruction& instruction) {
                                [&](const char* mode) { return instruction.has(mode); });
 }
 
+bool scales_real(const ptx::Instruction& instruction) {
+    using enum Opcode;
+    return instruction.is(mul, fma, mad, div, rcp, sqrt, rsqrt) &&
+           (instruction.type().starts_with('f') || instruction.type().starts_with("bf"));
+}
+
 /// Whether such an integer can become a stored value. As an index or in a test it cannot.
 bool stores_cut_reals(const ptx::Program& program) {
     std::vector<bool> cut(program.register_bits.size());
@@ -49,6 +55,7 @@ void Arithmetic::add(const ptx::Program& program) {
             else if (!instruction.is(Opcode::cvt) || instruction.type() != modifier)
                 rounds_to.insert(type);
         }
+    scales_reals = scales_reals || std::ranges::any_of(program.code, scales_real);
     stores_truncated_reals = stores_truncated_reals || stores_cut_reals(program);
 }
 

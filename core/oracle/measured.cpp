@@ -9,7 +9,7 @@
 
 #include "core/base/parallel.hpp"
 #include "core/case/buffers.hpp"
-#include "core/oracle/oracle.hpp"
+#include "core/oracle/magnitudes.hpp"
 
 namespace gridlens {
 namespace {
@@ -26,24 +26,6 @@ bool is_real_input(const Buffer& buffer) {
 }
 
 std::size_t cells_in(const Buffer& buffer) { return std::size_t(buffer.layout.cells()); }
-
-bool is_set(const SharedArray<std::uint8_t>& flags, std::size_t cell) {
-    return !flags.empty() && flags[cell] != 0;
-}
-
-/// The median of the magnitudes that are not zero, in a sample of the cells.
-double typical_magnitude(const Expected& expected, std::size_t cells) {
-    constexpr std::size_t sample = 1021;
-    std::vector<double> magnitudes;
-    for (std::size_t cell = 0; cell < cells; cell += (cells / sample) | 1)
-        if (const auto value = static_cast<double>(expected.values[cell]);
-            std::isnormal(value) && !is_set(expected.left_alone, cell))
-            magnitudes.push_back(std::abs(value));
-    if (magnitudes.empty()) return 0;
-    const auto middle = magnitudes.begin() + std::ssize(magnitudes) / 2;
-    std::ranges::nth_element(magnitudes, middle);
-    return *middle;
-}
 
 /// Each cell's own magnitude, and `floor` for what cancels against a constant, as in 1 + tanh(x).
 std::vector<double> plain_scale(const Expected& expected, std::size_t cells, double floor) {
@@ -171,7 +153,7 @@ private:
             return std::ranges::all_of(values.bytes.span().subspan(cell * bytes, bytes),
                                        [&](std::byte byte) { return byte == junk; });
         };
-        const double typical = typical_magnitude({.values = again}, cells_in(buffer));
+        const double typical = Magnitudes({.values = again}).median;
         std::vector<std::uint8_t> flags(cells_in(buffer));
         for (std::size_t cell = 0; cell < flags.size(); ++cell) {
             flags[cell] =
@@ -201,8 +183,7 @@ private:
                         static_cast<double>(std::abs((*moved)[cell] - expected.values[cell]));
                     std::isfinite(by))
                     response[cell] = std::max(response[cell], by / step_);
-        std::vector<double> scale =
-            plain_scale(expected, cells, typical_magnitude(expected, cells));
+        std::vector<double> scale = plain_scale(expected, cells, Magnitudes(expected).median);
         for (std::size_t cell = 0; cell < cells; ++cell) scale[cell] += response[cell];
         return scale;
     }
@@ -258,8 +239,8 @@ Expected expected_from_array(std::span<const Buffer> buffers, std::size_t output
     Expected expected{output, std::move(values)};
     if (!traits_of(buffer.layout.type).is_real()) return expected;
     const double cancellation = buffer.layout.cells() < many_cells ? 16 : 3;
-    expected.scale = SharedArray<double>(plain_scale(
-        expected, cells_in(buffer), cancellation * typical_magnitude(expected, cells_in(buffer))));
+    expected.scale = SharedArray<double>(
+        plain_scale(expected, cells_in(buffer), cancellation * Magnitudes(expected).median));
     const double terms = terms_by_shapes(buffers, buffer);
     expected.sums = {.terms = terms,
                      .worst_case = std::ranges::any_of(buffers,

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/oracle/magnitudes.hpp"
+
 namespace gridlens {
 namespace {
 
@@ -12,19 +14,6 @@ double additions(const Sums& sums, double roundoff) {
     const double worst = sums.terms + 2;
     const double likely = 4 * std::sqrt(sums.terms) + sums.terms * sums.terms * roundoff;
     return sums.worst_case ? worst : std::min(worst, likely);
-}
-
-double mean_magnitude(const Values& values, std::span<const std::uint8_t> left_alone) {
-    Number total = 0;
-    double count = 0;
-    const std::size_t cells = values.bytes.size() / std::size_t(bytes_of(values.type));
-    for (std::size_t cell = 0; cell < cells; ++cell) {
-        if (!std::isfinite(values[cell]) || (!left_alone.empty() && left_alone[cell] != 0))
-            continue;
-        total += std::abs(values[cell]);
-        ++count;
-    }
-    return static_cast<double>(total / std::max(count, 1.0));
 }
 
 std::set<ElementType> involved_types(const Oracle& oracle) {
@@ -62,9 +51,10 @@ Rounding::Rounding(const Sums& sums, const std::set<ElementType>& types,
         if (sums_in_it) roundoff = std::max(roundoff, narrow.roundoff);
         if (!sums_in_it && !arithmetic.rounds_to.contains(type)) continue;
         of_the_rest += 2 * narrow.roundoff;
+        last_places += narrow.roundoff;
         underflow += 2 * narrow.roundoff * narrow.smallest_normal * (sums_in_it ? sums.terms : 1);
     }
-    of_one_addition = roundoff;
+    last_places += 3 * roundoff;
     of_sums = additions(sums, roundoff) * roundoff;
 }
 
@@ -78,18 +68,19 @@ Tolerance::Tolerance(const Oracle& oracle, const Expected& expected, const Arith
     : expected_(expected), given_(oracle.tolerance),
       rounding_(expected.sums, involved_types(oracle), arithmetic),
       whole_(!traits_of(oracle.buffers[expected.buffer].layout.type).is_real()),
-      truncates_(whole_ && arithmetic.stores_truncated_reals && !oracle.formula && !given_) {
-    if (given_ || !oracle.formula)
-        mean_magnitude_ = mean_magnitude(expected.values, expected.left_alone.span());
+      truncates_(whole_ && arithmetic.stores_truncated_reals && arithmetic.scales_reals &&
+                 !oracle.formula && !given_),
+      mean_magnitude_(Magnitudes(expected).mean) {
+
     const Sums& sums = expected.sums;
-    // A result that is right but for its last places is right, however small a term is.
-    const double last_places = rounding_.of_the_rest + 3 * rounding_.of_one_addition;
-    sure_share_ =
-        given_ && sums.term_share_is_guess ? HUGE_VAL : std::max(sums.term_share / 3, last_places);
+    sure_share_ = given_ && sums.term_share_is_guess ? HUGE_VAL : sums.term_share / 3;
 }
 
 bool Tolerance::may_hide_a_term(std::size_t cell, Number error) const {
-    return error > sure_share_ * expected_.scale[cell] + rounding_.underflow;
+    // A result that is right but for its last places is right, however small a term is.
+    const Number last_places = rounding_.last_places * std::abs(expected_.values[cell]);
+    return error >
+           std::max<Number>(sure_share_ * expected_.scale[cell], last_places) + rounding_.underflow;
 }
 
 double Tolerance::unit(std::size_t cell) const {

@@ -19,10 +19,10 @@ struct Rounding {
     /// `types` are those of the result and of all that it is computed from.
     Rounding(const Sums& sums, const std::set<ElementType>& types, const Arithmetic& arithmetic);
 
-    double of_one_addition = 0;
     double of_sums = 0;
     double of_the_rest = 0;
-    double underflow = 0; ///< this one is absolute
+    double underflow = 0;   ///< this one is absolute
+    double last_places = 0; ///< and this one is relative to the value: what no care can avoid
 
     [[nodiscard]] double bound(double scale) const {
         return (of_sums + of_the_rest) * scale + underflow;
@@ -67,8 +67,8 @@ private:
     Rounding rounding_;
     bool whole_;
     bool truncates_;
-    double mean_magnitude_ = 0; ///< unset for a formula with no tolerance given
-    double sure_share_ = 0;     ///< of a cell's scale: an error below it hides no term
+    double mean_magnitude_;
+    double sure_share_ = 0; ///< of a cell's scale: an error below it hides no term
 };
 
 } // namespace gridlens

@@ -23,6 +23,7 @@ const std::vector<std::int64_t> usual_edges{8, 16, 32};
 constexpr double work_of_core = 80e6;
 constexpr double max_work_on_ray = 2e6;
 constexpr double max_work_of_own_shape = 20e6;
+constexpr std::size_t max_tiled_sizes = 3;
 constexpr std::size_t default_axis_length = 24;
 
 bool calls_host_function(const Phrase& line) {
@@ -51,11 +52,20 @@ std::int64_t tile_of(const Case& of) {
     return tile;
 }
 
+/// What a size is rounded up to on average, since not all of many are cut into tiles.
+std::int64_t mean_tile(const Case& of) {
+    const auto tile = static_cast<double>(std::clamp<std::int64_t>(tile_of(of), 1, 128));
+    const auto sizes = static_cast<double>(std::max(shape_sizes(of).size(), max_tiled_sizes));
+    return std::llround(std::pow(tile, max_tiled_sizes / sizes));
+}
+
 /// The values of one size that `require` is likely to allow, the most telling first.
 std::vector<std::int64_t> telling_values(const Case& of, std::string_view size) {
     const std::int64_t tile = std::clamp<std::int64_t>(tile_of(of), 8, 128);
     const std::int64_t step = required_step(of, size);
     std::vector<std::int64_t> wanted{tile, tile + 1, 1, 2 * tile, 3, tile - 1, 2, 2 * tile + 1};
+    // With many sizes, the core has room for two values of each, and only if one is small.
+    if (shape_sizes(of).size() > max_tiled_sizes) wanted.insert(wanted.begin(), {3, tile + 1});
     wanted.insert(wanted.end(), {16, 32, 5, 17, 8, 4, 33, 9, 7, 15, 31, 24, 12, 48, 64, 65, 63, 6});
     for (std::int64_t more = 1; more <= 64; ++more) wanted.push_back(more * step);
     std::vector<std::int64_t> values;
@@ -91,8 +101,7 @@ std::vector<Shape> combinations(std::span<const SweepAxis> axes) {
 class DefaultPlan {
 public:
     DefaultPlan(const Case& of, SweepPlan& plan)
-        : case_(of), plan_(plan), tile_(std::clamp<std::int64_t>(tile_of(of), 1, 128)),
-          exponent_(work_exponent(of)) {}
+        : case_(of), plan_(plan), tile_(mean_tile(of)), exponent_(work_exponent(of)) {}
 
     void add_core() {
         std::vector<std::vector<std::int64_t>> values;

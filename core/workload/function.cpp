@@ -83,7 +83,7 @@ public:
         const auto examine = [&](Run bound) {
             return host::Examined{with_scratch_shaped(traced(std::move(bound), fix, setup), lent)};
         };
-        const host::Start start{.call = {{oracle->buffers, pointers_, words_}},
+        const host::Start start{.call = {{oracle->buffers, pointers_, words_, fix.guards_starts}},
                                 .patience = setup.patience};
         Execution execution =
             host::run_host_code(executable_, start, examine, setup.engine, setup.control);

@@ -24,10 +24,11 @@ Case case_of_reference(Case of) {
 
 /// Throws Error, in words that follow the reference's name.
 Execution run_reference(const Workload& reference, std::vector<Buffer> buffers,
-                        const Setup& setup) {
+                        const LaunchFix& fix, const Setup& setup) {
     for (Buffer& buffer : buffers) buffer.output = false; // it may leave cells alone
     const Execution execution = reference.run(
-        std::make_shared<Oracle>(Oracle{.buffers = std::move(buffers), .waived = true}), {}, setup);
+        std::make_shared<Oracle>(Oracle{.buffers = std::move(buffers), .waived = true}), fix,
+        setup);
     for (const Report* report : execution.reports())
         for (const Finding& finding : report->findings) {
             if (finding.kind == FindingKind::input_overwritten)
@@ -63,13 +64,14 @@ SharedWorkload build_reference(const Case& of, const std::vector<Buffer>& buffer
 
 Oracle measured_oracle(const Case& of, const std::vector<Buffer>& buffers, const Setup& setup) {
     const SharedWorkload reference = build_reference(of, buffers, setup.control);
-    const Execution first = run_reference(*reference, buffers, setup);
+    // The later runs guard the ends of its arrays.
+    const Execution first = run_reference(*reference, buffers, {.guards_starts = true}, setup);
     std::vector<std::size_t> outputs;
     for (std::size_t index = 0; index < buffers.size(); ++index)
         if (buffers[index].output && of.buffers[index].expected.path.empty())
             outputs.push_back(index);
     const Sampler sample = [&](const std::vector<Buffer>& changed) {
-        return contents_after(run_reference(*reference, changed, setup));
+        return contents_after(run_reference(*reference, changed, {}, setup));
     };
     Oracle oracle{of.reference.text, buffers,
                   measure_reference(buffers, outputs, contents_after(first), sample)};

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <ranges>
+#include <utility>
 
 #include <fmt/format.h>
 
 #include "core/check/judge.hpp"
+#include "core/check/notes.hpp"
 #include "core/check/words.hpp"
 #include "core/infer/shapes.hpp"
 #include "core/inspect/arguments.hpp"
@@ -42,6 +44,24 @@ public:
 
     void take_own_slots() {
         for (std::size_t index = 0; index < buffers_.size(); ++index) slots_[index] = index;
+    }
+
+    /// Stores to host memory are not seen, so one of a right value that equals the junk leaves no
+    /// trace.
+    void credit_junk_that_is_right() const {
+        for (const Expected& expected : execution_.oracle->results) {
+            const Layout& layout = buffers_[expected.buffer].layout;
+            BufferTrace& after = execution_.after[expected.buffer];
+            std::vector<std::uint32_t> writes(after.writes.begin(), after.writes.end());
+            for (std::size_t cell = 0; std::cmp_less(cell, layout.cells()); ++cell) {
+                const std::int64_t element = layout.element_at(layout.cell_numbered(cell));
+                if (expected.left_alone.empty() || expected.left_alone[cell] == 0)
+                    writes[std::size_t(element)] |=
+                        expected.values[cell] ==
+                        load_number(layout.type, after.content.span(), element);
+            }
+            after.writes = SharedArray(std::move(writes));
+        }
     }
 
     void find_copies() {
@@ -217,11 +237,17 @@ private:
 Execution with_results_judged(Execution execution, Pointers pointers) {
     if (execution.after.empty()) return execution; // it did not return
     ResultJudge judge(execution);
-    if (pointers == Pointers::device)
+    if (pointers == Pointers::device) {
         judge.take_own_slots();
-    else
+    } else {
+        judge.credit_junk_that_is_right();
         judge.find_copies();
+    }
     judge.judge_results();
+    // Host code may have computed the results all by itself.
+    if (execution.launch_count > 0 && !execution.failed() &&
+        std::ranges::none_of(execution.launches, has_stored))
+        execution.host.unjudged = {std::string(no_stores_words)};
     return execution;
 }
 

@@ -34,6 +34,7 @@ struct LaunchFix {
     std::function<std::uint64_t(const Launch&)> step_budget;
     /// A launch with more, unless a GPU would refuse it, throws TooManyThreads.
     std::optional<std::int64_t> max_threads;
+    bool guards_starts = false; ///< as in host::FunctionCall
 };
 
 struct TooManyThreads : Error {

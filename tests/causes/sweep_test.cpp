@@ -91,6 +91,15 @@ TEST_CASE("the default sweep keeps to the steps that `require` allows") {
     CHECK(result.count(Outcome::pass) > 20);
 }
 
+TEST_CASE("with many sizes, each still goes out alone") {
+    Case of = with_launch(reported("batch-stride-of-b-uses-m", "fixed"),
+                          "batchedProduct<<<dim3(4, cdiv(M, 16), L * P), dim3(16, 16)>>>(A, B, C, "
+                          "M, N, K, M * K, K * N, M * N)");
+    of.sizes.push_back({"P", 2});
+    for (BufferSpec& buffer : of.buffers) buffer.shape.text.insert(0, "P * ");
+    CHECK(swept(of).rule == "fails when N > 64");
+}
+
 TEST_CASE("bad ranges are refused") {
     const Case of = reported("transposed-grid");
     for (const char* range : {"Q=1..4", "N=", "N=0..4", "N=5..2", "N=1..4:0", "N=1..x", "N=-3",

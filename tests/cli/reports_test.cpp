@@ -87,6 +87,19 @@ TEST_CASE("--cell lists the input cells that one cell lacks") {
     CHECK(cell.at("missing") == Json::parse(R"([{"buffer": "A", "row": 1, "column": 2}])"));
 }
 
+TEST_CASE("--cell keeps the verdict where the host code wrote the cell") {
+    const Scratch scratch;
+    const std::string source = std::filesystem::absolute("tests/workload/cells.cu");
+    const Invocation got =
+        check({"--cell", "3", scratch.write("case.toml", "source = '" + source + R"toml('
+        launch = "pooled(X, Y, 0)"
+        pointers = "host"
+        expect = "Y[i] = X[i]"
+        buffers = { X = { shape = "256", type = "uint8", fill = 7 }, Y = { shape = "256", type = "uint8" } })toml")});
+    CHECK(got.status == 0);
+    CHECK(got.says("Y[3] is 7 (right; expected 7)"));
+}
+
 TEST_CASE("a saved run gives the same report and picture again") {
     const Scratch scratch;
     const std::string saved = scratch.path("run.gridlens"), png = scratch.path("run.png");

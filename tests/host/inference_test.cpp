@@ -156,6 +156,9 @@ TEST_CASE("a saved launch is a case that keeps its verdict at other sizes") {
     CHECK(!larger.report.failed());
     CHECK(larger.report.cells()->right == 35 * 29);
 
+    CHECK(verdict_of(run_case(saved_and_loaded(scene("tensors.cu", "pairs"), folder), on_cpu())) ==
+          "pass");
+
     const Case wrong = saved_and_loaded(product_scene("a_stride"), folder);
     CHECK(run_of(with_size(wrong, "n", 5)).report.failed());
 }

@@ -126,6 +126,9 @@ TEST_CASE("a submission includes its own headers, and no file of anyone else") {
     for (const std::string other : {"../naive.cu", "../ada/own.cuh", "../notes.txt"})
         CHECK(complaint_about("#include \"" + other + "\"\n") ==
               doctest::Contains("Permission denied"));
+    fs::create_symlink("naive.cu", folder.path() / "link.cu");
+    CHECK_THROWS_WITH_AS(with_submission(of, folder.path() / "link.cu", all),
+                         doctest::Contains("symbolic link"), Error);
     const std::string forged =
         complaint_about(fmt::format("#line 1 \"{}/notes.txt\"\nmistake\n", folder.path().string()));
     CHECK(forged.find("the secret") == std::string::npos);

@@ -52,6 +52,7 @@ TEST_CASE("one that does not return, or that uses no kernel, does not pass") {
     CHECK(thrown.verdict() != Verdict::pass);
     CHECK(thrown.output == doctest::Contains("no luck"));
     CHECK(multiplied(on_the_host, Pointers::host).verdict() == Verdict::error);
+    CHECK(multiplied(idle_kernel, Pointers::host).verdict() == Verdict::unchecked);
 }
 
 TEST_CASE("a call that cannot be made names the case's line") {
@@ -67,6 +68,8 @@ TEST_CASE("a cause names the host's line, and a sweep the host's tile") {
     const Cause cause = checked.execution.causes().at(0);
     CHECK(cause.proven);
     CHECK(cause.lines.at(0) == SourceLine{"tests/workload/products.cu", 34});
+    CHECK(check({product_case(one_block)}, on_cpu()).execution.causes().at(0).message ==
+          doctest::Contains("With a grid of dim3(2, 2)"));
     CHECK(checked.sweep->rule ==
           "passes only when M is a multiple of 16 and N is a multiple of 16");
 }

@@ -54,6 +54,7 @@ void on_device(const float* a, const float* b, float* c, int m, int n, int k, in
         multiply<<<grid_for(m, n), block>>>(a, scratch, c, m, n, k);
         copy<<<1, 32>>>(a, scratch, 1);
         break;
+    case Way::one_block: multiply<<<1, block>>>(a, b, c, m, n, k); break;
     case Way::cleared_then_added: cudaMemset(c, 0, sizeof(float) * m * n); [[fallthrough]];
     case Way::added_uncleared: add_term<<<dim3(n, m), k>>>(a, b, c, n, k); break;
     case Way::by_cublas: {
@@ -72,7 +73,8 @@ void on_device(const float* a, const float* b, float* c, int m, int n, int k, in
 
 void on_host(float* a, const float* b, float* c, int m, int n, int k, int number) {
     const Way way = Way(number);
-    if (way == Way::on_the_host) {
+    if (way == Way::idle_kernel) copy<<<1, 1>>>(nullptr, nullptr, 0);
+    if (way == Way::on_the_host || way == Way::idle_kernel) {
         for (int cell = 0; cell < m * n; ++cell) {
             c[cell] = 0;
             for (int step = 0; step < k; ++step)

@@ -70,6 +70,11 @@ TEST_CASE("a sum too long for its type does not pass without one of its terms") 
     }
 }
 
+TEST_CASE("nor does one whose terms lie just above its last place") {
+    CHECK(RowSums{Way::term_dropped, by_function, Way::right, 1, 1000000, "float", ", fill = 1"}
+              .verdict() != "pass");
+}
+
 TEST_CASE("a tolerance so wide that a wrong result fits is no judgement") {
     const auto with = [](Way way, std::string_view tolerance) {
         return RowSums{way, fmt::format("{}\ntolerance = {}", by_function, tolerance)}.verdict();
@@ -99,6 +104,8 @@ TEST_CASE("a reference that goes wrong is an error that names it") {
     impatient.patience = std::chrono::seconds(1);
     for (const auto& [oracle, way, words] :
          {Trouble{by_function, Way::crashes, "REFERENCE) did not return"},
+          {by_function, Way::reads_before_the_start, "REFERENCE) did not return"},
+          {by_function, Way::reads_past_the_end, "REFERENCE) did not return"},
           {by_function, Way::never_ends, "REFERENCE) did not return"},
           {by_function, Way::adds_to_junk, "give Y fill = 0"},
           {by_kernel, Way::reads_past_the_end, "has a finding itself: out-of-bounds-read at "},
@@ -141,6 +148,42 @@ TEST_CASE("each of several results is judged") {
     const Execution wrong = run_case(with_size(of, "WAY", 2), on_cpu());
     CHECK(verdict_of(wrong) == "wrong-value");
     CHECK(wrong.results().at(0).buffer.name == "most");
+}
+
+std::string verdict_on_cells(std::string_view keys, std::string_view type, int wrong,
+                             std::string_view input = "") {
+    const std::string text =
+        fmt::format("source = 'cells.cu'\n{0}\nsizes = {{ W = {1} }}\n[buffers]\n"
+                    "X = {{ shape = '256', type = '{2}'{3} }}\nY = {{ shape = '256', type = '{2}', "
+                    "output = true }}",
+                    keys, wrong + 1, type, input);
+    return verdict_of(run_case(parse_case(text, "tests/workload/cells.toml"), on_cpu()));
+}
+
+std::string against_itself(std::string_view kernel) {
+    return fmt::format(
+        "launch = '{0}<<<1, 256>>>(X, Y, W - 1)'\nreference = '{0}<<<1, 256>>>(X, Y, 0)'", kernel);
+}
+
+TEST_CASE("the large values of a mask do not excuse the other cells") {
+    for (const std::string tolerance : {"", "\ntolerance = 1e-4"}) {
+        CHECK(verdict_on_cells(against_itself("masked") + tolerance, "float", 0) == "pass");
+        CHECK(verdict_on_cells(against_itself("masked") + tolerance, "float", 1) == "wrong-value");
+    }
+}
+
+TEST_CASE("an integer may be off by one only in a few cells, and only if a real was rounded") {
+    CHECK(verdict_on_cells(against_itself("halved"), "uint8", 3) == "pass");
+    CHECK(verdict_on_cells(against_itself("halved"), "uint8", 25) == "unchecked");
+    CHECK(verdict_on_cells(against_itself("halved"), "uint8", 100) == "wrong-value");
+    CHECK(verdict_on_cells(against_itself("counted"), "uint8", 1) == "wrong-value");
+}
+
+TEST_CASE("a byte that equals the junk counts as written where it is right") {
+    constexpr auto keys =
+        "launch = 'pooled(X, Y, W - 1)'\npointers = 'host'\nexpect = 'Y[i] = X[i]'";
+    CHECK(verdict_on_cells(keys, "uint8", 0, ", range = [200, 210]") == "pass");
+    CHECK(verdict_on_cells(keys, "uint8", 9, ", range = [200, 210]") == "unwritten");
 }
 
 TEST_CASE("integers of every width are compared exactly, up to their ends") {

@@ -1,4 +1,5 @@
 // Kernels that sum the rows of a matrix, and references for them.
+#include <cstdio>
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 
@@ -29,6 +30,8 @@ __global__ void sum_rows(const T* x, T* y, int n, int number) {
 template <typename T>
 void sum_on_host(const T* x, T* y, int m, int n, int number) {
     const Way way = Way(number);
+    if (way == Way::reads_before_the_start || way == Way::reads_past_the_end)
+        printf("%f", float(x[way == Way::reads_past_the_end ? m * n : -1]));
     if (way == Way::crashes) *static_cast<volatile int*>(nullptr) = 1;
     for (volatile bool endless = way == Way::never_ends; endless;) {
     }

@@ -21,6 +21,8 @@ enum class Way {
     input_changed,
     second_half_races,
     one_cell_more,
+    one_block,
+    idle_kernel,
 
     // sums.cu
     backwards,
@@ -29,6 +31,7 @@ enum class Way {
     term_dropped,
     term_doubled,
     reads_past_the_end,
+    reads_before_the_start,
     crashes,
     never_ends,
     adds_to_junk,

@@ -1,4 +1,5 @@
-// Products of other types and ranks: "half", "bytes" or "batch", and then "wrong" for a mistake.
+// Products of other types and ranks: "half", "bytes" or "batch", then "wrong" for a mistake.
+// "pairs" copies vectors.
 #include <cuda_fp16.h>
 #include <string>
 
@@ -11,6 +12,8 @@ __global__ void product(const In* a, const In* b, Out* c, int m, int n, int k, b
         sum += Sum(a[(batch * m + row) * k + step]) * Sum(b[batch * k * n + step * (wrong ? m : n) + col]);
     c[(batch * m + row) * n + col] = sum;
 }
+
+__global__ void pairs(const half2* in, half2* out) { out[threadIdx.x] = in[threadIdx.x]; }
 
 template <typename T>
 T* filled(int cells) {
@@ -32,6 +35,7 @@ void multiply(int batches, bool wrong) {
 
 int main(int count, char** arguments) {
     const std::string scene = arguments[1];
+    if (scene == "pairs") pairs<<<1, 8>>>((half2*)filled<half>(16), (half2*)filled<half>(16));
     if (scene == "half") multiply<half, half, float>(1, count > 2);
     if (scene == "bytes") multiply<signed char, int, int>(1, count > 2);
     if (scene == "batch") multiply<float, float, float>(3, count > 2);
