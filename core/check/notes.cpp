@@ -59,7 +59,7 @@ std::vector<std::string> undecided_words(const Buffer& buffer, const CellResults
     else if (cells.unchecked > beside)
         sentences.push_back(fmt::format(
             "In {} of {}, the error is within the tolerance, but as large as if a term had been "
-            "dropped. Check a smaller shape, at which the two can be told apart.",
+            "dropped. Check a smaller shape or a wider type, at which the two can be told apart.",
             counted(cells.unchecked - beside, "cell"), name));
     return sentences;
 }

@@ -48,7 +48,10 @@ Rounding::Rounding(const Sums& sums, const std::set<ElementType>& types,
         if (!types.contains(type)) continue;
         const ElementTraits& narrow = traits_of(type);
         const bool sums_in_it = arithmetic.sums_in.contains(type);
-        if (sums_in_it) roundoff = std::max(roundoff, narrow.roundoff);
+        if (sums_in_it) {
+            roundoff = std::max(roundoff, narrow.roundoff);
+            likely = (std::sqrt(sums.terms) + 1) * roundoff;
+        }
         if (!sums_in_it && !arithmetic.rounds_to.contains(type)) continue;
         of_the_rest += 2 * narrow.roundoff;
         last_places += narrow.roundoff;
@@ -74,6 +77,7 @@ Tolerance::Tolerance(const Oracle& oracle, const Expected& expected, const Arith
 
     const Sums& sums = expected.sums;
     sure_share_ = given_ && sums.term_share_is_guess ? HUGE_VAL : sums.term_share / 3;
+    if (!given_) sure_share_ = std::min(sure_share_, rounding_.likely);
 }
 
 bool Tolerance::may_hide_a_term(std::size_t cell, Number error) const {

@@ -21,6 +21,8 @@ struct Rounding {
 
     double of_sums = 0;
     double of_the_rest = 0;
+    /// For sums in a short real, whose bound is wide enough to hold a small mistake.
+    double likely = std::numeric_limits<double>::infinity();
     double underflow = 0;   ///< this one is absolute
     double last_places = 0; ///< and this one is relative to the value: what no care can avoid
 

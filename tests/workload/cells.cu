@@ -1,7 +1,12 @@
 // Kernels of one thread for each cell, and their references. Each makes its first `wrong` cells wrong.
+#include <cuda_bf16.h>
 
 __global__ void masked(const float* x, float* y, int wrong) {
     y[threadIdx.x] = threadIdx.x >= 20 ? -1e9f : threadIdx.x < wrong ? 0 : x[threadIdx.x];
+}
+
+__global__ void biased(const __nv_bfloat16* x, __nv_bfloat16* y, int wrong) {
+    y[threadIdx.x] = x[threadIdx.x] + x[threadIdx.x] + __nv_bfloat16(threadIdx.x < wrong ? 0.f : 0.05f);
 }
 
 __global__ void halved(const unsigned char* x, unsigned char* y, int wrong) {

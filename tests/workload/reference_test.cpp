@@ -172,6 +172,11 @@ TEST_CASE("the large values of a mask do not excuse the other cells") {
     }
 }
 
+TEST_CASE("a small term that is dropped in bfloat16 does not pass") {
+    CHECK(verdict_on_cells(against_itself("biased"), "bfloat16", 0) == "pass");
+    CHECK(verdict_on_cells(against_itself("biased"), "bfloat16", 256) != "pass");
+}
+
 TEST_CASE("an integer may be off by one only in a few cells, and only if a real was rounded") {
     CHECK(verdict_on_cells(against_itself("halved"), "uint8", 3) == "pass");
     CHECK(verdict_on_cells(against_itself("halved"), "uint8", 25) == "unchecked");
