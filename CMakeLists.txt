@@ -75,6 +75,21 @@ return files;
     OBJECT_DEPENDS "${ARGN}" SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()
 
+# compile_to_ptx(SOURCE FLAG PTX): for the default architecture, with the source's bare name in it.
+function(compile_to_ptx source flag ptx)
+  cmake_path(GET source PARENT_PATH folder)
+  cmake_path(GET source FILENAME name)
+  cmake_path(GET ptx PARENT_PATH ptx_folder)
+  file(MAKE_DIRECTORY "${ptx_folder}")
+  set(script "${PROJECT_SOURCE_DIR}/assets/bare_file_name.cmake")
+  # -c changes nothing for nvcc, but without it ccache takes the command for a link.
+  add_custom_command(OUTPUT "${ptx}" DEPENDS "${source}" "${script}"
+    COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} "${GRIDLENS_NVCC}" -ccbin "${CMAKE_CXX_COMPILER}"
+            -c ${flag} -arch=compute_90 -ptx "${name}" -o "${ptx}"
+    COMMAND "${CMAKE_COMMAND}" "-DPTX=${ptx}" "-DNAME=${name}" -P "${script}"
+    WORKING_DIRECTORY "${folder}" VERBATIM)
+endfunction()
+
 # Adds each folder below this one that has a CMakeLists.txt.
 macro(gridlens_add_folders)
   file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)

@@ -13,6 +13,11 @@ dependencies:
   - cuda-version=13.0
   - cuda-nvcc
   - cuda-cudart-dev
+  # Headers that programs include
+  - cuda-nvtx-dev
+  - cuda-profiler-api
+  - libcublas-dev
+  - libcurand-dev
   # Libraries
   - cli11=2
   - eigen=5

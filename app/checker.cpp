@@ -6,8 +6,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "app/interrupt.hpp"
 #include "core/archive/archive.hpp"
+#include "core/base/deadline.hpp"
 #include "core/base/files.hpp"
 #include "core/base/text.hpp"
 #include "core/case/submission.hpp"
@@ -37,8 +37,9 @@ Case case_named(const std::string& target) {
 
 /// A teacher's own lesson is held to its claims, unless a variant or a flag asks for one case.
 std::optional<Lesson> lesson_to_prove(const std::string& target, const Options& options) {
-    if (!options.sizes.empty() || options.launch || !options.expectations.empty() ||
-        options.sweep || options.cell || !options.png.empty() || !options.save.empty())
+    if (!options.sizes.empty() || options.launch || !compiler_flags(options).empty() ||
+        !options.expectations.empty() || options.sweep || options.cell || !options.png.empty() ||
+        !options.save.empty())
         return std::nullopt;
     std::optional<NamedLesson> named = find_lesson(target);
     if (!named || named->lesson.built_in || !named->whole) return std::nullopt;
@@ -185,8 +186,8 @@ void Checker::check_case(Result& result, Case of, const Control& control) const 
 }
 
 void Checker::reopen(Result& result, const Control& control) const {
-    if (!options_.sizes.empty() || options_.launch || !options_.expectations.empty() ||
-        options_.sweep || !options_.save.empty())
+    if (!options_.sizes.empty() || options_.launch || !compiler_flags(options_).empty() ||
+        !options_.expectations.empty() || options_.sweep || !options_.save.empty())
         throw Error({result.name}, "a saved run can be shown, but not changed or run again");
     SavedRun saved = load_run(result.name, control);
     if (!saved.execution.launches.empty()) result.engine = saved.execution.launches[0].trace.engine;
@@ -245,7 +246,7 @@ Result Checker::check_program(const Control& control) const {
         check_subject(result, {program_request(options_)}, limited.silent());
         if (const Run* run = result.shown_run(); run != nullptr && !asked.save_case.empty())
             write_file(asked.save_case,
-                       to_toml(infer::to_case(*run, asked.flags, asked.save_case)));
+                       to_toml(infer::to_case(*run, compiler_flags(options_), asked.save_case)));
     });
 }
 

@@ -10,6 +10,7 @@ void open_window(const Options& options, const std::stop_token& stop) {
     const bool runs_program = !options.program.sources.empty();
     window::open({.target = options.targets.empty() ? "" : options.targets.front(),
                   .adjust = [&](Case of) { return adjusted(std::move(of), options); },
+                  .flags = compiler_flags(options),
                   .program = runs_program ? std::optional(program_request(options)) : std::nullopt,
                   .engine = choose_engine(options.engine).engine,
                   .recording = options.recording,

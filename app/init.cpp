@@ -18,8 +18,10 @@ std::filesystem::path draft_file(const std::filesystem::path& source, const List
 
 } // namespace
 
-void write_drafts(const std::filesystem::path& source, Terminal& terminal, const Control& control) {
-    const std::vector<ListedKernel> kernels = list_kernels(source, control);
+void write_drafts(const std::filesystem::path& source, const std::vector<std::string>& flags,
+                  Terminal& terminal, const Control& control) {
+    Case blank = blank_case(source, flags);
+    const std::vector<ListedKernel> kernels = list_kernels(blank, control);
     bool first = true, written = false;
     for (const ListedKernel& kernel : kernels) {
         Text text = terminal.text().lines(kernel.signature, 0, Style::strong);
@@ -29,7 +31,8 @@ void write_drafts(const std::filesystem::path& source, Terminal& terminal, const
                 draft_file(source, kernel, std::exchange(first, false));
             if (std::filesystem::exists(std::filesystem::symlink_status(file)))
                 throw Error(file.string() + " exists, and was left as it is.");
-            const Draft draft = draft_case(source, kernel, {}, file, control);
+            blank.file = file;
+            const Draft draft = draft_case(blank, kernel, {}, control);
             write_file(file, draft.toml);
             written = true;
             for (const std::string& guess : draft.guesses)

@@ -10,6 +10,7 @@ namespace gridlens::app {
 
 /// Writes KERNEL.toml beside KERNEL.cu, and KERNEL-NAME.toml for each further kernel. A file that
 /// exists is left as it is. Throws Error if nothing could be written.
-void write_drafts(const std::filesystem::path& source, Terminal& terminal, const Control& control);
+void write_drafts(const std::filesystem::path& source, const std::vector<std::string>& flags,
+                  Terminal& terminal, const Control& control);
 
 } // namespace gridlens::app

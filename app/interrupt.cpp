@@ -1,9 +1,7 @@
 #include "app/interrupt.hpp"
 
 #include <atomic>
-#include <condition_variable>
 #include <csignal>
-#include <mutex>
 
 #include <semaphore.h>
 
@@ -40,18 +38,6 @@ Interrupt::~Interrupt() {
     sem_post(&wake_listener);
     listener_.join();
     if (caught_signal != 0) std::raise(caught_signal);
-}
-
-Deadline::Deadline(const std::stop_token& outer, std::optional<int> seconds)
-    : follow_(outer, [this] { source_.request_stop(); }) {
-    if (!seconds) return;
-    timer_ = std::jthread([this, limit = std::chrono::seconds(*seconds)](std::stop_token finished) {
-        std::mutex mutex;
-        std::unique_lock lock(mutex);
-        std::condition_variable_any().wait_for(lock, std::move(finished), limit,
-                                               [] { return false; });
-        source_.request_stop();
-    });
 }
 
 } // namespace gridlens::app

@@ -1,4 +1,4 @@
-// The two ways in which a check ends early: Ctrl-C, and a time limit.
+// Ends a check early and tidily on Ctrl-C.
 #pragma once
 
 #include <chrono>
@@ -24,19 +24,6 @@ public:
 private:
     std::stop_source source_;
     std::jthread listener_;
-};
-
-/// Stops when `outer` does, or when the time is up.
-class Deadline {
-public:
-    Deadline(const std::stop_token& outer, std::optional<int> seconds);
-
-    [[nodiscard]] std::stop_token token() const { return source_.get_token(); }
-
-private:
-    std::stop_source source_;
-    std::stop_callback<std::function<void()>> follow_;
-    std::jthread timer_;
 };
 
 } // namespace gridlens::app

@@ -145,6 +145,7 @@ void put_outcome(Json& object, std::span<const Cause> causes,
 
 void put_launch(Json& object, const Run& run) {
     object["device"] = run.trace.device;
+    if (!run.program->target.empty()) object["arch"] = run.program->target;
     object["kernel"] = run.launch.kernel;
     object["grid"] = json_of(run.launch.grid);
     object["block"] = json_of(run.launch.block);

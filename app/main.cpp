@@ -28,7 +28,9 @@ Verdict perform(const Options& options, const Control& control) {
     case Action::show_text: terminal.print(terminal.text().add(options.text)); break;
     case Action::open_window: open_window(options, control.stop); break;
     case Action::list_lessons: terminal.print(lesson_list(terminal.text())); break;
-    case Action::init: write_drafts(options.targets.front(), terminal, control); break;
+    case Action::init:
+        write_drafts(options.targets.front(), compiler_flags(options), terminal, control);
+        break;
     case Action::doctor: return print_diagnosis(terminal, control) ? Verdict::pass : Verdict::error;
     case Action::check_cases:
     case Action::check_lessons:

@@ -9,6 +9,7 @@
 
 #include "app/version.hpp"
 #include "core/base/text.hpp"
+#include "core/compile/options.hpp"
 #include "core/lesson/course.hpp"
 
 namespace gridlens::app {
@@ -73,6 +74,7 @@ public:
             ->type_name("");
         add_actions();
         add_case_flags();
+        add_compiler_flags();
         add_report_flags();
         add_program_flags();
     }
@@ -80,7 +82,7 @@ public:
     Options parse(int argc, const char* const* argv) && {
         const auto* dashes = std::find(argv, argv + argc, std::string_view("--"));
         try {
-            app_.parse(static_cast<int>(dashes - argv), argv);
+            app_.parse(without_compiler_flags({argv + 1, dashes}));
         } catch (const CLI::CallForHelp&) {
             return {.action = Action::show_text, .text = app_.help()};
         } catch (const CLI::CallForVersion&) {
@@ -174,6 +176,34 @@ private:
                   options_.patience_seconds);
     }
 
+    /// But for --arch, these are here for --help alone: without_compiler_flags() takes them.
+    void add_compiler_flags() {
+        app_.option_defaults()->group(
+            "How to compile (the rest of an nvcc line, such as -O3, is accepted too)");
+        add("--arch", "sm_NN", "The kind of GPU to compile for; else the GPU's own, or sm_90",
+            [this](const std::string& name) {
+                options_.architecture = parse_architecture(name, {"--arch"});
+            });
+        app_.add_option("-I")->type_name("FOLDER")->description("Look for headers there");
+        app_.add_option("-D")->type_name("NAME[=VALUE]")->description("Define a macro");
+        app_.add_option("-U")->type_name("NAME")->description("Undefine a macro");
+        app_.add_option("--std")->type_name("c++NN")->description("The C++ standard");
+    }
+
+    /// nvcc spells its flags in ways that CLI11 does not. Returns the rest, in reverse as CLI11
+    /// wants it.
+    std::vector<std::string> without_compiler_flags(const std::vector<std::string>& words) {
+        std::vector<std::string> others;
+        for (std::span rest = words; !rest.empty();) {
+            const std::size_t length = flag_length(rest);
+            if (length == 0) others.insert(others.begin(), rest.front());
+            std::ranges::copy(rest.first(length), std::back_inserter(options_.flags));
+            rest = rest.subspan(std::max<std::size_t>(length, 1));
+        }
+        parse_flags(options_.flags, {}, {});
+        return others;
+    }
+
     void add_report_flags() {
         app_.option_defaults()->group("Reports (each implies --check)");
         add_output("--json", "The report as JSON; - is standard output", options_.json);
@@ -190,16 +220,6 @@ private:
     void add_program_flags() {
         app_.option_defaults()->group("With --run");
         ProgramOptions& program = options_.program;
-        const auto add_compiler_flag = [&](const std::string& flag, const std::string& prefix,
-                                           const std::string& value, const std::string& help) {
-            add_repeatable(flag, value, help, [&program, prefix](const std::string& text) {
-                program.flags.push_back(prefix + text);
-            });
-        };
-        add_compiler_flag("-I", "-I", "FOLDER", "Look for headers there");
-        add_compiler_flag("-D", "-D", "NAME[=VALUE]", "Define a macro");
-        add_compiler_flag("-U", "-U", "NAME", "Undefine a macro");
-        add_compiler_flag("--std", "-std=", "c++NN", "The C++ standard");
         add_repeatable("--shape", "NAME=ROWS,COLUMNS", "A pointer parameter's shape (repeatable)",
                        [&program](const std::string& shape) { program.shapes.push_back(shape); });
         add("--save-case", "CASE.toml", "Write that launch as a new case",
@@ -255,7 +275,7 @@ private:
             if (options_.program.sources.empty())
                 throw Error("--run needs a program's source file");
         } else {
-            forbid({"-I", "-D", "-U", "--std", "--shape", "--save-case"}, "without --run");
+            forbid({"--shape", "--save-case"}, "without --run");
             if (options_.expectations.size() > 1)
                 throw Error("--expect can be given only once without --run");
         }
@@ -266,6 +286,9 @@ private:
         if (targets > 1) forbid({"--png", "--save", "--cell"}, "with several cases");
         if (options_.action == Action::open_window && targets > 1)
             throw Error("the window opens one case; add --check to check several");
+        if (options_.action == Action::check_lessons && !compiler_flags(options_).empty())
+            throw Error(compiler_flags(options_).front() +
+                        " cannot be used without a case or a source");
         if (options_.action == Action::check_lessons)
             forbid({"--set", "--launch", "--expect", "--sweep", "--png", "--save", "--cell"},
                    "without a case or a lesson");
@@ -288,10 +311,16 @@ private:
 
 Options parse_options(int argc, const char* const* argv) { return CommandLine().parse(argc, argv); }
 
+std::vector<std::string> compiler_flags(const Options& options) {
+    std::vector<std::string> flags = options.flags;
+    if (options.architecture) flags.push_back(fmt::format("-arch=sm_{}", *options.architecture));
+    return flags;
+}
+
 ProgramRequest program_request(const Options& options) {
     const ProgramOptions& program = options.program;
     ProgramRequest request{.sources = {program.sources.begin(), program.sources.end()},
-                           .flags = program.flags,
+                           .flags = compiler_flags(options),
                            .arguments = program.arguments,
                            .output = options.takes_standard_output() ? host::Output::standard_error
                                                                      : host::Output::inherited};
@@ -303,6 +332,10 @@ ProgramRequest program_request(const Options& options) {
 
 Case adjusted(Case of, const Options& options) {
     for (const Size& size : options.sizes) of = with_size(std::move(of), size.name, size.value);
+    for (const std::string& flag : flags_for_folder(options.flags, of.file.parent_path()))
+        if (std::ranges::count(of.flags, flag) == 0) of.flags.push_back(flag);
+    if (options.architecture) of.architecture = options.architecture;
+    if (!compiler_flags(options).empty()) of.prebuilt_ptx.reset();
     if (options.launch) of.launch = {*options.launch, {"--launch"}};
     for (const std::string& formula : options.expectations)
         of = with_formula(std::move(of), {formula, {"--expect"}});

@@ -26,7 +26,7 @@ enum class Action : std::uint8_t {
 
 /// For --run.
 struct ProgramOptions {
-    std::vector<std::string> sources, flags, arguments, shapes;
+    std::vector<std::string> sources, arguments, shapes;
     std::string save_case;
 };
 
@@ -47,6 +47,8 @@ struct Options {
     std::optional<int> patience_seconds;
     std::optional<int> launch_number; ///< from 1: the launch that --png, --cell and saving mean
 
+    std::vector<std::string> flags; ///< nvcc's
+    std::optional<Architecture> architecture;
     std::vector<Size> sizes;
     std::optional<std::string> launch;
     std::vector<std::string> expectations;         ///< one at most for a case
@@ -68,10 +70,13 @@ struct Options {
 /// Throws Error for a command line that makes no sense.
 Options parse_options(int argc, const char* const* argv);
 
+/// nvcc's flags, with --arch as one of them.
+std::vector<std::string> compiler_flags(const Options& options);
+
 /// What --run and its flags ask for.
 ProgramRequest program_request(const Options& options);
 
-/// The case with --set, --launch and --expect applied. Throws Error.
+/// The case with --set, --launch, --expect, --arch and nvcc's flags applied. Throws Error.
 Case adjusted(Case of, const Options& options);
 
 } // namespace gridlens::app

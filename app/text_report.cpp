@@ -11,6 +11,7 @@
 #include "app/text_map.hpp"
 #include "core/base/files.hpp"
 #include "core/base/text.hpp"
+#include "core/check/guesses.hpp"
 #include "core/check/words.hpp"
 
 namespace gridlens::app {
@@ -89,7 +90,7 @@ void add_section(Text& text, std::string_view title, std::string_view body) {
 void add_unjudged(Text& text, std::span<const std::string> sentences) {
     if (!sentences.empty()) text.add("\n");
     for (const std::string& sentence : sentences)
-        text.add("unchecked: ", Style::odd).lines(sentence);
+        if (sentence != unconfirmed_words) text.add("unchecked: ", Style::odd).lines(sentence);
 }
 
 void add_cells(Text& text, const ResultView& result, bool with_map) {
@@ -214,10 +215,15 @@ void add_report(Text& text, const Result& result) {
     text.add(" ").add(one_line(result.name), Style::strong);
     text.lines(result.is_accesses_only() ? fmt::format("  ({})", accesses_only) : "");
     const Run* run = result.shown_run();
+    if (result.checked && is_doubted(result.checked->execution))
+        text.lines(unconfirmed_words, 0, Style::odd);
     if (!result.engine.empty())
         text.lines(
             "engine: " + result.engine +
-            (run == nullptr || run->trace.device.empty() ? "" : " (" + run->trace.device + ")"));
+            (run == nullptr || run->trace.device.empty() ? "" : " (" + run->trace.device + ")") +
+            (run == nullptr || run->program->target.empty()
+                 ? ""
+                 : ", compiled for " + run->program->target));
 
     if (result.checked)
         (result.checked->execution.kind == Execution::Kind::program ? add_program

@@ -5,18 +5,8 @@ file(GLOB lesson_files CONFIGURE_DEPENDS lessons/*/*.toml lessons/*/*.cu)
 file(GLOB lesson_sources RELATIVE "${lessons}" lessons/*/*.cu)
 
 function(compile_lesson source flag suffix)
-  cmake_path(GET source PARENT_PATH lesson)
-  cmake_path(GET source FILENAME name)
-  file(MAKE_DIRECTORY "${compiled}/${lesson}")
-  set(ptx "${compiled}/${source}${suffix}")
-  # -c changes nothing for nvcc, but without it ccache takes the command for a link.
-  add_custom_command(OUTPUT "${ptx}" DEPENDS "${lessons}/${source}" bare_file_name.cmake
-    COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} "${GRIDLENS_NVCC}" -ccbin "${CMAKE_CXX_COMPILER}"
-            -c ${flag} -ptx "${name}" -o "${ptx}"
-    COMMAND "${CMAKE_COMMAND}" "-DPTX=${ptx}" "-DNAME=${name}"
-            -P "${CMAKE_CURRENT_SOURCE_DIR}/bare_file_name.cmake"
-    WORKING_DIRECTORY "${lessons}/${lesson}" COMMENT "Compiling ${source}${suffix}" VERBATIM)
-  set(lesson_ptx ${lesson_ptx} "${ptx}" PARENT_SCOPE)
+  compile_to_ptx("${lessons}/${source}" ${flag} "${compiled}/${source}${suffix}")
+  set(lesson_ptx ${lesson_ptx} "${compiled}/${source}${suffix}" PARENT_SCOPE)
 endfunction()
 
 foreach(source IN LISTS lesson_sources)

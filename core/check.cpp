@@ -1,6 +1,8 @@
 #include "core/check.hpp"
 
+#include "core/check/guesses.hpp"
 #include "core/diagnose/causes.hpp"
+#include "core/workload/long_sums.hpp"
 
 namespace gridlens {
 namespace {
@@ -9,6 +11,12 @@ Checked check_case(const Case& of, const std::optional<std::vector<SweepAxis>>& 
                    const Setup& setup, const OnFindings& on_findings) {
     Task task = task_of(of, setup);
     Checked checked{of, run_task(task, {}, setup)};
+    if (auto exact = on_whole_numbers(task, checked.execution, setup))
+        std::tie(task, checked.execution) = std::move(*exact);
+    if (of.guessed && checked.execution.failed()) {
+        checked.execution = with_guesses_doubted(std::move(checked.execution));
+        return checked;
+    }
     // Host code that crashes or hangs at the case's own shape would only do so again and again.
     if (axes && checked.execution.ending == Ending::finished) {
         const Sweep& swept = checked.sweep.emplace(sweep(of, *axes, setup));
@@ -29,7 +37,7 @@ Checked check_program(const ProgramRequest& request, const Setup& setup,
     Checked checked{.execution = run_program(request, setup)};
     if (checked.execution.failed() && on_findings) on_findings(checked);
     for (Run& run : checked.execution.launches)
-        if (run.report.failed())
+        if (run.report.failed() && !run.is_sketch())
             run = explain(task_of(run), {.launches = {run}}, setup).launches[0];
     return checked;
 }

@@ -49,6 +49,10 @@ requirements:
     - cuda-version >=12.4,<13.1 # a newer toolkit needs a newer driver than 580
     - cuda-nvcc
     - cuda-cudart-dev
+    - cuda-nvtx-dev
+    - cuda-profiler-api
+    - libcublas-dev
+    - libcurand-dev
   # These are linked statically, or used only by the build.
   ignore_run_exports:
     from_package: [fmt, libpng, libseccomp, tomlplusplus, xxhash, zlib, zstd-static, cuda-nvcc, cuda-cudart-dev]

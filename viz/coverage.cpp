@@ -33,7 +33,7 @@ bool intrudes(const Subject& subject, const ThreadRecord& record) {
 }
 
 Shade overhang_shade(const Subject& subject, Site site) {
-    if (subject.trace.refusal)
+    if (subject.trace.threads.empty())
         return subject.map.plane.extent().contains(site.at) ? Shade::idle : Shade::nothing;
     const ThreadId thread = subject.map.thread_at(site);
     if (thread == no_thread) return Shade::nothing;

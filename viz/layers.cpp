@@ -158,7 +158,7 @@ Layer launch_layer(const SharedSubject& subject) {
     layer.label = nullptr;
     layer.borders = block_borders(subject);
     layer.thread_at = [subject](Site site) {
-        if (subject->trace.refusal) return no_thread;
+        if (subject->trace.threads.empty()) return no_thread;
         const ThreadId writer =
             subject->output ? writer_of(*subject, *subject->output, site) : no_thread;
         return writer != no_thread ? writer : subject->map.thread_at(site);

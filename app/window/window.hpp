@@ -17,8 +17,9 @@ namespace gridlens::window {
 struct Start {
     /// A lesson's name, or the path of a case, a bare .cu file or a saved run. Empty: a lesson.
     std::string target;
-    /// Applies --set, --launch and --expect to the target's case. May be empty; may throw Error.
+    /// Applies --set, --launch and the like to the target's case. May be empty; may throw Error.
     std::function<Case(Case)> adjust;
+    std::vector<std::string> flags;        ///< nvcc's, for a bare .cu file
     std::optional<ProgramRequest> program; ///< for --run, in place of `target`
     std::shared_ptr<Engine> engine;
     Recording recording;

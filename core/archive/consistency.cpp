@@ -62,8 +62,10 @@ public:
                has_length(launch_.arguments, program.argument_bytes) &&
                within(launch_.dynamic_shared_bytes, 0, std::int64_t{1} << 62) &&
                within(launch_.max_shared_bytes, 0, most_shared_bytes) &&
-               refused_trace(program, launch_).has_value() == trace_.refusal.has_value() &&
-               (!trace_.refusal || trace_.refusal->limit <= Refusal::Limit::launch_bounds);
+               // The later limits are those of the compiled file, which is not saved.
+               refused_trace(program, launch_).has_value() ==
+                   (trace_.refusal && trace_.refusal->limit <= Refusal::Limit::launch_bounds) &&
+               (!trace_.refusal || trace_.refusal->limit <= Refusal::Limit::registers);
     }
 
     [[nodiscard]] bool threads() const {
@@ -74,7 +76,9 @@ public:
         const auto valid_variable = [&](const VariableTrace& variable) {
             return variable.values.size() == trace_.threads.size();
         };
-        return has_length(trace_.threads, trace_.refusal ? 0 : launch_.threads()) &&
+        // A launch of which only the words were kept has no buffers.
+        const bool has_none = trace_.refusal || (launch_.buffers.empty() && trace_.threads.empty());
+        return has_length(trace_.threads, has_none ? 0 : launch_.threads()) &&
                std::ranges::all_of(trace_.threads, valid_record) &&
                std::ranges::all_of(trace_.variables, valid_variable);
     }

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "core/base/error.hpp"
+#include "core/trace/architecture.hpp"
 #include "core/trace/layout.hpp"
 
 namespace gridlens {
@@ -75,7 +76,7 @@ struct Case {
     /// Set for a built-in lesson, whose source was compiled when gridlens was built, with the
     /// present `defines`. A launch of a kernel that it lacks falls back on nvcc.
     std::optional<std::string_view> prebuilt_ptx;
-    /// The same with -lineinfo in place of -G. A few kernels need nvcc if it is empty.
+    /// The same with -lineinfo in place of -G, for a source with vector types.
     std::string_view prebuilt_optimized_ptx;
     /// Set if `source` is a submission: all the user's files that its compile may read.
     std::optional<std::vector<std::filesystem::path>> readable;
@@ -88,7 +89,9 @@ struct Case {
     Phrase require; ///< empty if the kernel assumes nothing
     std::vector<std::string> defines;
     std::vector<std::string> flags;
-    std::vector<Size> sizes; ///< in the file's order
+    std::optional<Architecture> architecture; ///< unset: as `flags` say, or else the engine's
+    bool guessed = false;                     ///< a draft whose guesses no run has confirmed
+    std::vector<Size> sizes;                  ///< in the file's order
     std::vector<BufferSpec> buffers;
 };
 

@@ -19,7 +19,8 @@ constexpr std::size_t max_names = 255;
 
 const std::vector<std::string> case_keys{
     "source",    "launch",  "pointers", "expect", "reference", "reference_source",
-    "tolerance", "require", "defines",  "flags",  "sizes",     "buffers"};
+    "tolerance", "require", "defines",  "flags",  "sizes",     "buffers",
+    "arch",      "guessed"};
 const std::vector<std::string> buffer_keys{
     "shape",  "type",          "order", "pitched", "pitch_alignment", "output", "expected", "fill",
     "values", "uninitialized", "file",  "range"};
@@ -71,6 +72,9 @@ public:
                                 "other macro, write flags = [\"-DNAME=VALUE\"].");
         case_.flags = strings(root, "flags");
         if (!case_.flags.empty()) parse_flags(case_.flags, {}, at(*root.get("flags")));
+        if (const std::optional<Phrase> named = phrase(root, "arch"))
+            case_.architecture = parse_architecture(named->text, named->where);
+        case_.guessed = boolean(root, "guessed").value_or(false);
         return std::move(case_);
     }
 

@@ -87,6 +87,8 @@ std::string to_toml(const Case& of) {
     if (!of.require.text.empty()) text += "require = " + toml_string(of.require.text) + "\n";
     if (!of.defines.empty()) text += "defines = " + toml_list(of.defines, toml_string) + "\n";
     if (!of.flags.empty()) text += "flags = " + toml_list(of.flags, toml_string) + "\n";
+    if (of.architecture) text += "arch = \"sm_" + std::to_string(*of.architecture) + "\"\n";
+    if (of.guessed) text += "guessed = true # remove this line once the guesses are right\n";
     text += "\n[sizes]\n";
     for (const Size& size : of.sizes) text += size.name + " = " + std::to_string(size.value) + "\n";
     text += "\n[buffers]\n";

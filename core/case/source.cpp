@@ -32,6 +32,7 @@ std::string resolved(const std::string& argument, const Case& of) {
 CompileJob compile_job(const Case& of) {
     CompileJob job{of.source, parse_flags(of.flags, of.file.parent_path(), {of.file})};
     job.options.readable = of.readable;
+    if (of.architecture) job.options.architecture = of.architecture;
     for (const Size& size : of.sizes) {
         if (std::ranges::count(of.defines, size.name) == 0) continue;
         const std::string value = std::to_string(size.value);

@@ -1,5 +1,6 @@
 #include "core/check/execution.hpp"
 
+#include "core/check/guesses.hpp"
 #include <algorithm>
 #include <tuple>
 
@@ -36,6 +37,8 @@ std::vector<std::string> Execution::unjudged() const {
     for (const Report* report : reports())
         for (const std::string& sentence : report->unjudged)
             if (std::ranges::count(all, sentence) == 0) all.push_back(sentence);
+    std::ranges::stable_partition(all,
+                                  [](const std::string& one) { return one == unconfirmed_words; });
     return all;
 }
 

@@ -46,6 +46,13 @@ std::string refusal_message(const Refusal& refusal, const Launch& launch) {
     case launch_bounds:
         reason = too_many("a block has", "thread") + " by the kernel's __launch_bounds__";
         break;
+    case constant_bytes: reason = too_many("the file's constant memory takes", "byte"); break;
+    case registers:
+        reason = too_many("a block has", "thread") +
+                 fmt::format(", since ptxas gives each {} registers. Use smaller blocks, or "
+                             "__launch_bounds__({}) to make it use fewer",
+                             launch.registers, refusal.asked);
+        break;
     }
     return fmt::format("A GPU would refuse this launch, so no thread ran: {}.", reason);
 }
@@ -160,8 +167,29 @@ std::string offence_words(const Finding& finding, const Evidence& evidence) {
                            name_words(fault.memory), counted(fault.access_bytes, "byte"));
     case FindingKind::uninitialized_read:
         return fmt::format("of {} took a value that nothing had written", name_words(fault.memory));
-    default: return "landed outside " + extent_words(fault, evidence);
+    default: break;
     }
+    if (fault.byte_offset < 0 || fault.byte_offset + fault.access_bytes > fault.memory_bytes)
+        return "landed outside " + extent_words(fault, evidence);
+    return fmt::format("landed in {}, which {}", name_words(fault.memory),
+                       fault.space == Space::local ? "is local memory and takes no atomics"
+                                                   : "cannot be written in that way");
+}
+
+std::string harm_words(const Fault& fault) {
+    return fault.text.empty() ? "" : fmt::format(" Other junk there changes {}.", fault.text);
+}
+
+/// For an undefined value that comes from no memory.
+std::string unset_message(const Finding& finding, const Evidence& evidence) {
+    const Fault& fault = *finding.fault;
+    if (fault.space == Space::local)
+        return "This line uses a variable that was never set." + harm_words(fault);
+    return fmt::format("{} took a value from a lane that had left or was not in the mask. For "
+                       "example, {} takes one from lane {}.{}",
+                       count_words(finding, "shuffle"),
+                       thread_words(evidence.launch, fault.party.thread), fault.byte_offset,
+                       harm_words(fault));
 }
 
 std::string access_message(const Finding& finding, const Evidence& evidence) {
@@ -174,10 +202,10 @@ std::string access_message(const Finding& finding, const Evidence& evidence) {
     std::string place = place_words(finding, evidence);
     if (finding.kind == FindingKind::misaligned)
         place += fmt::format(", {} from the start", counted(fault.byte_offset, "byte"));
-    return fmt::format("{} {}. For example, {} {}s {}.",
-                       count_words(finding, mixed ? "access" : noun),
-                       offence_words(finding, evidence),
-                       thread_words(evidence.launch, fault.party.thread), noun, place);
+    return fmt::format(
+        "{} {}. For example, {} {}s {}.{}", count_words(finding, mixed ? "access" : noun),
+        offence_words(finding, evidence), thread_words(evidence.launch, fault.party.thread), noun,
+        place, harm_words(fault));
 }
 
 std::string race_message(const Finding& finding, const Evidence& evidence) {
@@ -187,13 +215,22 @@ std::string race_message(const Finding& finding, const Evidence& evidence) {
                            party.writes ? "writes" : "reads", place,
                            line_words(party.where, finding.where));
     };
+    const auto is_copy = [&](const Party& party) {
+        return evidence.program != nullptr && party.instruction < evidence.program->code.size() &&
+               evidence.program->code[party.instruction].has("pending");
+    };
     const bool other_known = fault.other && fault.other->thread != no_thread;
-    return fmt::format("{} to {} raced with another thread's. For example, {}, and {}, with {} "
-                       "between them.",
+    const bool copies = is_copy(fault.party) || (other_known && is_copy(*fault.other));
+    return fmt::format("{} to {} raced with {}. For example, {}, and {}, with {} between them.{}",
                        count_words(finding, "access"), name_words(fault.memory),
+                       copies ? "an asynchronous copy" : "another thread's",
                        deed(fault.party, place_words(finding, evidence)),
                        other_known ? deed(*fault.other, "it") : "another thread touches it",
-                       finding.kind == FindingKind::shared_race ? "no barrier" : "no order");
+                       finding.kind == FindingKind::shared_race && !copies ? "no barrier"
+                                                                           : "no order",
+                       copies ? " A copy is in flight until its own thread waits for it, and other "
+                                "threads need a barrier after that wait."
+                              : "");
 }
 
 std::string barrier_message(const Finding& finding, const Evidence& evidence) {
@@ -241,13 +278,15 @@ std::string message_for(const Finding& finding, const Evidence& evidence) {
     case barrier_divergence: return barrier_message(finding, evidence);
     case assertion: return assertion_message(finding, evidence);
     case timeout: return timeout_message(finding, evidence);
+    case uninitialized_read:
+        return (finding.memory.empty() && !finding.buffer ? unset_message
+                                                          : access_message)(finding, evidence);
     case out_of_bounds_read:
     case out_of_bounds_write:
     case padding_read:
     case padding_write:
     case input_overwritten:
     case misaligned:
-    case uninitialized_read:
     case shared_out_of_bounds: return access_message(finding, evidence);
     case partial_copy:
     case invalid_call: break; // the host's doing, which no trace shows

@@ -1,6 +1,7 @@
 #include "core/check/notes.hpp"
 
 #include <cmath>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -19,6 +20,18 @@ std::vector<std::string> notes_for(const Trace& trace) {
             "__syncthreads() belongs where all threads of a block reach it.",
             counted(static_cast<std::int64_t>(trace.early_exit->threads), "thread"),
             to_string(trace.early_exit->barrier.where), trace.early_exit->exit.where.line));
+    std::set<std::string> told;
+    for (const Fault& read : trace.harmless) {
+        // Local memory only looks unset, and library code shuffles at the edges as a matter of
+        // course.
+        if (read.space == Space::local || read.space == Space::none ||
+            !told.insert(read.memory).second)
+            continue;
+        notes.push_back(fmt::format(
+            "{} reads {} of {}, but other junk there changes nothing.", to_string(read.party.where),
+            read.kind == FindingKind::padding_read ? "the padding" : "unset cells",
+            name_words(read.memory)));
+    }
     if (trace.printed_truncated)
         notes.push_back(fmt::format("Only the first {} of what the kernel printed were kept.",
                                     counted(max_printed_bytes, "byte")));

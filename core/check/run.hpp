@@ -40,6 +40,10 @@ struct Run {
     [[nodiscard]] const Formula* formula() const {
         return oracle && oracle->formula ? &*oracle->formula : nullptr;
     }
+    /// Whether only its words were kept, to bound memory, and no buffers or threads.
+    [[nodiscard]] bool is_sketch() const {
+        return trace.threads.empty() && !trace.refusal && program;
+    }
     /// Whether it has a result with expected values.
     [[nodiscard]] bool is_judged() const {
         return report.cells() != nullptr && !report.cells()->expected.empty();

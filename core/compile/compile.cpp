@@ -46,13 +46,15 @@ std::shared_ptr<Slot> slot_for(const std::string& key) {
 
 /// All that decides the PTX, except for the headers: only nvcc can tell which those are.
 std::string key_of(const CompileJob& job, const char* mode) {
-    std::vector<std::string> parts{"entry format 2",      mode,
+    std::vector<std::string> parts{"entry format 3",      mode,
                                    read_file(job.source), job.epilogue,
                                    job.options.standard,  joined(job.options.directives, "\n")};
     // Messages show a path as it was named, so that counts too.
     parts.insert(parts.end(), {job.source, std::filesystem::absolute(job.source)});
     for (const std::filesystem::path& folder : job.options.include_folders)
         parts.insert(parts.end(), {folder, std::filesystem::absolute(folder)});
+    parts.push_back(std::to_string(job.options.architecture.value_or(default_architecture)));
+    parts.push_back(std::to_string(job.options.max_registers.value_or(0)));
     if (const auto& readable = job.options.readable) {
         parts.emplace_back("confined");
         parts.insert(parts.end(), readable->begin(), readable->end());
@@ -78,15 +80,14 @@ CacheEntry entry_for(const CompileJob& job, const char* mode, const std::string&
     control.progress("compiling", 0);
     Nvcc nvcc(job.options);
     const std::string wrapper = nvcc.wrap(job.source, job.epilogue);
-    CacheEntry entry{.compiled = {.source = job.source}};
+    CacheEntry entry;
     const bool links = job.host && mode == debug_mode;
     std::vector<std::string> arguments{mode, links ? "-c" : "-ptx"};
-    if (job.host) {
-        nvcc.unpack(job.host->files);
-        std::ranges::copy(job.host->arguments, std::back_inserter(arguments));
-    }
+    if (links) std::ranges::copy(job.host->arguments, std::back_inserter(arguments));
     try {
         entry.compiled.ptx = nvcc.compile_device_code(wrapper, arguments, control);
+        if (mode != debug_mode)
+            entry.compiled.registers = nvcc.count_registers(entry.compiled.ptx, control);
         if (links)
             entry.executable = job.host->link(
                 nvcc, std::filesystem::path(wrapper).replace_extension(".o"), control);
@@ -97,6 +98,7 @@ CacheEntry entry_for(const CompileJob& job, const char* mode, const std::string&
             throw Error({job.source}, "at the end of the file: " + entry.epilogue_error);
     }
     const Inclusions inclusions = nvcc.inclusions(wrapper);
+    entry.compiled.source = job.source;
     entry.compiled.user_files = inclusions.user_files;
     take_witnesses(entry, inclusions, job.options, nvcc.folder() / wrapper);
     store_cached(key, entry);
@@ -133,11 +135,19 @@ std::shared_ptr<const ptx::Program> Compilation::program(const std::string& symb
     std::shared_ptr<const ptx::Program>& kept = programs_[symbol];
     if (kept) return kept;
     ptx::Program program = module_.program(symbol);
-    if (ptx::may_hide_vectors(program)) {
-        if (optimized_.ptx.empty()) optimized_ = optimizer_(control);
-        ptx::restore_vector_alignment(program, optimized_);
-    }
+    if (ptx::may_hide_vectors(program)) ptx::restore_vector_alignment(program, optimize(control));
     return kept = std::make_shared<const ptx::Program>(std::move(program));
+}
+
+const ptx::Compiled& Compilation::optimize(const Control& control) const {
+    if (optimized_.ptx.empty()) optimized_ = optimizer_(control);
+    return optimized_;
+}
+
+int Compilation::registers(const std::string& symbol, const Control& control) const {
+    const auto lock = wait_for_turn(turn_, control);
+    const std::map<std::string, int>& counted = optimize(control).registers;
+    return counted.contains(symbol) ? counted.at(symbol) : 0;
 }
 
 const ptx::KernelInfo* Compilation::instance() const {
@@ -175,9 +185,10 @@ std::shared_ptr<const Compilation> adopt_ptx(const CompileJob& job, std::string_
     const std::shared_ptr<Slot> slot = slot_for(checksum(ptx) + job.source.string());
     const std::scoped_lock lock(slot->turn);
     if (slot->compilation) return slot->compilation;
-    Compilation::Optimizer optimizer = optimizer_for(job);
-    if (!optimized_ptx.empty())
-        optimizer = [ready = attributed_to(job.source, optimized_ptx)](auto&) { return ready; };
+    const auto optimizer =
+        [ready = attributed_to(job.source, optimized_ptx.empty() ? ptx : optimized_ptx)](auto&) {
+            return ready;
+        };
     slot->compilation = std::make_shared<Compilation>(attributed_to(job.source, ptx),
                                                       std::vector{job.source}, optimizer);
     return slot->compilation;

@@ -19,7 +19,7 @@ namespace gridlens {
 /// A compiled source. Safe to use from several threads.
 class Compilation {
 public:
-    /// Gives the same source compiled with -lineinfo in place of -G. See core/ptx/vectors.hpp.
+    /// Gives the same source as it is built for use: optimized, and with its registers counted.
     using Optimizer = std::function<ptx::Compiled(const Control&)>;
 
     Compilation(ptx::Compiled compiled, std::vector<std::filesystem::path> sources,
@@ -39,10 +39,16 @@ public:
     /// Module::program() with the alignment of split vectors restored, made once for each kernel.
     [[nodiscard]] std::shared_ptr<const ptx::Program> program(const std::string& symbol,
                                                               const Control& control) const;
+    /// What an optimized build of the kernel takes for each thread. Zero if that is not known.
+    [[nodiscard]] int registers(const std::string& symbol, const Control& control) const;
+
     /// The optimized PTX, if some program has needed it.
     [[nodiscard]] ptx::Compiled optimized() const;
 
 private:
+    /// For the thread whose turn it is.
+    const ptx::Compiled& optimize(const Control& control) const;
+
     ptx::Compiled compiled_;
     ptx::Module module_;
     std::vector<std::filesystem::path> sources_;
@@ -55,8 +61,8 @@ private:
 
 /// How to make an executable of a source's host code.
 struct HostBuild {
-    std::span<const EmbeddedFile> files; ///< for Nvcc::unpack()
-    std::vector<std::string> arguments;  ///< for nvcc, whenever it compiles the source
+    std::span<const EmbeddedFile> files; ///< what `link` rests on
+    std::vector<std::string> arguments;  ///< for nvcc, when it compiles the source
     /// Returns the executable's bytes.
     std::string (*link)(const Nvcc& nvcc, const std::string& object, const Control& control);
 };
@@ -81,8 +87,8 @@ public:
 /// processes. Throws CompileError, EpilogueError or Error.
 std::shared_ptr<const Compilation> compile(const CompileJob& job, const Control& control);
 
-/// Takes PTX that plain nvcc made earlier of a file with the name of the job's source. If
-/// `optimized_ptx` is empty and turns out to be needed, the job is compiled for it.
+/// Takes PTX that plain nvcc made earlier of a file with the name of the job's source.
+/// `optimized_ptx` may be empty for a source with no vector types.
 std::shared_ptr<const Compilation> adopt_ptx(const CompileJob& job, std::string_view ptx,
                                              std::string_view optimized_ptx);
 

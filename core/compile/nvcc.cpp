@@ -47,6 +47,35 @@ std::optional<CompileError::Diagnostic> diagnostic_in(std::string_view line) {
     return std::nullopt;
 }
 
+/// nvcc would answer each of these with a page of errors that name no cause.
+void refuse_if_not_source(const fs::path& source) {
+    const auto refuse = [&](int line, const char* why) { throw Error({source, line}, why); };
+    if (source.extension() == ".py" || source.extension() == ".ipynb")
+        refuse(0, "this is Python or a notebook, so put its CUDA source into a .cu file and name "
+                  "that.");
+    const std::string text = read_file(source);
+    if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF") || text.find('\0') < 2)
+        refuse(0, "this file is UTF-16, which nvcc cannot read, so save it as UTF-8.");
+    const std::string_view before =
+        std::string_view(text).substr(0, text.find_first_not_of("\xEF\xBB\xBF \t\r\n"));
+    if (text.compare(before.size(), 2, "%%") == 0)
+        refuse(1 + static_cast<int>(std::ranges::count(before, '\n')),
+               "this line is a command for a notebook and not C++, so remove it.");
+}
+
+/// From "Compiling entry function 'SYMBOL' for 'sm_90'", and a later "Used 32 registers".
+std::map<std::string, int> registers_in(std::string_view printed) {
+    std::map<std::string, int> registers;
+    std::string symbol;
+    for (const std::string_view line : split(printed, '\n')) {
+        if (line.find("Compiling entry function '") != std::string_view::npos)
+            symbol = split(line, '\'')[1];
+        else if (const std::size_t at = line.find(": Used "); at != std::string_view::npos)
+            registers.emplace(symbol, number_from<int>(split(line.substr(at), ' ')[2]).value_or(0));
+    }
+    return registers;
+}
+
 struct EnteredFile {
     std::string path;
     bool system = false;
@@ -116,6 +145,7 @@ bool Nvcc::may_read(const fs::path& file) const {
 }
 
 std::string Nvcc::wrap(const fs::path& source, std::string_view epilogue) {
+    refuse_if_not_source(source);
     std::string text = "#line 1 \"<flags>\"\n";
     for (const std::string& directive : options_.directives) text += directive + "\n";
     text += include_directive(source);
@@ -126,10 +156,15 @@ std::string Nvcc::wrap(const fs::path& source, std::string_view epilogue) {
     return name;
 }
 
-void Nvcc::run(std::vector<std::string> arguments, const Control& control) const {
-    // The oldest architecture that CUDA 13 knows, so that CUDA 12 compiles the same code.
-    if (std::ranges::none_of(arguments, [](auto& word) { return word.starts_with("-arch"); }))
-        arguments.emplace_back("-arch=sm_75");
+std::string Nvcc::run(std::vector<std::string> arguments, const Control& control) const {
+    const bool assembles = std::ranges::count(arguments, "-cubin") > 0;
+    arguments.push_back((assembles ? "-arch=sm_" : "-arch=compute_") +
+                        std::to_string(options_.architecture.value_or(default_architecture)));
+    // Otherwise ptxas is only run to check the PTX, which takes time and fails on a quote in a
+    // path.
+    arguments.emplace_back(assembles ? "--resource-usage" : "-Xptxas=--version");
+    if (assembles && options_.max_registers)
+        arguments.push_back("-maxrregcount=" + std::to_string(*options_.max_registers));
     arguments.emplace_back("-w");
     if (!toolchain_.host_compiler.empty())
         arguments.push_back("-ccbin=" + toolchain_.host_compiler.string());
@@ -143,7 +178,7 @@ void Nvcc::run(std::vector<std::string> arguments, const Control& control) const
                      .environment = {{"TMPDIR", "."}, {"PWD", fs::canonical(folder())}},
                      .confinement = confinement()},
                     control);
-    if (nvcc.exit.succeeded()) return;
+    if (nvcc.exit.succeeded()) return nvcc.output;
     if (trimmed(nvcc.output).empty())
         throw Error(toolchain_.nvcc.string() + " failed without a message");
     std::string output = with_user_names(trimmed(nvcc.output));
@@ -156,24 +191,23 @@ void Nvcc::run(std::vector<std::string> arguments, const Control& control) const
 std::string Nvcc::compile_device_code(const std::string& wrapper,
                                       std::vector<std::string> arguments,
                                       const Control& control) const {
-    const fs::path kept = folder() / fs::path(wrapper).replace_extension(".ptx");
-    arguments.insert(arguments.end(), {"--keep", wrapper, "-arch=compute_75"});
-    // Three things need compute capability 8.0. Below it, a warp's reductions are not declared, a
-    // tile that is wider than a warp has no memory unless the kernel gives it some, and bfloat16 is
-    // bit operations, in which nothing shows how it rounds.
-    try {
-        run(arguments, control);
-        std::string ptx = read_file(kept);
-        if (ptx.find("multi_warp_tile") == std::string::npos &&
-            ptx.find("nv_bfloat16") == std::string::npos)
-            return ptx;
-    } catch (const CompileError& error) {
-        if (std::string_view(error.what()).find("identifier \"__reduce_") == std::string_view::npos)
-            throw;
-    }
-    arguments.back() = "-arch=compute_80";
-    run(arguments, control);
-    return read_file(kept);
+    // A file's own build may well switch these extensions on, and they change no other code.
+    arguments.insert(arguments.end(), {"--extended-lambda", "--expt-relaxed-constexpr",
+                                       "-Xcompiler=-fopenmp", "--keep", wrapper});
+    run(std::move(arguments), control);
+    return read_file(folder() / fs::path(wrapper).replace_extension(".ptx"));
+}
+
+std::map<std::string, int> Nvcc::count_registers(std::string_view ptx,
+                                                 const Control& control) const {
+    // nvcc leaves the quotes in a path as they are, and ptxas cannot read that.
+    std::string plain;
+    for (const std::string_view line : split(ptx, '\n'))
+        plain.append(trimmed(line).starts_with(".file")
+                         ? std::string(line.substr(0, line.find('"'))) + "\"source\""
+                         : line) += '\n';
+    write_file(folder() / "counted.ptx", plain);
+    return registers_in(run({"-cubin", "counted.ptx"}, control));
 }
 
 std::string Nvcc::shown(std::string_view text) const {

@@ -15,24 +15,11 @@
 #include "core/base/embedded.hpp"
 #include "core/base/error.hpp"
 #include "core/base/files.hpp"
+#include "core/compile/options.hpp"
 #include "core/compile/toolchain.hpp"
+#include "core/ptx/module.hpp"
 
 namespace gridlens {
-
-/// All that a user may ask of the compiler.
-struct CompileOptions {
-    std::vector<std::filesystem::path> include_folders;
-    std::vector<std::string> directives; ///< "#define BX 8" and "#undef DEBUG", in order
-    std::string standard;                ///< "c++17"; empty for nvcc's default
-    /// Set for a source that is not trusted: nvcc is confined, and can read only these files of
-    /// the user's.
-    std::optional<std::vector<std::filesystem::path>> readable;
-};
-
-/// Reads -I, -D, -U and -std, with the value attached or as the next flag. Folders are relative to
-/// `base`. Throws Error at `where` for any other flag.
-CompileOptions parse_flags(const std::vector<std::string>& flags, const std::filesystem::path& base,
-                           const SourceLine& where);
 
 /// nvcc refused the source. what() holds nvcc's own text, with the user's file names, and where()
 /// is the place of the first error.
@@ -76,17 +63,24 @@ public:
     void unpack(std::span<const EmbeddedFile> files) const;
 
     /// Writes a file that holds the options' macros, includes `source` and ends with `epilogue`.
-    /// Returns its name, for run(): "unit0.cu", then "unit1.cu".
+    /// Returns its name, for run(): "unit0.cu", then "unit1.cu". Throws Error for a file that is
+    /// plainly not C++.
     std::string wrap(const std::filesystem::path& source, std::string_view epilogue = {});
 
     /// `arguments` must be gridlens's own words; paths among them are relative to folder(). The
-    /// architecture, the host compiler and the options are added. Throws CompileError.
-    void run(std::vector<std::string> arguments, const Control& control) const;
+    /// architecture, the host compiler and the options are added. Returns what nvcc printed.
+    /// Throws CompileError.
+    // NOLINTNEXTLINE(modernize-use-nodiscard): it seldom prints anything
+    std::string run(std::vector<std::string> arguments, const Control& control) const;
 
-    /// As run(), with `--keep` and the wrapper added, for the oldest GPU that the code can work on.
-    /// Returns its PTX.
-    std::string compile_device_code(const std::string& wrapper, std::vector<std::string> arguments,
-                                    const Control& control) const;
+    /// As run(), with the wrapper added. Returns the PTX.
+    [[nodiscard]] std::string compile_device_code(const std::string& wrapper,
+                                                  std::vector<std::string> arguments,
+                                                  const Control& control) const;
+
+    /// What ptxas gives each thread of each kernel, by symbol.
+    [[nodiscard]] std::map<std::string, int> count_registers(std::string_view ptx,
+                                                             const Control& control) const;
 
     /// What a wrapper included, once compile_device_code() has compiled it.
     [[nodiscard]] Inclusions inclusions(const std::string& wrapper) const;

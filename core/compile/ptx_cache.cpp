@@ -67,6 +67,8 @@ std::string encode_entry(const CacheEntry& entry) {
     record("executable", "", entry.executable);
     record("error", "", entry.epilogue_error);
     for (const auto& [path, shown] : entry.compiled.user_files) record("name", path, shown);
+    for (const auto& [symbol, count] : entry.compiled.registers)
+        record("registers", symbol, std::to_string(count));
     for (const fs::path& source : entry.sources) record("source", source.native(), "");
     for (const auto& [file, state] : entry.user) record("user", file.native(), state);
     for (const auto& [file, state] : entry.library) record("library", file.native(), state);
@@ -83,6 +85,7 @@ std::optional<CacheEntry> decode_entry(std::string_view bytes) {
         const std::string key(take_field(bytes));
         const std::string value(take_field(bytes));
         if (tag == "ptx") entry.compiled = {value, key};
+        if (tag == "registers") entry.compiled.registers[key] = number_from<int>(value).value_or(0);
         if (tag == "executable") entry.executable = value;
         if (tag == "error") entry.epilogue_error = value;
         if (tag == "name") entry.compiled.user_files[key] = value;

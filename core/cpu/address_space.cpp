@@ -27,10 +27,11 @@ AddressSpace::AddressSpace(BlockState& block) : block_(block) {
     for (const ptx::Region& region : attempt.job.program.regions) {
         const std::int64_t size_bytes = size_bytes_of(region, attempt.job.launch);
         if (region.space == Space::shared)
-            memories_[window] =
-                &shared_.emplace_back(window, size_bytes, attempt.plan.watches[window], block.code);
+            memories_[window] = &shared_.emplace_back(window, size_bytes, region.junk,
+                                                      attempt.plan.watches[window], block.code);
         if (region.space == Space::local)
-            memories_[window] = &local_.emplace_back(window, size_bytes, attempt.lanes);
+            memories_[window] =
+                &local_.emplace_back(window, size_bytes, region.junk, attempt.lanes);
         ++window;
     }
 }
@@ -50,11 +51,13 @@ void AddressSpace::access(const Op& op, const Active& active) {
         return block_.registers.get(op.sources[0], lane) +
                static_cast<std::uint64_t>(use.byte_offset);
     };
-    block_.polled |= use.acquires;
+    block_.polled |= use.observes;
+    if (use.releases) block_.ordering.fence(active.lanes, use.scope);
+    const bool may_hand_over = block_.code.has_fences && (use.atomic || use.is_volatile);
 
     const std::uint64_t address = address_of(active.lanes.lowest());
     if (Memory* memory = memory_at(address);
-        memory != nullptr && !use.releases && !use.atomic_after_fence() &&
+        memory != nullptr && op.kind != Op::Kind::atomic && !may_hand_over && !use.pending &&
         is_aligned(address, use.alignment_bytes) &&
         memory->contains(byte_offset_of(address), use.bytes())) {
         if (memory->space() == Space::local
@@ -72,9 +75,17 @@ void AddressSpace::access(const Op& op, const Active& active) {
         visit.address = address_of(lane);
         visit.atomic = use.atomic || (use.atomic_after_fence() && block_.ordering.has_fenced(lane));
         visit_lane(visit);
-        if (use.releases) block_.ordering.release(lane);
+        if (may_hand_over && visit.atomic) hand_over(visit);
     });
-    if (use.acquires) block_.ordering.acquire(active.lanes);
+}
+
+void AddressSpace::hand_over(const Visit& visit) {
+    const Memory* memory = memory_at(visit.address);
+    if (memory == nullptr || memory->space() == Space::local) return;
+    ptx::AccessRules rules = visit.op.memory;
+    if (memory->space() == Space::shared) rules.scope = ptx::Scope::block;
+    block_.ordering.pass_atomic(visit.lane, visit.address, rules,
+                                visit.op.kind == Op::Kind::atomic);
 }
 
 bool AddressSpace::access_frame(const Op& op, const Active& active, LocalMemory& frame,
@@ -87,6 +98,9 @@ bool AddressSpace::access_frame(const Op& op, const Active& active, LocalMemory&
     if (!registers.is_uniform(op.sources[0]) || op.memory.part_bytes != word_bytes ||
         !std::ranges::all_of(values, is_word))
         return false;
+    for (std::uint32_t byte = 0; !op.memory.writes && byte < op.memory.bytes(); byte += word_bytes)
+        if (!frame.is_set(byte_offset + byte, active)) return false;
+
     for (const Slot slot : values) {
         if (op.memory.writes) {
             registers.copy_out(slot, active, frame.word(byte_offset, 0));
@@ -122,7 +136,6 @@ bool AddressSpace::access_batch(const Op& op, const Active& active, Memory& memo
     if (!memory.observe_batch({.block = block_, .op = op, .active = active, .atomic = use.atomic},
                               batch_))
         return false;
-    if (use.acquires) block_.ordering.acquire(active.lanes);
 
     for (std::uint32_t part = 0; part < use.parts; ++part) {
         const std::uint32_t part_offset = part * use.part_bytes;
@@ -158,7 +171,9 @@ inline void AddressSpace::visit_lane(const Visit& visit) {
         block_.findings.faults.add(incident);
     }
     const bool possible = memory == nullptr || is_aligned(visit.address, use.part_bytes);
-    const bool allowed = memory != nullptr && (!use.writes || is_writable(*memory));
+    const bool allowed = memory != nullptr && (!use.writes || is_writable(*memory)) &&
+                         (op.kind != Op::Kind::atomic || memory->space() != Space::local) &&
+                         (!use.pending || memory->space() == Space::shared);
 
     for (std::uint32_t part = 0; part < use.parts; ++part, piece.byte_offset += piece.bytes) {
         const std::uint64_t stored =

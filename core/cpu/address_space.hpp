@@ -39,6 +39,7 @@ private:
                       std::uint64_t first_address);
 
     void visit_lane(const Visit& visit);
+    void hand_over(const Visit& visit);
     /// Returns what was there before.
     std::uint64_t touch(const Visit& visit, Memory& memory, Piece piece, std::uint64_t stored);
     std::uint64_t touch_stray(const Visit& visit, Memory* memory, const Piece& piece,

@@ -37,8 +37,6 @@ Attempt::Attempt(const Job& work, const Plan& preparation)
                 variables_as_buffers.emplace_back(as_buffer(region, job.launch)), false);
         ++window;
     }
-    if (job.code.acquires)
-        releases = {ZeroedArray<Time>(threads.size()), ZeroedArray<Time>(threads.size() / lanes)};
     for (std::size_t count = job.code.holders.size(); count > 0; --count)
         variables.emplace_back(threads.size());
 }

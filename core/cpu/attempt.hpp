@@ -41,7 +41,7 @@ struct Attempt {
     std::size_t lanes; ///< in each block
     std::deque<Buffer> variables_as_buffers;
     std::vector<std::unique_ptr<GlobalMemory>> memories; ///< by window; null for any other kind
-    Releases releases;
+    Flags flags;
     ZeroedArray<ThreadRecord> threads;
     std::vector<ZeroedArray<std::int64_t>> variables; ///< as Code::holders, and then by thread
     std::atomic<bool> abandoned = false;

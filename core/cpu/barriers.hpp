@@ -28,7 +28,7 @@ private:
         std::size_t complete_warps = 0;
         LaneMask waiting;
         LaneMask counted;
-        Knowledge knowledge{};
+        Ordering::Gathered knowledge;
     };
 
     void join(const Op& op, const LaneMask& lanes);

@@ -12,8 +12,8 @@ constexpr std::size_t max_text_bytes = 1 << 16;
 
 } // namespace
 
-Block::Block(Attempt& attempt, std::size_t worker, StepLog* log)
-    : state_(attempt, worker, log), addresses_(state_), barriers_(state_), meetings_(state_),
+Block::Block(Attempt& attempt, std::size_t worker, Onlooker* onlooker)
+    : state_(attempt, worker, onlooker), addresses_(state_), barriers_(state_), meetings_(state_),
       own_turns_(attempt.lanes) {}
 
 void Block::start(std::int64_t index) {
@@ -28,6 +28,7 @@ void Block::start(std::int64_t index) {
     state_.registers.start_block(index);
     state_.ordering.start_block(state_.first_thread);
     state_.schedule.ready.add(0, state_.alive);
+    state_.copies.start_block();
     addresses_.start_block();
     barriers_.start_block();
     meetings_.start_block();
@@ -90,7 +91,7 @@ bool Block::advance(const Group& group) {
             leave_run(pc, active);
             return true;
         } else if (op.target > pc || !state_.polled) {
-            log_step(op, active.lanes);
+            show_step(op, active.lanes);
             if (op.target <= pc && !count_turn(op, active)) return false;
             pc = op.target;
         } else {
@@ -119,7 +120,7 @@ bool Block::advance_guarded(std::uint32_t pc, const Active& active, const LaneMa
 
 bool Block::branch(std::uint32_t pc, const Active& active) {
     const Op& op = state_.code.ops[pc];
-    log_step(op, active.lanes);
+    show_step(op, active.lanes);
     const bool loops = op.target <= pc;
     if (loops && !count_turn(op, active)) return false;
     Schedule& schedule = state_.schedule;
@@ -131,7 +132,8 @@ bool Block::branch(std::uint32_t pc, const Active& active) {
 bool Block::count_turn(const Op& op, const Active& active) {
     const Attempt& attempt = state_.attempt;
     attempt.job.control.throw_if_stopped();
-    if (attempt.abandoned || (state_.log != nullptr && state_.log->full())) return false;
+    if (attempt.abandoned || (state_.onlooker != nullptr && state_.onlooker->has_seen_enough()))
+        return false;
     if (active.everyone)
         ++common_turns_;
     else
@@ -152,11 +154,9 @@ void Block::leave_run(std::uint32_t pc, const Active& active) {
     const Op& op = state_.code.ops[pc];
     if (op.kind == Op::Kind::barrier) return barriers_.arrive(pc, active);
     if (op.kind == Op::Kind::collective) return meetings_.arrive(pc, active);
-    if (op.kind == Op::Kind::overflow) {
+    if (op.kind == Op::Kind::give_up) {
         const ptx::Program& program = state_.attempt.job.program;
-        throw Error(program.source_line(program.code[op.instruction].location),
-                    "the kernel's recursion goes deeper than the " +
-                        std::to_string(ptx::max_call_depth) + " calls that gridlens can follow");
+        throw ptx::reason_to_give_up(program, program.code[op.instruction]);
     }
     if (op.kind == Op::Kind::assertion)
         active.lanes.for_each([&](Lane lane) {
@@ -166,7 +166,7 @@ void Block::leave_run(std::uint32_t pc, const Active& active) {
                 {FindingKind::assertion, {state_.thread(lane), op.instruction}},
                 addresses_.peek(lane, condition, max_text_bytes, true));
         });
-    log_step(op, active.lanes);
+    show_step(op, active.lanes);
     retire(op, active.lanes);
 }
 
@@ -184,19 +184,21 @@ void Block::record_variables(const LaneMask& lanes) const {
     });
 }
 
-inline void Block::log_step(const Op& op, const LaneMask& lanes) const {
-    if (state_.log == nullptr) return;
-    state_.log->begin_step(op, lanes, state_.registers);
-    state_.log->end_step(op, state_.registers);
+inline void Block::show_step(const Op& op, const LaneMask& lanes) const {
+    if (state_.onlooker == nullptr) return;
+    state_.onlooker->begin_step(op, lanes, state_.registers);
+    state_.onlooker->end_step(op, state_.registers);
 }
 
 inline void Block::execute(const Op& op, const Active& active) {
     Registers& registers = state_.registers;
-    if (state_.log != nullptr) state_.log->begin_step(op, active.lanes, registers);
+    if (state_.onlooker != nullptr) state_.onlooker->begin_step(op, active.lanes, registers);
     switch (op.kind) {
     case Op::Kind::compute: compute(op, active); break;
-    case Op::Kind::fence:
-        active.lanes.for_each([&](Lane lane) { state_.ordering.fence(lane); });
+    case Op::Kind::fence: state_.ordering.fence(active.lanes, op.memory.scope); break;
+    case Op::Kind::commit: state_.copies.commit(active.lanes); break;
+    case Op::Kind::await:
+        state_.copies.await(state_, active.lanes, registers.get(op.sources[0], active.first));
         break;
     case Op::Kind::sleep: state_.polled = true; break;
     // Time passes quickly, so that a loop that waits for the clock ends within its budget.
@@ -209,7 +211,7 @@ inline void Block::execute(const Op& op, const Active& active) {
     case Op::Kind::print: print(op, active); break;
     default: addresses_.access(op, active);
     }
-    if (state_.log != nullptr) state_.log->end_step(op, registers);
+    if (state_.onlooker != nullptr) state_.onlooker->end_step(op, registers);
 }
 
 inline void Block::compute(const Op& op, const Active& active) {

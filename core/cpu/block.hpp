@@ -16,10 +16,10 @@ public:
     enum class Outcome : std::uint8_t {
         finished,
         waiting,   ///< it seems to wait for another block; run() goes on from there
-        cut_short, ///< by a timeout, a deadlock, a full log or an abandoned attempt
+        cut_short, ///< by a timeout, a deadlock, its onlooker or an abandoned attempt
     };
 
-    Block(Attempt& attempt, std::size_t worker, StepLog* log = nullptr);
+    Block(Attempt& attempt, std::size_t worker, Onlooker* onlooker = nullptr);
     Block(const Block&) = delete;
     Block& operator=(const Block&) = delete;
 
@@ -30,6 +30,7 @@ public:
     void stop();
 
     [[nodiscard]] Findings& findings() { return state_.findings; }
+    [[nodiscard]] std::uint64_t turns() const { return common_turns_ + most_own_turns_; }
     [[nodiscard]] std::uint64_t changes() const { return state_.changes; }
 
 private:
@@ -44,7 +45,7 @@ private:
     bool count_turn(const Op& op, const Active& active);
     void retire(const Op& op, const LaneMask& lanes);
     void record_variables(const LaneMask& lanes) const;
-    void log_step(const Op& op, const LaneMask& lanes) const;
+    void show_step(const Op& op, const LaneMask& lanes) const;
 
     BlockState state_;
     AddressSpace addresses_;

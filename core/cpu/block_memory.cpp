@@ -6,15 +6,25 @@
 
 namespace gridlens::cpu {
 
-SharedMemory::SharedMemory(std::uint32_t window, std::int64_t size_bytes, Watch watch,
-                           const Code& code)
-    : Memory(window, Space::shared, size_bytes), watch_(watch),
-      shadow_(size_bytes, watch.partial_words, code) {
-    allocate(static_cast<std::size_t>(size_bytes));
+namespace {
+
+/// The array has room for a last, partial word.
+void fill_words(ZeroedArray<std::byte>& memory, std::uint32_t word) {
+    std::fill_n(reinterpret_cast<std::uint32_t*>(memory.data()), memory.size() / sizeof word, word);
+}
+
+} // namespace
+
+SharedMemory::SharedMemory(std::uint32_t window, std::int64_t size_bytes, std::uint32_t junk,
+                           Watch watch, const Code& code)
+    : Memory(window, Space::shared, size_bytes), junk_(junk), watch_(watch),
+      shadow_(window, Space::shared, size_bytes, watch, code) {
+    allocate(static_cast<std::size_t>(size_bytes + 3));
 }
 
 void SharedMemory::start_block() {
-    std::ranges::fill(writable(), std::byte{0});
+    fill_words(writable(), junk_);
+    pending_bytes_ = 0;
     shadow_.clear();
     last_read_ = last_write_ = last_survey_ = 0;
     full_ = raced_ = false;
@@ -41,6 +51,10 @@ void SharedMemory::observe(const Visit& visit, const Piece& piece) {
     BlockState& block = visit.block;
     const MemoryUse& use = visit.op.memory;
     note_time(visit);
+    if (use.pending) {
+        pending_bytes_ += piece.bytes;
+        block.copies.add(visit.lane, *this, piece);
+    }
     const auto offset = static_cast<std::uint32_t>(piece.byte_offset);
     if (use.reads && !full_ && !shadow_.all_written({&offset, 1}, piece.bytes))
         report_unwritten(visit, piece);
@@ -51,6 +65,12 @@ void SharedMemory::observe(const Visit& visit, const Piece& piece) {
         block.record(visit.lane).deeds |= deed::shared_race;
         raced_ = true;
     }
+}
+
+void SharedMemory::land(ThreadId thread, const Piece& piece, Time now) {
+    shadow_.land(thread, piece, now);
+    pending_bytes_ -= piece.bytes;
+    last_write_ = now;
 }
 
 void SharedMemory::report_unwritten(const Visit& visit, const Piece& piece) {
@@ -65,7 +85,8 @@ bool SharedMemory::observe_batch(const Visit& visit, const Batch& batch) {
     note_time(visit);
     if (visit.op.memory.writes) return shadow_.check_batch(visit, batch, true);
 
-    const bool stores_are_over = visit.block.ordering.before_last_barrier(last_write_);
+    const bool stores_are_over =
+        pending_bytes_ == 0 && visit.block.ordering.before_last_barrier(last_write_);
     if (!full_ && stores_are_over && last_survey_ != last_write_) {
         full_ = shadow_.all_written();
         last_survey_ = last_write_;
@@ -73,18 +94,39 @@ bool SharedMemory::observe_batch(const Visit& visit, const Batch& batch) {
     if (!full_ && !shadow_.all_written(batch.extents(), batch.extent_bytes())) return false;
     // In the usual tiled kernel a barrier lies between the stores and the loads. Then no load
     // races with an earlier store, and none need be remembered for the sake of a later one.
-    return (stores_are_over && !watch_.mixed_phases) ||
+    return (stores_are_over && !watch_.mixed_phases && !watch_.every_access) ||
            shadow_.check_batch(visit, batch, watch_.mixed_phases);
 }
 
-LocalMemory::LocalMemory(std::uint32_t window, std::int64_t size_bytes, std::size_t lanes)
-    : Memory(window, Space::local, size_bytes), lanes_(warps_for(lanes) * warp_size) {
+LocalMemory::LocalMemory(std::uint32_t window, std::int64_t size_bytes, std::uint32_t junk,
+                         std::size_t lanes)
+    : Memory(window, Space::local, size_bytes), junk_(junk), lanes_(warps_for(lanes) * warp_size),
+      all_set_(static_cast<std::size_t>(size_bytes) / word_bytes + 1) {
     allocate(place(0, (size_bytes + word_bytes - 1) / word_bytes * word_bytes));
 }
 
 void LocalMemory::start_block() {
-    std::fill_n(reinterpret_cast<std::uint32_t*>(writable().data()), writable().size() / word_bytes,
-                ptx::junk_word);
+    fill_words(writable(), junk_);
+    std::ranges::fill(all_set_, 0);
+}
+
+bool LocalMemory::survey(std::int64_t byte_offset, const Active& active) {
+    const auto* words = reinterpret_cast<const std::uint32_t*>(word(byte_offset, 0));
+    WarpMask unset = 0;
+    for (Lane first = active.first; first < active.end; first += warp_size)
+        for (Lane lane = 0; lane < warp_size; ++lane)
+            unset |= selected<WarpMask>(active.lanes.warps[first / warp_size], lane,
+                                        words[first + lane] == junk_word, 0);
+    if (active.everyone && unset == 0)
+        all_set_[static_cast<std::size_t>(byte_offset) / word_bytes] = 1;
+    return unset == 0;
+}
+
+void LocalMemory::observe(const Visit& visit, const Piece& piece) {
+    if (!visit.op.memory.writes &&
+        looks_unset(read(visit.lane, piece), piece.byte_offset, piece.bytes))
+        visit.block.findings.faults.add(
+            visit.incident(FindingKind::uninitialized_read, window(), piece.byte_offset));
 }
 
 std::uint64_t LocalMemory::read(Lane lane, const Piece& piece) const {

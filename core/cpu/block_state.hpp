@@ -7,10 +7,11 @@
 #include <string>
 
 #include "core/cpu/attempt.hpp"
+#include "core/cpu/copies.hpp"
 #include "core/cpu/faults.hpp"
+#include "core/cpu/onlooker.hpp"
 #include "core/cpu/registers.hpp"
 #include "core/cpu/schedule.hpp"
-#include "core/cpu/step_log.hpp"
 
 namespace gridlens::cpu {
 
@@ -31,9 +32,9 @@ struct Findings {
 };
 
 struct BlockState {
-    BlockState(Attempt& run, std::size_t worker_index, StepLog* step_log)
-        : attempt(run), code(run.job.code), worker(worker_index), log(step_log),
-          registers(code, run.job.launch), ordering(run.releases, run.lanes) {}
+    BlockState(Attempt& run, std::size_t worker_index, Onlooker* watching)
+        : attempt(run), code(run.job.code), worker(worker_index), onlooker(watching),
+          registers(code, run.job.launch), ordering(run.flags, run.lanes) {}
 
     [[nodiscard]] ThreadId thread(Lane lane) const {
         return first_thread + static_cast<ThreadId>(lane);
@@ -55,9 +56,9 @@ struct BlockState {
     void resume(const LaneMask& lanes, auto&& deliver) {
         schedule.parked.take(lanes, [&](const Group& group) {
             const Op& op = code.ops[group.pc];
-            if (log != nullptr) log->begin_step(op, group.lanes, registers);
+            if (onlooker != nullptr) onlooker->begin_step(op, group.lanes, registers);
             deliver(op, group.lanes);
-            if (log != nullptr) log->end_step(op, registers);
+            if (onlooker != nullptr) onlooker->end_step(op, registers);
             schedule.ready.add(group.pc + 1, group.lanes);
         });
     }
@@ -68,9 +69,10 @@ struct BlockState {
     Attempt& attempt;
     const Code& code;
     std::size_t worker;
-    StepLog* log; ///< may be null
+    Onlooker* onlooker; ///< may be null
     Registers registers;
     Ordering ordering;
+    Copies copies;
     Schedule schedule;
     Findings findings; ///< of all the blocks that have run here
 

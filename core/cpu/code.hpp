@@ -68,6 +68,8 @@ struct Op {
         store,
         atomic,
         fence,
+        commit,
+        await,
         sleep,
         clock,
         active_mask,
@@ -76,7 +78,7 @@ struct Op {
         branch,
         exit,
         assertion,
-        overflow,
+        give_up,
         barrier,
         collective, ///< bar.warp.sync if the operation has no function
     };
@@ -99,7 +101,8 @@ struct Code {
     std::vector<Op> ops;
     std::vector<SlotInfo> slots;
     std::vector<Slot> holders; ///< of the program's variables, if they are kept
-    bool acquires = false;     ///< some op does
+    bool has_fences = false;   ///< or accesses that release
+    bool observes = false;     ///< some op does
     bool has_atomics = false;  ///< some access may count as atomic
 };
 

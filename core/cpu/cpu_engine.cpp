@@ -6,6 +6,8 @@
 #include "core/base/parallel.hpp"
 #include "core/cpu/block.hpp"
 #include "core/cpu/grid.hpp"
+#include "core/cpu/headway.hpp"
+#include "core/cpu/step_log.hpp"
 #include "core/engine/limits.hpp"
 
 namespace gridlens::cpu {
@@ -19,6 +21,7 @@ Plan first_plan(const Job& job, std::size_t workers) {
 }
 
 std::size_t useful_workers(const Job& job, std::size_t cores) {
+    if (job.code.has_fences) return 1; // its blocks mean to depend on each other
     // The first block runs alone.
     auto workers = std::min(cores, static_cast<std::size_t>(job.launch.grid.count() - 1));
     if (job.count_reads) {
@@ -129,6 +132,35 @@ BlockLog log_block(const ptx::Program& program, const Launch& launch, std::int64
         runner.start(block);
         const bool finished = runner.run(UINT64_MAX) == Block::Outcome::finished;
         return std::move(log).finish(block, !finished);
+    });
+}
+
+BlockTrial try_block(const ptx::Program& program, const Launch& launch, std::int64_t block,
+                     std::uint64_t step_budget, const Control& control) {
+    const Job job{program, launch, control, decode(program, Detail::accesses), step_budget};
+    return with_attempts(job, first_plan(job, 1), [&](Attempt& attempt) {
+        Block runner(attempt, 0);
+        runner.start(block);
+        BlockTrial trial;
+        if (runner.run(UINT64_MAX) == Block::Outcome::finished)
+            trial.output =
+                std::move(attempt.memories[first_buffer_window + *launch.output]->writable())
+                    .share();
+        trial.turns = runner.turns();
+        for (const Fault& fault : runner.findings().faults.faults(program, launch))
+            trial.faults += fault.count;
+        return trial;
+    });
+}
+
+std::optional<double> turns_left(const ptx::Program& program, const Launch& launch, ThreadId thread,
+                                 std::uint64_t turns, const Control& control) {
+    const Job job{program, launch, control, decode(program, Detail::accesses), turns};
+    return with_attempts(job, first_plan(job, 1), [&](Attempt& attempt) {
+        Headway headway(program, thread % attempt.lanes);
+        Block runner(attempt, 0, &headway);
+        runner.start(thread / launch.block.count());
+        return runner.run(UINT64_MAX) == Block::Outcome::finished ? 0 : headway.turns_left();
     });
 }
 

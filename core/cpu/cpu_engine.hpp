@@ -18,4 +18,21 @@ std::unique_ptr<Engine> make_engine(std::size_t cores);
 BlockLog log_block(const ptx::Program& program, const Launch& launch, std::int64_t block,
                    const Control& control);
 
+/// What one block does when it runs by itself.
+struct BlockTrial {
+    SharedArray<std::byte>
+        output;              ///< the content of Launch::output; empty if the block did not end
+    std::uint64_t turns = 0; ///< at least those of its busiest thread
+    std::uint64_t faults = 0;
+};
+
+/// Far cheaper than a launch of one block, since it makes no trace.
+BlockTrial try_block(const ptx::Program& program, const Launch& launch, std::int64_t block,
+                     std::uint64_t step_budget, const Control& control);
+
+/// Runs a thread's block by itself for `turns` loop turns, and says how many more the thread seems
+/// to need: zero if the block ends, and nothing if the thread is getting nowhere.
+std::optional<double> turns_left(const ptx::Program& program, const Launch& launch, ThreadId thread,
+                                 std::uint64_t turns, const Control& control);
+
 } // namespace gridlens::cpu

@@ -62,7 +62,8 @@ public:
             Op& op = code_.ops.emplace_back();
             op.instruction = index;
             if (!translate(instruction, op)) throw ptx::unsupported(program_, instruction);
-            code_.acquires |= op.memory.acquires;
+            code_.has_fences |= op.kind == Op::Kind::fence || op.memory.releases;
+            code_.observes |= op.memory.observes;
             code_.has_atomics |= op.memory.atomic || op.memory.atomic_after_fence();
         }
         for (Op& op : code_.ops) op.target = op_at[op.target];
@@ -158,9 +159,15 @@ private:
         }
         if (instruction.accesses_memory()) return translate_access(instruction, op);
         if (instruction.is_barrier()) return translate_barrier(instruction, op);
-        if (instruction.is_fence()) return simple(instruction, op, fence, 0);
+        if (instruction.is_fence()) {
+            op.memory.scope = ptx::scope_of(instruction);
+            return !instruction.has("proxy") && simple(instruction, op, fence, 0);
+        }
         switch (instruction.opcode) {
         case Opcode::bra: op.target = instruction.target; return simple(instruction, op, branch, 0);
+        case Opcode::copies:
+            return instruction.has("commit") ? simple(instruction, op, commit, 0)
+                                             : simple(instruction, op, await, 1);
         case Opcode::exit: return simple(instruction, op, exit, 0);
         case Opcode::nanosleep: return simple(instruction, op, sleep, 1);
         case Opcode::activemask: return simple(instruction, op, active_mask, 0);
@@ -168,7 +175,7 @@ private:
         case Opcode::assertfail: return simple(instruction, op, assertion, 4);
         case Opcode::trap:
         case Opcode::brkpt: return simple(instruction, op, assertion, 0);
-        case Opcode::overflow: return simple(instruction, op, overflow, 0);
+        case Opcode::give_up: return simple(instruction, op, give_up, 0);
         default: break;
         }
         if (reads_clock(instruction)) {

@@ -38,7 +38,7 @@ GlobalMemory::GlobalMemory(std::uint32_t window, Space space, const Buffer& buff
     lowest_writer_ = ZeroedArray<ThreadId>(elements);
     highest_writer_ = ZeroedArray<ThreadId>(elements);
     if (options.side_by_side) claims_ = ZeroedArray<std::uint32_t>(elements);
-    shadow_ = Shadow(size_bytes(), watch_.partial_words, code);
+    shadow_ = Shadow(window, space, size_bytes(), watch_, code);
 }
 
 inline bool GlobalMemory::is_padding(std::int64_t element) const {

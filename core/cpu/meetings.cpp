@@ -44,7 +44,7 @@ WarpMask Meetings::hold_complete(std::size_t index) {
         if (present != members) continue;
         met |= members;
         warp.meeting.members = members;
-        block_.ordering.share_acquired(index, members);
+        block_.ordering.share_seen(index, members);
         if (warp.purpose[host] != nullptr)
             warp.purpose[host](warp.meeting);
         else
@@ -60,11 +60,18 @@ void Meetings::deliver(const Op& op, const LaneMask& lanes) {
             block_.registers.set(op.results[result], lane,
                                  meeting.results[result][lane % warp_size]);
         });
-    if (block_.log == nullptr || !block_.attempt.job.program.code[op.instruction].is(Opcode::shfl))
-        return;
+    const ptx::Program& program = block_.attempt.job.program;
+    if (!program.code[op.instruction].is(Opcode::shfl)) return;
     lanes.for_each([&](Lane lane) {
-        const std::size_t from = warps_[lane / warp_size].meeting.taken_from[lane % warp_size];
-        block_.log->last_step().addresses.push_back(lane / warp_size * warp_size + from);
+        const Meeting& meeting = warps_[lane / warp_size].meeting;
+        const std::uint8_t from = meeting.taken_from[lane % warp_size];
+        if (block_.onlooker != nullptr)
+            block_.onlooker->takes_from(lane / warp_size * warp_size + from);
+        if ((meeting.took_junk & bit_of(lane)) == 0) return;
+        block_.registers.set(op.results[0], lane, program.shuffle_junk);
+        block_.findings.faults.add({.kind = FindingKind::uninitialized_read,
+                                    .actor = {block_.thread(lane), op.instruction},
+                                    .byte_offset = from});
     });
 }
 

@@ -21,6 +21,7 @@ struct Watch {
     bool stores = false;        ///< global memory is stored to
     bool mixed_phases = false;  ///< shared memory is read and then stored to between two barriers
     bool partial_words = false; ///< a store is narrower than four bytes
+    bool every_access = false;  ///< barriers for whole warps and blocks do not settle all races
 };
 
 /// Thrown to start again with `need` set for `window`.
@@ -42,6 +43,10 @@ struct Visit {
     std::uint64_t number = 0; ///< differs from one visit to the next
     std::uint64_t address = 0;
     bool atomic = false;
+
+    [[nodiscard]] Time time(const Ordering& ordering) const {
+        return op.memory.pending ? in_flight : ordering.now();
+    }
 
     [[nodiscard]] Incident incident(FindingKind kind, std::uint32_t window,
                                     std::int64_t byte_offset) const {

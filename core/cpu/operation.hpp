@@ -46,6 +46,7 @@ struct Meeting {
     std::array<Values, 3> sources{};
     std::array<Values, 2> results{};
     std::array<std::uint8_t, warp_size> taken_from{}; ///< set by a shuffle
+    WarpMask took_junk = 0;                           ///< likewise: those whose source is no member
 };
 
 struct Operation {

@@ -76,6 +76,30 @@ void add_dot_products(Table& table) {
                         []<class B>(A a, B b, u32 c) { return dot_product<16, 2>(a, b, c); });
 }
 
+/// `operation` on each half of two words.
+template <typename T, auto operation>
+constexpr auto by_halves = [](u32 a, u32 b) {
+    const auto half = [&](int index) {
+        return static_cast<u32>(operation(part_of<16>(T(a), index), part_of<16>(T(b), index)) &
+                                0xFFFF);
+    };
+    return half(1) << 16 | half(0);
+};
+
+void add_pairs(Table& table) {
+    constexpr auto least = [](s64 a, s64 b) { return std::min(a, b); };
+    constexpr auto most = [](s64 a, s64 b) { return std::max(a, b); };
+    table.add(Opcode::add, "u16x2|s16x2", by_halves<u32, std::plus<s64>{}>);
+    table.add(Opcode::min, "u16x2", by_halves<u32, least>);
+    table.add(Opcode::max, "u16x2", by_halves<u32, most>);
+    table.add(Opcode::min, "s16x2", by_halves<s32, least>);
+    table.add(Opcode::max, "s16x2", by_halves<s32, most>);
+    table.add(Opcode::min, "relu s16x2",
+              by_halves<s32, [](s64 a, s64 b) { return std::max<s64>(std::min(a, b), 0); }>);
+    table.add(Opcode::max, "relu s16x2",
+              by_halves<s32, [](s64 a, s64 b) { return std::max<s64>({a, b, 0}); }>);
+}
+
 void add_sums(Table& table) {
     table.add_common<u16, u32, u64>(Opcode::add, "u#|s#",
                                     []<class T>(T a, T b) { return T(a + b); });
@@ -176,6 +200,7 @@ void add_carries(Table& table) {
 
 void add_ops_integer(Table& table) {
     add_sums(table);
+    add_pairs(table);
     add_products(table);
     add_quotients(table);
     add_carries(table);

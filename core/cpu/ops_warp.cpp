@@ -3,28 +3,20 @@
 #include <functional>
 
 #include "core/cpu/table.hpp"
+#include "kernels/recorder/shuffle.hpp"
 
 namespace gridlens::cpu {
 namespace {
-
-enum class Shuffle : std::uint8_t { up, down, butterfly, index };
 
 template <Shuffle kind>
 void shuffle(Meeting& meeting) {
     const auto& [values, distances, limits] = meeting.sources;
     for_each_bit(meeting.members, [&](std::size_t self) {
-        const int lane = static_cast<int>(self);
-        const auto distance = static_cast<int>(distances[self] & 31);
-        const auto segment = static_cast<int>(limits[self] >> 8 & 31);
-        const int limit = (lane & segment) | (static_cast<int>(limits[self] & 31) & ~segment);
-        int other = (lane & segment) | (distance & ~segment);
-        if (kind == Shuffle::up) other = lane - distance;
-        if (kind == Shuffle::down) other = lane + distance;
-        if (kind == Shuffle::butterfly) other = lane ^ distance;
-        const bool in_range = kind == Shuffle::up ? other >= limit : other <= limit;
-        const auto from = static_cast<u8>(in_range ? other : lane);
+        const auto [from, in_range] = shuffle_source(kind, self, distances[self], limits[self]);
         meeting.taken_from[self] = from;
-        meeting.results[0][self] = (meeting.members & bit_of(from)) != 0 ? values[from] : 0;
+        meeting.results[0][self] = values[from];
+        meeting.took_junk &= ~bit_of(self);
+        if ((meeting.members & bit_of(from)) == 0) meeting.took_junk |= bit_of(self);
         meeting.results[1][self] = in_range ? 1 : 0;
     });
 }

@@ -5,10 +5,15 @@
 namespace gridlens::cpu {
 namespace {
 
-void join(Knowledge& into, const Knowledge& other) {
-    for (std::size_t index = 0; index < into.size(); ++index)
-        into[index] = std::max(into[index], other[index]);
+/// What a clock's key counts. A warp and a block go by their first thread.
+enum class Agent : std::uint8_t { thread, warp, block, address };
+
+std::uint64_t key_of(Agent agent, std::uint64_t number) {
+    return std::uint64_t{static_cast<std::uint8_t>(agent)} << 62 | number;
 }
+
+constexpr auto for_block = static_cast<std::size_t>(ptx::Scope::block);
+constexpr auto for_device = static_cast<std::size_t>(ptx::Scope::device);
 
 } // namespace
 
@@ -16,85 +21,174 @@ void Ordering::start_block(ThreadId first_thread) {
     first_thread_ = first_thread;
     now_ = 1;
     barrier_time_ = 0;
-    intricate_ = false;
-    warp_barrier_times_ = {};
-    of_warps_.clear();
-    of_lanes_.clear();
-    fenced_ = acquired_ = {};
+    warp_times_ = {};
+    fenced_ = {};
+    minds_.clear();
+    minds_differ_ = false;
+    seen_by_all_ = {};
+    if (!block_flags_.empty()) block_flags_.clear();
 }
 
-bool Ordering::precedes_indirectly(const Access& earlier, Lane lane) const {
-    const Time time = earlier.time;
-    if (const Lane other = lane_of(earlier.thread); other < lanes_) {
-        const std::size_t warp = lane / warp_size;
-        if (!of_warps_.empty() && time <= of_warps_[warp][other / warp_size]) return true;
-        if (other / warp_size == warp) {
-            if (time <= warp_barrier_times_[warp]) return true;
-            if (!of_lanes_.empty() && time <= of_lanes_[lane][other % warp_size]) return true;
-        }
-    }
-    return acquired_.has(lane) && (time <= releases_.by_thread[earlier.thread] ||
-                                   time <= releases_.by_block[earlier.thread / lanes_]);
+Ordering::Mind& Ordering::mind_of(Lane lane) {
+    minds_.resize(lanes_);
+    minds_differ_ = true;
+    return minds_[lane];
+}
+
+bool Ordering::covers(const Clock& clock, const Access& earlier) const {
+    const std::uint64_t lane = earlier.thread % lanes_;
+    return earlier.time <= clock[key_of(Agent::block, earlier.thread - lane)] ||
+           earlier.time <= clock[key_of(Agent::thread, earlier.thread)] ||
+           earlier.time <= clock[key_of(Agent::warp, earlier.thread - lane % warp_size)];
+}
+
+bool Ordering::precedes(const Access& earlier, Lane lane) const {
+    return plainly_precedes(earlier, lane) ||
+           (is_intricate() && covers(minds_[lane].seen, earlier));
+}
+
+bool Ordering::precedes_all(const Access& earlier) const {
+    return (in_block(earlier.thread) && earlier.time <= barrier_time_) ||
+           covers(seen_by_all_, earlier);
+}
+
+bool Ordering::has_acquired(const Access& earlier, Lane lane) const {
+    return is_intricate() && covers(minds_[lane].acquired, earlier);
+}
+
+std::uint32_t Ordering::writes_seen(std::uint64_t address, Lane lane) const {
+    return is_intricate() ? minds_[lane].seen[key_of(Agent::address, address)] : 0;
+}
+
+void Ordering::see_writes(std::uint64_t address, std::uint32_t count, Lane lane) {
+    if (writes_seen(address, lane) < count)
+        mind_of(lane).seen |= Clock(key_of(Agent::address, address), count);
+}
+
+Clock Ordering::offered_by(Lane lane, std::size_t scope) const {
+    const Offer& offer = minds_[lane].offers[scope];
+    if (offer.fenced_at == 0) return offer.others;
+    return offer.others | Clock(key_of(Agent::thread, first_thread_ + lane), offer.fenced_at);
+}
+
+void Ordering::gather(const LaneMask& lanes, Gathered& gathered) const {
+    if (!is_intricate()) return;
+    const Mind none;
+    const Mind* last = &none; // neighbours mostly know the same
+    lanes.for_each([&](Lane lane) {
+        const Mind& mind = minds_[lane];
+        if (mind.seen != last->seen) gathered.seen |= mind.seen;
+        if (mind.acquired != last->acquired) gathered.acquired |= mind.acquired;
+        for (const std::size_t scope : {for_block, for_device})
+            if (mind.offers[scope].fenced_at != 0 ||
+                mind.offers[scope].others != last->offers[scope].others)
+                gathered.offers[scope] |= offered_by(lane, scope);
+        last = &mind;
+    });
+}
+
+/// What one lane has fenced, another may hand over after they have met.
+void Ordering::tell(const LaneMask& lanes, const Gathered& gathered) {
+    lanes.for_each([&](Lane lane) {
+        Mind& mind = mind_of(lane);
+        mind.seen = gathered.seen;
+        mind.acquired = gathered.acquired;
+        for (const std::size_t scope : {for_block, for_device})
+            mind.offers[scope] = {0, gathered.offers[scope]};
+    });
 }
 
 void Ordering::pass_barrier() {
     barrier_time_ = now_++;
-    if (intricate_ && !acquired_.none()) acquired_ = LaneMask::first(lanes_);
+    if (!minds_differ_) return;
+    Gathered gathered;
+    // If all have fenced, one entry for the block stands for a thousand.
+    for (const std::size_t scope : {for_block, for_device}) {
+        const auto time_of = [&](const Mind& mind) { return mind.offers[scope].fenced_at; };
+        const Time common = time_of(*std::ranges::min_element(minds_, {}, time_of));
+        if (common == 0) continue;
+        gathered.offers[scope] = Clock(key_of(Agent::block, first_thread_), common);
+        for (Mind& mind : minds_)
+            if (time_of(mind) == common) mind.offers[scope].fenced_at = 0;
+    }
+    gather(LaneMask::first(lanes_), gathered);
+    tell(LaneMask::first(lanes_), gathered);
+    seen_by_all_ = gathered.seen;
+    minds_differ_ = false;
 }
 
 void Ordering::pass_warp_barrier(std::size_t warp, WarpMask members) {
-    intricate_ = true;
-    if (members == LaneMask::first(lanes_).warps[warp]) {
-        warp_barrier_times_[warp] = now_;
-    } else {
-        of_lanes_.resize(lanes_);
-        Knowledge known{};
-        for_each_bit(members, [&](Lane bit) { join(known, of_lanes_[warp * warp_size + bit]); });
-        for_each_bit(members, [&](Lane bit) { known[bit] = now_; });
-        for_each_bit(members, [&](Lane bit) { of_lanes_[warp * warp_size + bit] = known; });
-    }
+    const LaneMask lanes = LaneMask::in_warp(warp, members);
+    const bool whole = members == LaneMask::first(lanes_).warps[warp];
+    Gathered gathered;
+    if (whole)
+        warp_times_[warp] = now_;
+    else
+        lanes.for_each([&](Lane lane) {
+            gathered.seen |= Clock(key_of(Agent::thread, first_thread_ + lane), now_);
+        });
+    ++now_;
+    if (whole && !minds_differ_) return;
+    gather(lanes, gathered);
+    tell(lanes, gathered);
+}
+
+void Ordering::share_seen(std::size_t warp, WarpMask members) {
+    if (!minds_differ_) return;
+    Clock seen;
+    for_each_bit(members, [&](Lane bit) { seen |= minds_[warp * warp_size + bit].seen; });
+    for_each_bit(members, [&](Lane bit) { minds_[warp * warp_size + bit].seen = seen; });
+}
+
+void Ordering::arrive(std::size_t warp, Gathered& gathered) {
+    gather(LaneMask::in_warp(warp, whole_warp) & LaneMask::first(lanes_), gathered);
+    gathered.seen |= Clock(key_of(Agent::warp, first_thread_ + warp * warp_size), now_++);
+}
+
+void Ordering::learn(std::size_t warp, const Gathered& gathered) {
+    tell(LaneMask::in_warp(warp, whole_warp) & LaneMask::first(lanes_), gathered);
+}
+
+void Ordering::fence(const LaneMask& lanes, ptx::Scope scope) {
+    fenced_ |= lanes;
+    const Clock of_block(key_of(Agent::block, first_thread_), barrier_time_);
+    Lane last = max_lanes;
+    Clock others;
+    lanes.for_each([&](Lane lane) {
+        Mind& mind = mind_of(lane);
+        const std::size_t warp = lane / warp_size;
+        if (last / warp_size != warp || minds_[last].seen != mind.seen) {
+            others = mind.seen | of_block;
+            if (warp_times_[warp] > barrier_time_)
+                others |=
+                    Clock(key_of(Agent::warp, first_thread_ + warp * warp_size), warp_times_[warp]);
+        }
+        last = lane;
+        mind.offers[for_block] = {now_, others};
+        if (scope == ptx::Scope::block) return;
+        mind.offers[for_device] = {now_, others};
+        mind.acquired = mind.seen;
+    });
     ++now_;
 }
 
-void Ordering::share_acquired(std::size_t warp, WarpMask members) {
-    if ((acquired_.warps[warp] & members) != 0) acquired_.warps[warp] |= members;
-}
-
-void Ordering::arrive(std::size_t warp, Knowledge& collected) {
-    intricate_ = true;
-    of_warps_.resize(max_warps);
-    join(collected, of_warps_[warp]);
-    collected[warp] = now_++;
-}
-
-void Ordering::learn(std::size_t warp, const Knowledge& collected) {
-    join(of_warps_[warp], collected);
-}
-
-void Ordering::fence(Lane lane) {
-    fenced_.add(lane);
-    release(lane);
-}
-
-void Ordering::release(Lane lane) {
-    if (releases_.by_thread.empty()) return;
-    Time* by_lane = &releases_.by_thread[first_thread_];
-    by_lane[lane] = now_++;
-    releases_.by_block[first_thread_ / lanes_] = barrier_time_;
-
-    // A lane also speaks for what the others did before it last met them at a warp barrier.
-    const Time warp_time = warp_barrier_times_[lane / warp_size];
-    if (warp_time <= barrier_time_ && of_lanes_.empty()) return;
-    const Lane first = lane / warp_size * warp_size;
-    for (Lane other = first; other < std::min(first + warp_size, lanes_); ++other) {
-        const Time met = of_lanes_.empty() ? 0 : of_lanes_[lane][other - first];
-        by_lane[other] = std::max({by_lane[other], warp_time, met});
+void Ordering::pass_atomic(Lane lane, std::uint64_t address, const ptx::AccessRules& rules,
+                           bool updates) {
+    for (std::size_t scope = 0; scope <= static_cast<std::size_t>(rules.scope); ++scope) {
+        Flags& flags = scope == for_block ? block_flags_ : device_flags_;
+        const auto flag = flags.find(address);
+        if (flag != flags.end() && rules.observes) mind_of(lane).seen |= flag->second;
+        if (!rules.writes) continue;
+        // An update passes on what the value that it read had offered, and a store does not.
+        if (flag != flags.end() && !updates) flags.erase(flag);
+        const Clock offer = is_intricate() ? offered_by(lane, scope) : Clock();
+        if (offer.empty()) continue;
+        flags[address] |= offer;
+        // A ticket speaks for its holder's fenced writes too, when that shows it to its warp.
+        if (rules.observes) mind_of(lane).seen |= offer;
     }
-}
-
-void Ordering::acquire(const LaneMask& lanes) {
-    intricate_ = true;
-    acquired_ |= lanes;
+    if (rules.acquires && rules.scope == ptx::Scope::device && is_intricate())
+        minds_[lane].acquired = minds_[lane].seen;
 }
 
 } // namespace gridlens::cpu

@@ -1,21 +1,21 @@
-// Which accesses happen before which: through barriers, warp barriers, and hand-overs by atomics.
+// Which accesses happen before which, by the PTX memory model: through barriers, warp barriers, and
+// hand-overs, in which one thread fences and writes a flag and another reads that flag.
 #pragma once
 
 #include <array>
 #include <cstdint>
+#include <unordered_map>
 #include <vector>
 
+#include "core/cpu/clock.hpp"
 #include "core/cpu/lanes.hpp"
-#include "core/cpu/storage.hpp"
+#include "core/ptx/memory_order.hpp"
 #include "core/trace/launch.hpp"
 
 namespace gridlens::cpu {
 
-/// A block's clock starts at 1 and ticks after everything that can order accesses.
-using Time = std::uint32_t;
-
-/// For each of 32 warps or lanes, the time up to which its accesses are known to have happened.
-using Knowledge = std::array<Time, warp_size>;
+/// The time of an asynchronous copy's store until a wait covers it. Nothing comes after it.
+inline constexpr Time in_flight = UINT32_MAX;
 
 struct Access {
     ThreadId thread;
@@ -23,17 +23,19 @@ struct Access {
     std::uint32_t instruction;
 };
 
-/// For each thread and block of a launch, the time up to which a fence or an atomic has released
-/// its accesses. Empty if the kernel never acquires.
-struct Releases {
-    ZeroedArray<Time> by_thread;
-    ZeroedArray<Time> by_block;
-};
+/// For each address, what a thread comes after once it has read the value there.
+using Flags = std::unordered_map<std::uint64_t, Clock>;
 
 /// The order of accesses as the threads of one block know it.
 class Ordering {
 public:
-    Ordering(Releases& releases, std::size_t lanes) : releases_(releases), lanes_(lanes) {}
+    /// What a barrier for only some warps collects as they arrive, and tells those that waited.
+    struct Gathered {
+        Clock seen, acquired;
+        std::array<Clock, 2> offers;
+    };
+
+    Ordering(Flags& device_flags, std::size_t lanes) : device_flags_(device_flags), lanes_(lanes) {}
 
     void start_block(ThreadId first_thread);
 
@@ -44,41 +46,69 @@ public:
     /// Meaningful if in_block().
     [[nodiscard]] Lane lane_of(ThreadId thread) const { return thread - first_thread_; }
 
-    /// Whether `earlier` is ordered before what `lane` does now.
-    [[nodiscard]] bool precedes(const Access& earlier, Lane lane) const {
+    /// Whether `earlier` comes before what `lane` does now, by the order of its own thread or by a
+    /// barrier for a whole warp or block.
+    [[nodiscard]] bool plainly_precedes(const Access& earlier, Lane lane) const {
         const Lane other = lane_of(earlier.thread);
-        if (other == lane || (other < lanes_ && earlier.time <= barrier_time_)) return true;
-        return intricate_ && precedes_indirectly(earlier, lane);
+        if (other == lane) return earlier.time != in_flight;
+        return other < lanes_ &&
+               (earlier.time <= barrier_time_ || (other / warp_size == lane / warp_size &&
+                                                  earlier.time <= warp_times_[lane / warp_size]));
     }
+    /// The same by any means.
+    [[nodiscard]] bool precedes(const Access& earlier, Lane lane) const;
+    /// The same for every lane of the block, now and later.
+    [[nodiscard]] bool precedes_all(const Access& earlier) const;
+    /// Whether `lane` has also fenced since it learned of `earlier`, which drops what it had
+    /// cached.
+    [[nodiscard]] bool has_acquired(const Access& earlier, Lane lane) const;
+    /// Whether some lane may know more than plainly_precedes() says.
+    [[nodiscard]] bool is_intricate() const { return !minds_.empty(); }
+
+    /// How many of the atomic writes to an address `lane` knows to be over.
+    [[nodiscard]] std::uint32_t writes_seen(std::uint64_t address, Lane lane) const;
+    void see_writes(std::uint64_t address, std::uint32_t count, Lane lane);
 
     void pass_barrier();
     void pass_warp_barrier(std::size_t warp, WarpMask members);
     /// In any meeting of a warp's lanes, one may tell the others that a hand-over has come.
-    void share_acquired(std::size_t warp, WarpMask members);
+    void share_seen(std::size_t warp, WarpMask members);
+    void arrive(std::size_t warp, Gathered& gathered);
+    void learn(std::size_t warp, const Gathered& gathered);
 
-    /// A barrier for only some warps collects what each knows as it arrives, and tells it to
-    /// those that waited.
-    void arrive(std::size_t warp, Knowledge& collected);
-    void learn(std::size_t warp, const Knowledge& collected);
-
-    void fence(Lane lane);
-    void release(Lane lane);
-    void acquire(const LaneMask& lanes);
+    void fence(const LaneMask& lanes, ptx::Scope scope);
+    /// What an atomic access does to the order. Its scope is no wider than its memory.
+    void pass_atomic(Lane lane, std::uint64_t address, const ptx::AccessRules& rules, bool updates);
 
 private:
-    [[nodiscard]] bool precedes_indirectly(const Access& earlier, Lane lane) const;
+    /// What a lane's next atomic write hands over.
+    struct Offer {
+        Time fenced_at = 0; ///< its own accesses up to then
+        Clock others;
+    };
+    struct Mind {
+        Clock seen;
+        Clock acquired;
+        std::array<Offer, 2> offers; ///< by scope
+    };
 
-    Releases& releases_;
+    Mind& mind_of(Lane lane);
+    [[nodiscard]] bool covers(const Clock& clock, const Access& earlier) const;
+    [[nodiscard]] Clock offered_by(Lane lane, std::size_t scope) const;
+    void gather(const LaneMask& lanes, Gathered& gathered) const;
+    void tell(const LaneMask& lanes, const Gathered& gathered);
+
+    Flags& device_flags_;
+    Flags block_flags_;
     std::size_t lanes_;
     ThreadId first_thread_ = 0;
     Time now_ = 1;
     Time barrier_time_ = 0;
-    bool intricate_ = false; ///< the block has used more than whole-block barriers
-    Knowledge warp_barrier_times_{};
-    std::vector<Knowledge> of_warps_; ///< by warp; empty until a barrier is for some warps only
-    std::vector<Knowledge> of_lanes_; ///< by lane, of its warp's; empty until part of a warp syncs
+    std::array<Time, max_warps> warp_times_{};
     LaneMask fenced_;
-    LaneMask acquired_;
+    std::vector<Mind> minds_; ///< by lane; empty until one has something to remember
+    bool minds_differ_ = false;
+    Clock seen_by_all_;
 };
 
 } // namespace gridlens::cpu

@@ -16,7 +16,7 @@ void StepLog::begin_step(const Op& op, const LaneMask& lanes, const Registers& r
 }
 
 void StepLog::end_step(const Op& op, const Registers& registers) {
-    Step& step = last_step();
+    Step& step = log_.steps.back();
     const bool stores = op.kind == Op::Kind::store;
     const std::span<const Slot> slots =
         stores ? std::span(op.sources).subspan(1) : std::span(op.results);
@@ -29,7 +29,7 @@ void StepLog::end_step(const Op& op, const Registers& registers) {
               std::span(step.addresses).size_bytes() + std::span(step.values).size_bytes();
 }
 
-bool StepLog::full() const {
+bool StepLog::has_seen_enough() const {
     constexpr std::size_t max_bytes = std::size_t{192} << 20;
     return bytes_ > max_bytes;
 }

@@ -4,21 +4,18 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/cpu/code.hpp"
-#include "core/cpu/registers.hpp"
+#include "core/cpu/onlooker.hpp"
 #include "core/trace/block_log.hpp"
 
 namespace gridlens::cpu {
 
-class StepLog {
+class StepLog final : public Onlooker {
 public:
-    /// Before the op runs, since it may overwrite its own address.
-    void begin_step(const Op& op, const LaneMask& lanes, const Registers& registers);
-    /// After it has run.
-    void end_step(const Op& op, const Registers& registers);
+    void begin_step(const Op& op, const LaneMask& lanes, const Registers& registers) override;
+    void takes_from(Lane source) override { log_.steps.back().addresses.push_back(source); }
+    void end_step(const Op& op, const Registers& registers) override;
+    [[nodiscard]] bool has_seen_enough() const override;
 
-    [[nodiscard]] Step& last_step() { return log_.steps.back(); }
-    [[nodiscard]] bool full() const;
     [[nodiscard]] BlockLog finish(std::int64_t block, bool truncated) &&;
 
 private:

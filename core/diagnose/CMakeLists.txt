@@ -1,1 +1,2 @@
+add_subdirectory(edits)
 gridlens_library(gridlens_diagnose gridlens_sweep)

@@ -5,7 +5,7 @@
 
 #include "core/check/phrases.hpp"
 #include "core/check/words.hpp"
-#include "core/diagnose/patch.hpp"
+#include "core/diagnose/edits/rewrites.hpp"
 #include "core/diagnose/recognizers.hpp"
 
 namespace gridlens::diagnose {
@@ -13,48 +13,13 @@ namespace {
 
 constexpr std::int64_t max_private_bytes = 512;
 
-std::optional<std::size_t> region_of(const CodeMap& code, CodeIndex access) {
-    const auto memory = code[access].accesses_memory() ? code.memory_of(access) : std::nullopt;
-    return memory ? memory->region : std::nullopt;
-}
-
-std::vector<CodeIndex> accesses_in(const CodeMap& code, std::size_t region) {
-    std::vector<CodeIndex> accesses;
-    for (CodeIndex at = 0; at < code.size(); ++at)
-        if (region_of(code, at) == region) accesses.push_back(at);
-    return accesses;
-}
-
-/// The access goes to [j][i] where it went to [i][j].
-Fix with_indices_exchanged(const CodeMap& code, CodeIndex access, std::size_t region) {
-    const ptx::Region& tile = code.program().regions[region];
-    const auto cell_bytes = static_cast<std::uint64_t>(tile.element_bytes);
-    const auto row_bytes = cell_bytes * static_cast<std::uint64_t>(tile.extents[1]);
-    const std::uint64_t start = ptx::region_address(region);
-    Patch patch(code.program());
-    const auto compute = [&](std::string_view name, const ptx::Operand& left, std::uint64_t right) {
-        return patch.compute(access, name, 64, {left, ptx::Immediate{right}});
-    };
-    const auto offset = compute("sub.s64", code.operand({access, 0}),
-                                start - static_cast<std::uint64_t>(code[access].byte_offset));
-    const auto row = compute("div.s64", offset, row_bytes);
-    const auto column = compute("div.s64", compute("rem.s64", offset, row_bytes), cell_bytes);
-    const auto mirrored = patch.compute(
-        access, "add.s64", 64,
-        {compute("mul.lo.s64", column, row_bytes), compute("mul.lo.s64", row, cell_bytes)});
-    const auto address = compute("add.s64", mirrored, start);
-    patch[access].sources[0] = address;
-    patch[access].byte_offset = 0;
-    return with_program(std::move(patch).finish());
-}
-
 MaybeCause transposed_access(Inquiry& inquiry, std::size_t region) {
     const CodeMap& code = inquiry.code;
     std::vector<CodeIndex> accesses = accesses_in(code, region);
     std::ranges::stable_partition(accesses, [&](CodeIndex at) { return !stores(code[at]); });
     MaybeCause cause;
     for (const CodeIndex at : accesses) {
-        const auto proof = inquiry.prove(with_indices_exchanged(code, at, region));
+        const auto proof = inquiry.prove(with_program(with_indices_exchanged(code, at, region)));
         if (!proof || !proof->firm()) continue;
         if (cause)
             cause->message +=
@@ -79,6 +44,7 @@ MaybeCause needlessly_shared(Inquiry& inquiry) {
     ptx::Region& variable = program.regions[*region];
     if (variable.dynamic || variable.size_bytes > max_private_bytes) return std::nullopt;
     variable.space = Space::local;
+    variable.junk = junk_word;
     const auto proof = inquiry.prove(with_program(program));
     if (!proof) return std::nullopt;
     Cause cause = mended(fmt::format("`{}` is __shared__, so a whole block has only one, but each "
@@ -129,8 +95,10 @@ MaybeCause small_array(Inquiry& inquiry) {
 MaybeCause uncleared_array(Inquiry& inquiry) {
     const CodeMap& code = inquiry.code;
     const Fault* read = first_fault(inquiry.run, {FindingKind::uninitialized_read});
-    const auto region = read ? region_of(code, read->party.instruction) : std::nullopt;
-    if (!region || accesses_in(code, *region).front() != read->party.instruction)
+    const auto region =
+        read && !read->memory.empty() ? region_of(code, read->party.instruction) : std::nullopt;
+    if (!region || read->space != Space::shared ||
+        accesses_in(code, *region).front() != read->party.instruction)
         return std::nullopt;
     Cause cause{.message = fmt::format("Line {} reads `{}` before any line has stored to it, and "
                                        "shared memory does not start at zero. Set it first.",

@@ -83,7 +83,7 @@ std::vector<std::size_t> suspects_in(const Execution& execution) {
             return launches[other].origin.where == launches[launch].origin.where;
         };
         if (suspects.size() < max_suspects && !launches[launch].origin.library &&
-            std::ranges::none_of(suspects, alike))
+            !launches[launch].is_sketch() && std::ranges::none_of(suspects, alike))
             suspects.push_back(launch);
     };
     for (std::size_t launch = 0; launch < launches.size(); ++launch)

@@ -10,9 +10,9 @@
 #include "core/case/launch_line.hpp"
 #include "core/check/phrases.hpp"
 #include "core/check/words.hpp"
-#include "core/diagnose/address.hpp"
+#include "core/diagnose/edits/address.hpp"
+#include "core/diagnose/edits/patch.hpp"
 #include "core/diagnose/launch_text.hpp"
-#include "core/diagnose/patch.hpp"
 #include "core/diagnose/recognizers.hpp"
 #include "core/ptx/spelling.hpp"
 

@@ -59,11 +59,11 @@ std::optional<std::string> mended_by_exchange(Inquiry& inquiry, std::size_t firs
         inquiry.run.launch.threads() > max_exchanged_threads)
         return std::nullopt;
     const std::optional<Run> again = faultless_with(inquiry, exchange);
-    const auto inference = again && again->launch.output
-                               ? infer::infer_formula(*again, {}, Order::row, inquiry.control)
-                               : std::nullopt;
-    if (!inference || inference->run.report.failed()) return std::nullopt;
-    return "it computes " + inference->reading.formula;
+    if (!again || !again->launch.output) return std::nullopt;
+    const auto fit = infer::first_that_fits(
+        *again, infer::candidates_for(*again, {}, Order::row).fitting, inquiry.control);
+    if (!fit || fit->second.report.failed()) return std::nullopt;
+    return "it computes " + fit->first.formula;
 }
 
 /// Buffers that fit a product of the very sizes that the kernel is given were allocated rightly.

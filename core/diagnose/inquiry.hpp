@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "core/case/launch_line.hpp"
-#include "core/diagnose/code.hpp"
+#include "core/diagnose/edits/code.hpp"
 #include "core/diagnose/probes.hpp"
 #include "core/workload/task.hpp"
 

@@ -7,8 +7,8 @@
 
 #include "core/check/phrases.hpp"
 #include "core/check/words.hpp"
-#include "core/diagnose/address.hpp"
-#include "core/diagnose/edit.hpp"
+#include "core/diagnose/edits/address.hpp"
+#include "core/diagnose/edits/edit.hpp"
 #include "core/diagnose/recognizers.hpp"
 #include "core/ptx/spelling.hpp"
 

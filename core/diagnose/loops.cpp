@@ -4,7 +4,8 @@
 #include <fmt/format.h>
 
 #include "core/check/phrases.hpp"
-#include "core/diagnose/patch.hpp"
+#include "core/diagnose/edits/patch.hpp"
+#include "core/diagnose/edits/rewrites.hpp"
 #include "core/diagnose/recognizers.hpp"
 #include "core/ptx/spelling.hpp"
 
@@ -24,55 +25,9 @@ std::vector<CodeIndex> endless_condition(const Inquiry& inquiry) {
     return steps;
 }
 
-/// A register to which a loop within another adds data, turn after turn.
-struct Sum {
-    Use use;
-    std::vector<Loop> loops; ///< the innermost first
-};
-
-bool adds_data(const CodeMap& code, Use addend) {
-    const auto from = code.definition(addend);
-    if (!from || *from >= addend.at || code.parameter_loaded_by(*from)) return false;
-    return code[*from].is(Opcode::ld) ||
-           (code[*from].is(Opcode::mul) && adds_data(code, {*from, 0}));
-}
-
-std::vector<Sum> sums_in(const CodeMap& code) {
-    std::vector<Sum> sums;
-    for (CodeIndex at = 0; at < code.size(); ++at) {
-        if (!code[at].is(Opcode::add, Opcode::fma)) continue;
-        const std::vector<Loop> loops = code.loops_around(at);
-        if (loops.size() < 2 || !(is_floating(code[at]) || adds_data(code, {at, 1}))) continue;
-        for (std::size_t source = 0; source < code[at].sources.size(); ++source)
-            if (const auto& from = code.definitions({at, source});
-                from.size() > 1 && from.front() < loops.front().first && from.back() >= at)
-                sums.push_back({{at, source}, loops});
-    }
-    return sums;
-}
-
-/// Sets the sum to zero on the way into the loop, but not on the way round it.
-void zero_before(Patch& patch, const CodeMap& code, const Sum& sum, Loop loop) {
-    const auto reg = std::get<ptx::Register>(code.operand(sum.use));
-    patch.append(loop.first - 1, fmt::format("mov.b{}", code.program().register_bits[reg.index]),
-                 {reg}, {ptx::Immediate{0}});
-}
-
-/// Where an outer loop sets the sum to zero before the innermost one starts.
-std::optional<CodeIndex> reset_of(const CodeMap& code, const Sum& sum) {
-    for (const CodeIndex from : code.definitions(sum.use))
-        if (code[from].is(Opcode::mov) &&
-            code[from].sources[0] == ptx::Operand{ptx::Immediate{0}} && sum.loops[1].contains(from))
-            return from;
-    return std::nullopt;
-}
-
 MaybeCause with_sum_started_once(Inquiry& inquiry, const Sum& sum, CodeIndex reset) {
     const CodeMap& code = inquiry.code;
-    Patch patch(code.program());
-    patch[reset].sources = {code.operand(sum.use)};
-    zero_before(patch, code, sum, sum.loops[1]);
-    const auto proof = inquiry.prove(with_program(std::move(patch).finish()));
+    const auto proof = inquiry.prove(with_program(with_reset_outside(code, sum, reset)));
     if (!proof) return std::nullopt;
     const CodeIndex outer = sum.loops[1].last;
     Cause cause =
@@ -89,9 +44,8 @@ MaybeCause with_sum_started_once(Inquiry& inquiry, const Sum& sum, CodeIndex res
 MaybeCause with_sum_started_anew(Inquiry& inquiry, const Sum& sum) {
     const CodeMap& code = inquiry.code;
     for (std::size_t depth = 0; depth + 1 < sum.loops.size(); ++depth) {
-        Patch patch(code.program());
-        zero_before(patch, code, sum, sum.loops[depth]);
-        const auto proof = inquiry.prove(with_program(std::move(patch).finish()));
+        const auto proof =
+            inquiry.prove(with_program(with_reset_before(code, sum, sum.loops[depth])));
         if (!proof) continue;
         const CodeIndex inner = sum.loops[depth].last;
         const CodeIndex outer = sum.loops[depth + 1].last;

@@ -5,7 +5,7 @@
 
 #include "core/check/phrases.hpp"
 #include "core/check/words.hpp"
-#include "core/diagnose/patch.hpp"
+#include "core/diagnose/edits/patch.hpp"
 #include "core/diagnose/recognizers.hpp"
 #include "core/ptx/spelling.hpp"
 

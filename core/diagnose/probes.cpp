@@ -7,6 +7,7 @@
 #include <set>
 
 #include "core/case/launch_line.hpp"
+#include "core/diagnose/edits/lexicon.hpp"
 #include "core/sweep/sizes.hpp"
 
 namespace gridlens::diagnose {
@@ -50,19 +51,6 @@ std::int64_t granule_of(std::int64_t value, const std::vector<std::int64_t>& edg
 }
 
 } // namespace
-
-std::vector<std::int64_t> tile_constants(const CodeMap& code) {
-    std::set<std::int64_t> numbers;
-    for (CodeIndex at = 0; at < code.size(); ++at) {
-        if (ptx::bits_of(code[at].type()) != 32 ||
-            !code[at].is(Opcode::add, Opcode::mul, Opcode::div, Opcode::rem, Opcode::setp))
-            continue;
-        for (std::size_t source = 0; source < code[at].sources.size(); ++source)
-            if (const auto number = code.number_in({at, source}); number && *number > 1)
-                numbers.insert(*number);
-    }
-    return {numbers.begin(), numbers.end()};
-}
 
 Probes::Probes(const Case& of, const Launch& launch, const CodeMap& code)
     : case_(of), exponent_(work_exponent(of)), sizes_(free_sizes(of)) {

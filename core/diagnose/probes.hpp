@@ -6,13 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "core/diagnose/code.hpp"
+#include "core/diagnose/edits/code.hpp"
 #include "core/sweep/sweep.hpp"
 
 namespace gridlens::diagnose {
-
-/// The numbers above 1 by which the kernel steps, scales or divides its indices. Ascending.
-std::vector<std::int64_t> tile_constants(const CodeMap& code);
 
 class Probes {
 public:

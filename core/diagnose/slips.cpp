@@ -8,8 +8,8 @@
 #include "core/base/parallel.hpp"
 #include "core/check/phrases.hpp"
 #include "core/cpu/cpu_engine.hpp"
-#include "core/diagnose/address.hpp"
-#include "core/diagnose/corrections.hpp"
+#include "core/diagnose/edits/address.hpp"
+#include "core/diagnose/edits/corrections.hpp"
 #include "core/diagnose/recognizers.hpp"
 #include "core/inspect/dataflow.hpp"
 

@@ -8,7 +8,7 @@
 
 #include "core/check/phrases.hpp"
 #include "core/check/words.hpp"
-#include "core/diagnose/address.hpp"
+#include "core/diagnose/edits/address.hpp"
 #include "core/diagnose/recognizers.hpp"
 #include "core/inspect/dataflow.hpp"
 

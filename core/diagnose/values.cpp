@@ -6,37 +6,14 @@
 
 #include "core/check/phrases.hpp"
 #include "core/check/words.hpp"
-#include "core/diagnose/address.hpp"
-#include "core/diagnose/patch.hpp"
+#include "core/diagnose/edits/address.hpp"
+#include "core/diagnose/edits/patch.hpp"
 #include "core/diagnose/recognizers.hpp"
+#include "core/infer/random_inputs.hpp"
 #include "core/ptx/spelling.hpp"
 
 namespace gridlens::diagnose {
 namespace {
-
-constexpr std::int64_t max_cleared_bytes = 2048;
-
-void transform_content(Buffer& buffer, double (*change)(double)) {
-    std::vector<std::byte> content(buffer.content.begin(), buffer.content.end());
-    const ElementType type = buffer.layout.type;
-    for (std::int64_t element = 0; element < buffer.layout.elements(); ++element)
-        store_element(type, content, element, change(load_element(type, content, element)));
-    buffer.content = SharedArray<std::byte>(std::move(content));
-}
-
-bool sets_junk(const ptx::Instruction& instruction) {
-    if (!instruction.is(Opcode::mov)) return false;
-    const auto* value = std::get_if<ptx::Immediate>(instruction.sources.data());
-    return value && static_cast<std::uint32_t>(value->bits) == ptx::junk_word;
-}
-
-/// The first instruction that computes with what `at` set, copies aside.
-CodeIndex first_use(const CodeMap& code, CodeIndex at) {
-    while (code[at].is(Opcode::mov) && !code.readers(at).empty() &&
-           code.readers(at).front().at > at)
-        at = code.readers(at).front().at;
-    return at;
-}
 
 std::optional<CodeIndex> first_load_from(const CodeMap& code, std::size_t region) {
     for (CodeIndex at = 0; at < code.size(); ++at)
@@ -50,18 +27,16 @@ MaybeCause unset_array(Inquiry& inquiry, std::size_t index) {
     const CodeMap& code = inquiry.code;
     const ptx::Region& region = code.program().regions[index];
     const auto load = first_load_from(code, index);
-    if (region.space != Space::local || region.size_bytes > max_cleared_bytes || !load)
-        return std::nullopt;
-    Patch patch(code.program());
-    for (std::uint64_t byte = 0; byte + 4 <= std::uint64_t(region.size_bytes); byte += 4)
-        patch.insert(0, "st.b32", {},
-                     {ptx::Immediate{ptx::region_address(index) + byte}, ptx::Immediate{0}});
-    const auto proof = inquiry.prove(with_program(std::move(patch).finish()));
+    if (region.space != Space::local || !load) return std::nullopt;
+    ptx::Program cleared = code.program();
+    cleared.regions[index].junk = 0;
+    const auto proof = inquiry.prove(with_program(std::move(cleared)));
     if (!proof) return std::nullopt;
-    Cause cause = mended(fmt::format("Line {} reads elements of a local array that were never set. "
-                                     "Start the whole array at zero.",
-                                     code.line(*load)),
-                         *proof);
+    Cause cause = mended(
+        fmt::format(
+            "Line {} reads elements of {} that were never set. Start the whole array at zero.",
+            code.line(*load), region.extents.empty() ? "a local array" : name_words(region.name)),
+        *proof);
     add_lines(cause, code.lines(*load));
     return cause;
 }
@@ -83,7 +58,7 @@ MaybeCause uncleared_output(Inquiry& inquiry) {
     std::erase_if(reads, [&](CodeIndex at) { return inquiry.code[at].is(Opcode::st); });
     if (reads.empty()) return std::nullopt;
     const auto proof = inquiry.prove(with_launch([output](Launch& launch) {
-        transform_content(launch.buffers[output], [](double) { return 0.0; });
+        infer::transform_cells(launch.buffers[output], [](double) { return 0.0; });
         launch.buffers[output].uninitialized = {};
     }));
     if (!proof) return std::nullopt;
@@ -104,12 +79,15 @@ MaybeCause uncleared_output(Inquiry& inquiry) {
 MaybeCause unset_variable(Inquiry& inquiry) {
     const CodeMap& code = inquiry.code;
     for (CodeIndex at = 0; at < code.size(); ++at) {
-        if (!sets_junk(code[at]) || code.readers(at).empty()) continue;
+        const std::optional<CodeIndex> used =
+            code[at].sets_junk ? code.first_use(at) : std::nullopt;
+        if (!used) continue;
         Patch patch(code.program());
         patch[at].sources = {ptx::Immediate{0}};
+        patch[at].sets_junk = false;
         const auto proof = inquiry.prove(with_program(std::move(patch).finish()));
         if (!proof) continue;
-        const CodeIndex use = first_use(code, at);
+        const CodeIndex use = *used;
         const ptx::Variable* variable = code.variable_set_by(at, use);
         Cause cause = mended(
             fmt::format("Line {} uses {} before anything has set it. Start it at zero.",
@@ -119,7 +97,8 @@ MaybeCause unset_variable(Inquiry& inquiry) {
         if (variable) add_lines(cause, {code.program().source_line(variable->declared)});
         return cause;
     }
-    if (!finds_only(inquiry.run, {FindingKind::wrong_value})) return std::nullopt;
+    if (!finds_only(inquiry.run, {FindingKind::wrong_value, FindingKind::uninitialized_read}))
+        return std::nullopt;
     for (std::size_t region = 0; region < code.program().regions.size(); ++region)
         if (MaybeCause cause = unset_array(inquiry, region)) return cause;
     return std::nullopt;
@@ -141,7 +120,7 @@ MaybeCause narrowed_value(Inquiry& inquiry) {
     // Small whole numbers survive any conversion, so they tell lost digits from other mistakes.
     const auto proof = inquiry.prove({.of_inputs = [](Buffer& buffer) {
         if (traits_of(buffer.layout.type).is_real() && buffer.uninitialized.empty())
-            transform_content(
+            infer::transform_cells(
                 buffer, [](double value) { return std::fmod(std::trunc(value * 8), 16) * 4; });
     }});
     if (!proof) return std::nullopt;

@@ -1,8 +1,10 @@
 #include "core/draft/coverings.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "core/base/text.hpp"
+#include "core/case/expression.hpp"
 
 namespace gridlens {
 namespace {
@@ -100,6 +102,59 @@ std::vector<Covering> by_lines(const Reading& reading, const ptx::Program& progr
     return coverings;
 }
 
+/// The cells that each of `blocks` covers of an extent: as many as it has threads, or else a power
+/// of two.
+std::optional<std::int64_t> cells_for_block(std::int64_t extent, std::int64_t blocks,
+                                            std::int64_t threads) {
+    const std::int64_t least = (extent + blocks - 1) / blocks;
+    for (const std::int64_t cells :
+         {threads, static_cast<std::int64_t>(std::bit_ceil(std::uint64_t(least))), least})
+        if ((extent + cells - 1) / cells == blocks) return cells;
+    return std::nullopt;
+}
+
+std::vector<Covering> as_observed(const Reading& reading, const draft::Observed& observed) {
+    const auto value_of = [&](const std::string& extent) {
+        try {
+            return evaluate_integer(parse_expression({extent}), {observed.sizes}, {});
+        } catch (const Error&) { // no argument gives it
+            return std::int64_t{0};
+        }
+    };
+    const Dim3 grid = observed.grid, block = observed.block;
+    Covering base{.guess = "The block and the grid follow the source's own launch."};
+    for (const std::int64_t extent : {block.x, block.y, block.z})
+        base.line.block.push_back(std::to_string(extent));
+    while (base.line.block.size() > 1 && base.line.block.back() == "1") base.line.block.pop_back();
+    if (observed.dynamic_shared_bytes > 0)
+        base.line.shared_bytes = std::to_string(observed.dynamic_shared_bytes);
+
+    std::vector<std::vector<std::string>> extents{{reading.columns}};
+    if (!reading.rows.empty())
+        extents = {{reading.columns, reading.rows},
+                   {reading.rows, reading.columns},
+                   {reading.rows + " * " + reading.columns},
+                   {reading.rows}};
+    std::vector<Covering> coverings;
+    for (const std::vector<std::string>& axes : extents) {
+        Covering covering = base;
+        for (std::size_t axis = 0; axis < axes.size() && value_of(axes[axis]) > 0; ++axis)
+            if (const auto cells =
+                    cells_for_block(value_of(axes[axis]), axis == 0 ? grid.x : grid.y,
+                                    axis == 0 ? block.x : block.y)) {
+                covering.line.grid.push_back(cdiv(axes[axis], std::to_string(*cells)));
+                if (axes.size() == 2 || reading.rows.empty())
+                    covering.span = std::max(covering.span, *cells);
+            }
+        if (covering.line.grid.size() == axes.size() && (axes.size() == 2 || grid.y == 1))
+            coverings.push_back(std::move(covering));
+    }
+    base.line.grid = {std::to_string(grid.x), std::to_string(grid.y)};
+    if (grid.y == 1) base.line.grid.pop_back();
+    if (coverings.empty()) coverings.push_back(std::move(base));
+    return coverings;
+}
+
 } // namespace
 
 bool reads_special(const ptx::Program& program, std::string_view name) {
@@ -110,7 +165,8 @@ bool reads_special(const ptx::Program& program, std::string_view name) {
 }
 
 std::vector<Covering> coverings_of(const Reading& reading, const ListedKernel& kernel,
-                                   const ptx::Program& program) {
+                                   const ptx::Program& program,
+                                   const std::optional<draft::Observed>& observed) {
     std::vector<Covering> coverings =
         reads_special(program, "%tid.y") || reads_special(program, "%ctaid.y")
             ? by_tiles(reading, kernel, program)
@@ -123,6 +179,15 @@ std::vector<Covering> coverings_of(const Reading& reading, const ListedKernel& k
             covering.guess += " Dynamic shared memory has two cells for each thread.";
         }
     }
+    if (observed) {
+        const std::vector<Covering> own = as_observed(reading, *observed);
+        coverings.insert(coverings.begin(), own.begin(), own.end());
+    }
+    for (Covering& covering : coverings)
+        if (!reading.batches.empty() && reads_special(program, "%ctaid.z")) {
+            covering.line.grid.resize(2, "1");
+            covering.line.grid.push_back(reading.batches);
+        }
     return coverings;
 }
 

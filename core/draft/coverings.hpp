@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/case/launch_line.hpp"
-#include "core/draft/readings.hpp"
+#include "core/draft/precedents.hpp"
 
 namespace gridlens {
 
@@ -13,13 +13,16 @@ struct Covering {
     LaunchLine line;         ///< only its grid, block and shared bytes
     std::vector<Size> sizes; ///< those that it brings in
     std::string guess;
+    std::int64_t span =
+        0; ///< the most cells that a block covers along an axis, if `sizes` do not tell
 };
 
 /// Whether the program reads a special register such as "%tid.y".
 bool reads_special(const ptx::Program& program, std::string_view name);
 
-/// The likeliest first, and never none.
+/// The likeliest first, and never none. Those that fit an observed launch come before the rest.
 std::vector<Covering> coverings_of(const Reading& reading, const ListedKernel& kernel,
-                                   const ptx::Program& program);
+                                   const ptx::Program& program,
+                                   const std::optional<draft::Observed>& observed);
 
 } // namespace gridlens

@@ -21,8 +21,12 @@ struct ListedKernel {
     std::string problem;
 };
 
+/// A case beside `source` that says nothing yet but how to compile it. `flags` are nvcc's, as they
+/// are meant in the current folder.
+Case blank_case(const std::filesystem::path& source, const std::vector<std::string>& flags);
+
 /// In the order of the source. Throws Error if it does not compile or has no kernel.
-std::vector<ListedKernel> list_kernels(const std::filesystem::path& source, const Control& control);
+std::vector<ListedKernel> list_kernels(const Case& blank, const Control& control);
 
 struct Draft {
     Case proposed;
@@ -31,11 +35,11 @@ struct Draft {
     std::string toml;                 ///< `proposed`, with all of that as comments
 };
 
-/// Guesses from the parameters' names, and then tries the usual conventions on the CPU engine for
-/// one under which the kernel is right. `case_file` is where the draft would be saved; nothing is
-/// written. `others` are named in a comment.
-Draft draft_case(const std::filesystem::path& source, const ListedKernel& kernel,
-                 const std::vector<ListedKernel>& others, const std::filesystem::path& case_file,
-                 const Control& control);
+/// Follows the source's own launch and reference where it has them, and else guesses from the
+/// parameters' names. Then tries the usual conventions on the CPU engine, for some seconds at most,
+/// for one under which the kernel is right. Host code runs confined. Nothing is written. `others`
+/// are named in a comment.
+Draft draft_case(const Case& blank, const ListedKernel& kernel,
+                 const std::vector<ListedKernel>& others, const Control& control);
 
 } // namespace gridlens

@@ -6,10 +6,15 @@
 #include "core/base/text.hpp"
 #include "core/case/arguments.hpp"
 #include "core/case/expression.hpp"
+#include "core/case/source.hpp"
 #include "core/compile/compile.hpp"
+#include "core/draft/source_text.hpp"
 
 namespace gridlens {
 namespace {
+
+using draft::last_word;
+using draft::without_comments;
 
 /// A template leaves no trace in the PTX until it is instantiated, so it is looked for in the text.
 struct TemplateText {
@@ -17,27 +22,6 @@ struct TemplateText {
     SourceLine declared;
     std::vector<std::string> parameters; ///< "int TILE = 16"
 };
-
-/// Keeps every line where it was.
-std::string without_comments(std::string text) {
-    for (std::size_t at = 0; (at = text.find('/', at)) < text.size() - 1; ++at) {
-        if (text[at + 1] != '/' && text[at + 1] != '*') continue;
-        const std::string_view closer = text[at + 1] == '/' ? "\n" : "*/";
-        const std::size_t end = std::min(text.find(closer, at + 2), text.size()) + closer.size();
-        for (; at < std::min(end, text.size()); ++at)
-            if (text[at] != '\n') text[at] = ' ';
-        --at;
-    }
-    return text;
-}
-
-std::string last_word(std::string_view text) {
-    text = trimmed(text);
-    const auto start = std::find_if(text.rbegin(), text.rend(), [](unsigned char letter) {
-        return std::isalnum(letter) == 0 && letter != '_';
-    });
-    return {start.base(), text.end()};
-}
 
 std::vector<TemplateText> templates_in(const std::filesystem::path& file) {
     const std::string whole = without_comments(read_file(file));
@@ -76,8 +60,7 @@ std::string usual_value(const std::string& name, const TemplateText& kernel) {
 
 /// `known` holds the arguments of an instance that the host code makes, if it makes one.
 ListedKernel instance_of(const TemplateText& kernel, const std::string& name,
-                         std::string_view known, const std::filesystem::path& source,
-                         const Control& control) {
+                         std::string_view known, CompileJob job, const Control& control) {
     ListedKernel listed{.info = {.name = name, .declared = kernel.declared}};
     const std::vector<std::string_view> given = split(known, ',');
     std::vector<std::string> values;
@@ -105,7 +88,8 @@ ListedKernel instance_of(const TemplateText& kernel, const std::string& name,
     listed.instance = name + "<" + joined(values) + ">";
     listed.signature = listed.call;
     try {
-        const auto compilation = compile({source, {}, instance_epilogue(listed.instance)}, control);
+        job.epilogue = instance_epilogue(listed.instance);
+        const auto compilation = compile(job, control);
         if (const ptx::KernelInfo* info = compilation->instance()) {
             listed.info = *info;
             listed.signature = signature_of(*info);
@@ -120,9 +104,9 @@ ListedKernel instance_of(const TemplateText& kernel, const std::string& name,
 
 } // namespace
 
-std::vector<ListedKernel> list_kernels(const std::filesystem::path& source,
-                                       const Control& control) {
-    const auto compilation = compile({source}, control);
+std::vector<ListedKernel> list_kernels(const Case& blank, const Control& control) {
+    const CompileJob job = compile_job(blank);
+    const auto compilation = compile(job, control);
     std::vector<ptx::KernelInfo> compiled = compilation->module().kernels();
     std::vector<ListedKernel> listed;
     for (const std::filesystem::path& file : compilation->sources()) {
@@ -135,14 +119,14 @@ std::vector<ListedKernel> list_kernels(const std::filesystem::path& source,
             const std::string name = used != compiled.end() ? used->name : kernel.name + "<>";
             const std::size_t open = name.find('<');
             listed.push_back(instance_of(kernel, name.substr(0, open),
-                                         name.substr(open + 1, name.size() - open - 2), source,
+                                         name.substr(open + 1, name.size() - open - 2), job,
                                          control));
             std::erase_if(compiled, is_instance);
         }
     }
     for (const ptx::KernelInfo& info : compiled)
         listed.push_back({info, signature_of(info), info.name, info.name});
-    if (listed.empty()) throw Error({source}, "there is no __global__ function in this file");
+    if (listed.empty()) throw Error({blank.source}, "there is no __global__ function in this file");
     std::ranges::stable_sort(listed, {},
                              [](const ListedKernel& kernel) { return kernel.info.declared; });
     return listed;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <map>
+#include <ranges>
 
 #include <fmt/ranges.h>
 
@@ -32,12 +33,17 @@ char role_by_name(const std::string& name) {
     const std::string lower = lower_case(name);
     if (lower == "m" || lower == "h" || has_any(name, "row height")) return 'M';
     if (lower == "n" || lower == "w" || has_any(name, "col width")) return 'N';
+    if (has_any(name, "batch")) return 'L';
     return lower == "k" || has_any(name, "inner depth") ? 'K' : '\0';
 }
 
 bool is_stride(const std::string& name) {
     return lower_case(name).starts_with("ld") || name.ends_with("Ld") || name.ends_with("_ld") ||
            has_any(name, "pitch stride");
+}
+
+bool is_stream(const ptx::Parameter& parameter) {
+    return has_any(parameter.type.spelling, "custream");
 }
 
 /// A kernel's parameters, sorted by what they can be for.
@@ -48,7 +54,7 @@ struct Signature {
             if (!is_identifier(parameter.name) || is_reserved(parameter.name))
                 parameter.name = "p" + std::to_string(index + 1);
             const ValueType type{parameter.type};
-            if (type.is_pointer()) pointers.push_back(index);
+            if (type.is_pointer() && !is_stream(parameter)) pointers.push_back(index);
             if (type.is_floating()) reals.push_back(index);
             if (type.is_integer() && type.size_bytes > 1 && !is_stride(parameter.name))
                 sizes.push_back(index);
@@ -67,7 +73,8 @@ struct Signature {
     std::vector<std::size_t> pointers, outputs, reals, sizes;
 };
 
-/// For each size parameter a role, or '-' for none. "" means that all dimensions are one size.
+/// For each size parameter a role, '-' for none, or '*' for a factor of the first role. "" means
+/// that all dimensions are one size.
 std::vector<std::string> role_assignments(const Operation& operation, const Signature& signature) {
     const std::string dimensions = operation.input_dimensions();
     const std::string roles = operation.roles();
@@ -96,6 +103,12 @@ std::vector<std::string> role_assignments(const Operation& operation, const Sign
     });
     if (count > 0 || assignments.empty())
         assignments.insert(assignments.end(), orders.begin(), orders.end());
+    for (std::string folded :
+         orders | std::views::filter([](auto& one) { return std::ranges::count(one, '-') == 1; }))
+        for (std::size_t at = 0; at < count; ++at) { // the spare one in each place
+            std::erase_if(folded, [](char role) { return role == '-' || role == '*'; });
+            assignments.push_back(folded.insert(at, "*"));
+        }
     if (count == 1 && roles.size() > 1 && operation.output.size() == 1) assignments.emplace_back();
     return assignments;
 }
@@ -108,8 +121,9 @@ public:
 
     Reading build(const std::string& roles) && {
         reading_.operation = operation_.name;
+        reading_.is_product = operation_.is_matrix_product() || operation_.is_vector_product();
         reading_.hinted =
-            has_any(kernel_.call, operation_.hints) ||
+            has_any(kernel_.call + " " + kernel_.info.name, operation_.hints) ||
             (&operation_ == infer::operations().data() && signature_.sizes.size() >= 3);
         reading_.arguments.resize(signature_.parameters.size());
         name_sizes(roles);
@@ -118,7 +132,8 @@ public:
             if (reading_.arguments[index].empty()) add_other_argument(index);
         const std::string_view covered =
             operation_.output == "1" ? operation_.inputs[0] : operation_.output;
-        if (covered.size() == 2) reading_.rows = size_names_[covered.front()];
+        if (covered.size() >= 2) reading_.rows = size_names_[covered[covered.size() - 2]];
+        if (operation_.is_batched()) reading_.batches = size_names_['L'];
         reading_.columns = size_names_[covered.back()];
         return std::move(reading_);
     }
@@ -137,17 +152,25 @@ private:
 
     /// A size takes the name of the first parameter that has its role.
     void name_sizes(const std::string& roles) {
+        constexpr std::int64_t few = 3;
         const std::vector<std::size_t>& sizes = signature_.sizes;
         for (const char role : operation_.roles()) {
             const std::size_t holder = roles.empty() ? 0 : roles.find(role);
             size_names_[role] = holder < sizes.size() ? name_of(sizes[holder])
                                                       : unused_name({roles.empty() ? 'N' : role});
-            if (std::ranges::count(reading_.shape_sizes, size_names_[role]) == 0)
+            if (role == 'L')
+                reading_.other_sizes.push_back({size_names_[role], few});
+            else if (std::ranges::count(reading_.shape_sizes, size_names_[role]) == 0)
                 reading_.shape_sizes.push_back(size_names_[role]);
         }
         for (std::size_t index = 0; index < sizes.size(); ++index)
-            if (const char role = roles.empty() ? 'M' : roles[index]; role != '-')
+            if (const char role = roles.empty() ? 'M' : roles[index]; role != '-' && role != '*')
                 reading_.arguments[sizes[index]] = size_names_[role];
+        if (const std::size_t factor = roles.find('*'); factor != std::string::npos) {
+            const std::string& name = reading_.arguments[sizes[factor]] = name_of(sizes[factor]);
+            reading_.other_sizes.push_back({name, few});
+            size_names_[operation_.roles().front()].insert(0, name + " * ");
+        }
         if (sizes.empty())
             reading_.guesses.emplace_back("No parameter gives a size. If the source fixes the "
                                           "sizes, set the same ones here.");
@@ -165,6 +188,7 @@ private:
                 replace_all(right, "$" + std::to_string(inputs++), name_of(index));
             add_buffer(index, shape);
         }
+        if (!signature_.outputs.empty()) reading_.output = name_of(output_);
         if (operation_.right.empty() || signature_.pointers.empty()) return;
         // As in BLAS, the first number scales the result and the second what the output held.
         const std::string cell = name_of(output_) + std::string(operation_.left);
@@ -214,6 +238,10 @@ private:
         const ptx::Parameter& parameter = signature_.parameters[index];
         const ValueType type{parameter.type};
         std::string& argument = reading_.arguments[index];
+        if (is_stream(parameter)) {
+            argument = "nullptr";
+            return;
+        }
         if (type.is_floating()) {
             argument = index == signature_.reals[0] ? "2.0" : "0.5";
         } else if (!type.is_integer()) {
@@ -256,13 +284,13 @@ std::vector<Reading> readings_of(const ListedKernel& kernel) {
     };
     for (const std::size_t output : signature.outputs)
         for (const Operation& operation : infer::operations())
-            if (operation.inputs.size() + 1 == signature.pointers.size() && !operation.is_batched())
+            if (operation.inputs.size() + 1 == signature.pointers.size() &&
+                (!operation.is_batched() || signature.sizes.size() >= operation.roles().size()))
                 add(operation, output);
     std::ranges::stable_partition(readings, &Reading::hinted);
-    if (readings.empty()) {
-        if (signature.sizes.size() < 2) add({"work on vectors", "", {"N"}, "N"}, 0);
-        add({"work on matrices", "", {"MN"}, "MN"}, 0);
-    }
+    const std::size_t output = signature.outputs.empty() ? SIZE_MAX : signature.outputs.front();
+    if (signature.sizes.size() < 2) add({"work on vectors", "", {"N"}, "N"}, output);
+    add({"work on matrices", "", {"MN"}, "MN"}, output);
     return readings;
 }
 

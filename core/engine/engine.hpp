@@ -6,6 +6,7 @@
 
 #include "core/base/control.hpp"
 #include "core/ptx/program.hpp"
+#include "core/trace/architecture.hpp"
 #include "core/trace/launch.hpp"
 #include "core/trace/trace.hpp"
 
@@ -27,6 +28,9 @@ public:
     Engine(const Engine&) = delete;
     Engine& operator=(const Engine&) = delete;
     virtual ~Engine() = default;
+
+    /// What code is compiled for unless the user says otherwise.
+    [[nodiscard]] virtual Architecture architecture() const { return default_architecture; }
 
     /// The pitch that cudaMallocPitch gives to lines of this length.
     [[nodiscard]] virtual std::int64_t pitch_bytes(std::int64_t line_bytes) = 0;

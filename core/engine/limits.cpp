@@ -20,23 +20,31 @@ std::int64_t total_shared_bytes(const ptx::Program& program, const Launch& launc
 // be asked for by the host.
 std::optional<Refusal> refusal(const ptx::Program& program, const Launch& launch) {
     using enum Refusal::Limit;
-    constexpr std::int64_t block_threads = 1024;
-    for (const Refusal extent : {Refusal{block_x, launch.block.x, block_threads},
-                                 {block_y, launch.block.y, block_threads},
+    for (const Refusal extent : {Refusal{block_x, launch.block.x, max_block_threads},
+                                 {block_y, launch.block.y, max_block_threads},
                                  {block_z, launch.block.z, 64},
                                  {grid_x, launch.grid.x, INT32_MAX},
                                  {grid_y, launch.grid.y, 65535},
                                  {grid_z, launch.grid.z, 65535}})
         if (extent.asked < 1 || extent.asked > extent.allowed) return extent;
     for (const Refusal total :
-         {Refusal{threads_per_block, launch.block.count(), block_threads},
-          {launch_bounds, launch.block.count(), program.max_block_threads.value_or(block_threads)},
-          {shared_bytes, total_shared_bytes(program, launch), launch.max_shared_bytes}})
+         {Refusal{threads_per_block, launch.block.count(), max_block_threads},
+          {launch_bounds, launch.block.count(),
+           program.max_block_threads.value_or(max_block_threads)},
+          {shared_bytes, total_shared_bytes(program, launch), launch.max_shared_bytes},
+          {constant_bytes, launch.constant_bytes, max_constant_bytes},
+          {registers, launch.block.count(), threads_within_registers(launch.registers)}})
         if (total.asked > total.allowed) return total;
     return std::nullopt;
 }
 
 } // namespace
+
+std::int64_t threads_within_registers(int registers) {
+    // A warp gets them in lots of 8 for each lane, from one of four files of 16,384.
+    const int for_warp = (std::max(registers, 1) + 7) / 8 * 8 * 32;
+    return std::int64_t{16384 / for_warp} * 4 * 32;
+}
 
 std::optional<Trace> refused_trace(const ptx::Program& program, const Launch& launch) {
     Trace trace;

@@ -15,6 +15,13 @@ inline constexpr std::int64_t max_buffer_elements = std::int64_t{1} << 28;
 inline constexpr std::int64_t max_buffers = first_region_window - first_buffer_window;
 inline constexpr std::int64_t max_printed_bytes = 1 << 20;
 
+inline constexpr std::int64_t max_constant_bytes = 64 << 10;
+inline constexpr std::int64_t max_block_threads = 1024;
+inline constexpr int max_registers = 255;
+
+/// The largest block that has room for this many registers in each thread.
+std::int64_t threads_within_registers(int registers);
+
 /// The trace of a launch that a real GPU would refuse, or nothing if it would run. Throws Error for
 /// a launch beyond the limits above. An engine asks this first, before it allocates.
 std::optional<Trace> refused_trace(const ptx::Program& program, const Launch& launch);

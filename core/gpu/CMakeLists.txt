@@ -4,7 +4,7 @@ cmake_path(GET nvcc PARENT_PATH toolkit)
 find_path(GRIDLENS_CUDA_INCLUDE cuda.h REQUIRED
   HINTS "${toolkit}/../targets/${CMAKE_SYSTEM_PROCESSOR}-linux/include" "${toolkit}/../include")
 
-gridlens_library(gridlens_gpu gridlens_engine)
+gridlens_library(gridlens_gpu gridlens_cpu)
 target_include_directories(gridlens_gpu SYSTEM PRIVATE "${GRIDLENS_CUDA_INCLUDE}")
 target_link_libraries(gridlens_gpu PRIVATE ${CMAKE_DL_LIBS})
 add_dependencies(gridlens_gpu gridlens_recorder)

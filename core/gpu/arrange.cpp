@@ -42,7 +42,7 @@ public:
         plan_.shared_bytes = static_cast<std::uint32_t>(job_.packed_bytes(Space::shared));
         plan_.quick_shared = !tracking_.exact_shared;
         plan_.shadow_words =
-            job_.survey.hands_over ? recorder::atomic_shadow_words : recorder::plain_shadow_words;
+            job_.survey.has_atomics ? recorder::atomic_shadow_words : recorder::plain_shadow_words;
         pack_accesses(plan_, job_.program.code.size());
         std::copy_n(reinterpret_cast<const std::uint8_t*>(launch.arguments.data()),
                     std::min(launch.arguments.size(), sizeof plan_.arguments), plan_.arguments);
@@ -87,6 +87,7 @@ private:
         memory.quick_bytes =
             static_cast<std::uint32_t>(std::min<std::uint64_t>(memory.size_bytes, UINT32_MAX));
         memory.kind = kind_of(space);
+        if (index >= buffers) memory.junk = job_.region(index)->junk;
         memory.element_shift =
             static_cast<std::uint8_t>(std::countr_zero(job_.element_bytes(index)));
         memory.granule_shift = tracking_.by_byte[index] ? 0 : 2;
@@ -162,8 +163,6 @@ private:
         plan_.status_at = take(sizeof(recorder::Status));
         plan_.records_at = take(threads * sizeof(ThreadRecord));
         plan_.variables_at = take(threads * job_.variables * sizeof(std::int64_t));
-        if (job_.survey.hands_over)
-            plan_.released_at = take_filled((threads + blocks()) * sizeof(std::uint32_t));
         if (job_.survey.waits_for_lanes)
             plan_.waiting_at = take_filled(threads * sizeof(std::uint32_t));
         if (job_.survey.prints) {

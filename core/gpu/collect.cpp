@@ -90,14 +90,10 @@ private:
 
     void refuse_if_untraced() const {
         const auto [reason, detail] = execution_.stop();
-        if (reason == recorder::Stop::call_depth)
-            throw Error(
-                party({}, detail).where,
-                fmt::format("the recursion goes more than {} calls deep, which is more than "
-                            "gridlens follows",
-                            ptx::max_call_depth));
+        if (reason == recorder::Stop::gave_up)
+            throw ptx::reason_to_give_up(job_.program, job_.program.code[detail]);
         if (reason == recorder::Stop::clock_overflow)
-            throw Error(fmt::format("a thread passes more than {} barriers and atomics, which is "
+            throw Error(fmt::format("a thread passes more than {} barriers, which is "
                                     "more than the GPU engine can order. Use --engine cpu.",
                                     plan_.max_time));
         if (reason == recorder::Stop::too_many_faults)

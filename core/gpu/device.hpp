@@ -11,6 +11,7 @@
 #include "core/base/control.hpp"
 #include "core/base/process.hpp"
 #include "core/gpu/protocol.hpp"
+#include "core/trace/architecture.hpp"
 
 namespace gridlens::gpu {
 
@@ -27,6 +28,9 @@ public:
     }
     [[nodiscard]] std::size_t max_shared_bytes() const { return max_shared_bytes_; }
 
+    [[nodiscard]] Architecture architecture() {
+        return static_cast<Architecture>(ask(request::Identify{}, {}));
+    }
     [[nodiscard]] bool alive() const { return process_ && !process_->poll(); }
     /// The only way to be rid of a kernel that hangs.
     void abandon() { process_.reset(); }

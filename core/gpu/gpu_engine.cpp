@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "core/engine/limits.hpp"
+#include "core/gpu/arbitrate.hpp"
 #include "core/gpu/collect.hpp"
 #include "core/gpu/instrument.hpp"
 
@@ -21,7 +22,9 @@ StepBudget step_budget_of(const Launch& launch, const Recording& recording) {
 
 class GpuEngine final : public Engine {
 public:
-    GpuEngine() { device_.emplace(Control{}); }
+    GpuEngine() : device_(Control{}), architecture_(device_->architecture()) {}
+
+    [[nodiscard]] Architecture architecture() const override { return architecture_; }
 
     std::int64_t pitch_bytes(std::int64_t line_bytes) override {
         const std::scoped_lock lock(mutex_);
@@ -38,7 +41,7 @@ public:
             return *std::move(refused);
         }
         const Job job(program, launch, recording);
-        const std::string module = instrument(job);
+        const std::string module = instrument(job, architecture_);
         const StepBudget budget = step_budget_of(launch, recording);
 
         const auto lock = take_turn(control);
@@ -50,7 +53,7 @@ public:
             if (tracking.tighten(execution.stop())) continue;
             Trace trace = collect(gpu, job, execution, control);
             if (hung_) gpu.abandon();
-            return trace;
+            return arbitrated(std::move(trace), job, execution, control);
         }
     }
 
@@ -74,6 +77,7 @@ private:
 
     std::timed_mutex mutex_;
     std::optional<Device> device_;
+    Architecture architecture_;
     bool hung_ = false; ///< a kernel that will never end holds the device
 };
 

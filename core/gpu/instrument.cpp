@@ -9,20 +9,22 @@
 
 #include <fmt/format.h>
 
+#include "core/base/text.hpp"
 #include "core/gpu/protocol.hpp"
 #include "core/gpu/recorder_text.hpp"
 #include "core/ptx/print.hpp"
+#include "kernels/recorder/shuffle.hpp"
 
 namespace gridlens::gpu {
 namespace {
 
-/// A driver refuses a PTX version newer than itself, so this claims no more than the code needs.
-std::string module_header(const ptx::Program& program) {
-    int architecture = 0;
-    const std::string_view digits = std::string_view(program.target).substr(sizeof "sm_" - 1);
-    std::from_chars(digits.data(), digits.data() + digits.size(), architecture);
-    if (architecture <= 75) return ".version 8.0\n.target sm_75\n";
-    return fmt::format(".version {}\n.target {}\n", program.isa_version, program.target);
+/// A driver refuses a PTX version newer than itself and a target newer than its GPU, so this claims
+/// no more than the code can need: gridlens runs no instruction that is newer than sm_90.
+std::string module_header(const ptx::Program& program, Architecture device) {
+    const Architecture compiled =
+        number_from<Architecture>(std::string_view(program.target).substr(sizeof "sm_" - 1))
+            .value_or(device);
+    return fmt::format(".version 8.0\n.target sm_{}\n", std::min({compiled, device, 90}));
 }
 
 /// The driver may fuse a multiplication and an addition unless they name their rounding.
@@ -117,7 +119,7 @@ private:
         line("cvta.local.u64 %thread, thread_bytes;");
         line("mov.b32 %steps, 0;");
         line("mov.pred %variables_pending, 1;");
-        call("enter", {number(local_bytes), number(ptx::junk_word)}, b32("%stamp"));
+        call("enter", {}, b32("%stamp"));
         line("setp.eq.u32 %test, %stamp, 0;");
         line("@%test exit;");
     }
@@ -142,10 +144,11 @@ private:
         case Role::warp_barrier:
         case Role::warp_exchange: write_warp_meeting(); break;
         case Role::fence: call("memory_fence"); break;
+        case Role::copies: break;
         case Role::print: write_print(); break;
         case Role::assertion: write_assertion(); break;
-        case Role::call_overflow:
-            call("exceed_call_depth", {number(index_)});
+        case Role::give_up:
+            call("give_up", {number(index_)});
             line("exit;");
             break;
         }
@@ -316,11 +319,27 @@ private:
         const Passed mask = b32(source(instruction().sources.size() - 1, "u32"));
         if (surveyed().role == Role::warp_barrier) {
             call("warp_barrier", {mask});
+        } else if (instruction().is(Opcode::shfl)) {
+            write_shuffle(mask);
         } else {
-            if (job_.survey.hands_over) call("share_acquired", {mask});
             line("{}", ptx::to_text(instruction()));
         }
         call("note_waiting", {number(0)});
+    }
+
+    void write_shuffle(const Passed& mask) {
+        const Shuffle kind = instruction().has("up")     ? Shuffle::up
+                             : instruction().has("down") ? Shuffle::down
+                             : instruction().has("bfly") ? Shuffle::butterfly
+                                                         : Shuffle::index;
+        call("takes_junk",
+             {number(index_), number(static_cast<std::size_t>(kind)), b32(source(1, "u32")),
+              b32(source(2, "u32")), mask},
+             b32("%word"));
+        line("setp.ne.u32 %test, %word, 0;");
+        line("{}", ptx::to_text(instruction()));
+        line("@%test mov.b32 {}, {};", ptx::to_text(instruction().results[0]),
+             program_.shuffle_junk);
     }
 
     void write_print() {
@@ -337,8 +356,9 @@ private:
 
 } // namespace
 
-std::string instrument(const Job& job) {
-    return module_header(job.program) + recorder_text().functions + KernelWriter(job).write();
+std::string instrument(const Job& job, Architecture device) {
+    return module_header(job.program, device) + recorder_text().functions +
+           KernelWriter(job).write();
 }
 
 } // namespace gridlens::gpu

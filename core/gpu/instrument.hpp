@@ -9,6 +9,6 @@ namespace gridlens::gpu {
 
 /// A whole module: the recorder, then the kernel. The kernel takes no parameters, since all that
 /// changes with a launch's sizes is in the recorder's plan; so one module serves every shape.
-std::string instrument(const Job& job);
+std::string instrument(const Job& job, Architecture device = default_architecture);
 
 } // namespace gridlens::gpu

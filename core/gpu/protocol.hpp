@@ -27,6 +27,8 @@ namespace request {
 
 /// The most shared bytes that a block can have; the text is the GPU's name, a comma and more.
 struct Describe {};
+/// The Architecture.
+struct Identify {};
 
 /// The pitch in bytes.
 struct Pitch {
@@ -80,9 +82,9 @@ struct Wait {};
 
 } // namespace request
 
-using Request = std::variant<request::Describe, request::Pitch, request::Load, request::Occupancy,
-                             request::Reserve, request::Fill, request::Upload, request::Download,
-                             request::Start, request::Wait>;
+using Request = std::variant<request::Describe, request::Identify, request::Pitch, request::Load,
+                             request::Occupancy, request::Reserve, request::Fill, request::Upload,
+                             request::Download, request::Start, request::Wait>;
 static_assert(std::is_trivially_copyable_v<Request>, "a request is sent as its bytes");
 
 struct Reply {

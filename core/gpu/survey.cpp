@@ -51,10 +51,11 @@ std::optional<Role> role_of(const ptx::Instruction& instruction) {
     switch (instruction.opcode) {
     case Opcode::assertfail:
     case Opcode::trap: return Role::assertion;
+    case Opcode::copies: return Role::copies;
     case Opcode::bra: return Role::branch;
     case Opcode::exit: return Role::exit;
     case Opcode::printf: return Role::print;
-    case Opcode::overflow: return Role::call_overflow;
+    case Opcode::give_up: return Role::give_up;
     default: return std::nullopt;
     }
 }
@@ -67,15 +68,15 @@ std::vector<bool> registers_read(const ptx::Program& program) {
     return read;
 }
 
-Site site_of(const ptx::Instruction& access, std::size_t index, bool result_is_read) {
-    const ptx::AccessRules rules = ptx::rules_of_access(access, result_is_read);
+Site site_of(const ptx::Instruction& access, std::size_t index, const ptx::AccessRules& rules) {
     const auto flag = [](Site::Flag which, bool holds) { return holds ? which : 0; };
     // To the recorder a volatile access is a kind of its own, since it knows who has fenced.
     const int flags = flag(Site::reads, access.does(ptx::effect::reads)) |
                       flag(Site::needs_old_value, rules.reads) | flag(Site::writes, rules.writes) |
                       flag(Site::is_volatile, rules.is_volatile) |
                       flag(Site::atomic, rules.atomic && !rules.is_volatile) |
-                      flag(Site::acquires, rules.acquires) | flag(Site::releases, rules.releases);
+                      flag(Site::for_block, rules.scope == ptx::Scope::block) |
+                      flag(Site::releases, rules.releases);
     return {.instruction = static_cast<std::uint32_t>(index),
             .bytes = static_cast<std::uint8_t>(access.access_bytes()),
             .part_bytes = static_cast<std::uint8_t>(ptx::bits_of(access.type()) / 8),
@@ -189,11 +190,13 @@ Survey survey_of(const ptx::Program& program, const Launch& launch) {
         Surveyed found{.role = *role};
         if (instruction.accesses_memory()) {
             const bool used = !instruction.results.empty() && read[instruction.results[0].index];
-            found.site = site_of(instruction, survey.code.size(), used);
+            const ptx::AccessRules rules = ptx::rules_of_access(instruction, used);
+            found.site = site_of(instruction, survey.code.size(), rules);
+            survey.has_atomics |= rules.atomic || rules.is_volatile;
+            survey.may_hand_over |= rules.observes || rules.scope == ptx::Scope::block;
+            survey.copies_asynchronously |= rules.pending;
             found.memory = provenance.guess(instruction.sources[0]);
         }
-        survey.hands_over |=
-            role == Role::fence || (found.site.flags & (Site::atomic | Site::is_volatile)) != 0;
         survey.waits_for_lanes |= role == Role::warp_barrier || role == Role::warp_exchange;
         survey.prints |= role == Role::print;
         survey.code.push_back(found);

@@ -25,9 +25,10 @@ enum class Role : std::uint8_t {
     warp_barrier,
     warp_exchange, ///< waits for other lanes, but orders no memory
     fence,
+    copies, ///< commits or awaits asynchronous copies, which are made at once here
     print,
     assertion,
-    call_overflow,
+    give_up,
 };
 
 struct Surveyed {
@@ -39,7 +40,10 @@ struct Surveyed {
 
 struct Survey {
     std::vector<Surveyed> code; ///< parallel to Program::code
-    bool hands_over = false;    ///< it has atomics, fences or volatile accesses
+    bool has_atomics = false;   ///< or volatile accesses
+    bool may_hand_over =
+        false; ///< it may order accesses by more than barriers, or scope its atomics
+    bool copies_asynchronously = false;
     bool waits_for_lanes = false;
     bool prints = false;
 };

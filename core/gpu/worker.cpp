@@ -56,6 +56,12 @@ public:
                                      cuda_.version()));
     }
 
+    Reply operator()(const request::Identify&) const {
+        return {.value = static_cast<std::uint64_t>(
+                    10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+                    attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR))};
+    }
+
     Reply operator()(const request::Pitch& pitch) const {
         CUdeviceptr address = 0;
         std::size_t pitch_bytes = 0;

@@ -1,7 +1,10 @@
 gridlens_library(gridlens_host gridlens_inspect)
 
-file(GLOB_RECURSE stand_in CONFIGURE_DEPENDS runtime/*.cpp runtime/*.hpp runtime/*.h gemm.cu)
+file(GLOB_RECURSE stand_in CONFIGURE_DEPENDS runtime/*.cpp runtime/*.hpp)
 gridlens_embed(gridlens_host stand_in_files "${CMAKE_CURRENT_SOURCE_DIR}" ${stand_in})
+
+compile_to_ptx("${CMAKE_CURRENT_SOURCE_DIR}/blas_kernels.cu" -G "${CMAKE_CURRENT_BINARY_DIR}/blas.ptx")
+gridlens_embed(gridlens_host blas_files "${CMAKE_CURRENT_BINARY_DIR}" "${CMAKE_CURRENT_BINARY_DIR}/blas.ptx")
 
 # The user's toolkit compiles the stand-in runtime. This target holds it to our warnings and linter.
 cmake_path(GET GRIDLENS_NVCC PARENT_PATH nvcc_folder)

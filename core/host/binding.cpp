@@ -35,6 +35,12 @@ Usage usage_of(const ptx::Type& pointee) {
             .element = type.value_or(ElementType::opaque)};
 }
 
+void check_size(const std::string& name, const Layout& layout) {
+    if (layout.elements() > max_buffer_elements)
+        throw Error(fmt::format("{} has {} elements; gridlens traces at most {} in a buffer", name,
+                                layout.elements(), max_buffer_elements));
+}
+
 Layout memory_layout(const Allocation& allocation) {
     if (allocation.given != nullptr) return allocation.given->layout;
     ElementType type = allocation.usage.element;
@@ -55,9 +61,7 @@ Buffer buffer_of(Allocation& allocation) {
         .name = allocation.usage.name, .layout = memory_layout(allocation), .given_values = true};
     if (allocation.given != nullptr) buffer.read_only = allocation.given->read_only;
     const Layout& layout = buffer.layout;
-    if (layout.elements() > max_buffer_elements)
-        throw Error(fmt::format("{} has {} elements; gridlens traces at most {} in a buffer",
-                                buffer.name, layout.elements(), max_buffer_elements));
+    check_size(buffer.name, layout);
     const std::shared_ptr<const Content> content = allocation.snapshot();
     buffer.content = {
         content, std::span(content->bytes).first(static_cast<std::size_t>(layout.size_bytes()))};
@@ -79,24 +83,30 @@ namespace {
 /// The allocations that a kernel can get to, from its arguments and through stored pointers.
 class Reach {
 public:
+    /// A stored pointer may lie this far outside its allocation, as for indices that start at 1.
+    static constexpr std::int64_t max_reach_bytes = 1 << 20;
+
     explicit Reach(Memory& memory) : memory_(memory) {}
 
     void add(const AllocationPointer& allocation, std::string name) {
         if (!allocation || std::ranges::find(found_, allocation) != found_.end()) return;
+        if (allocation->given == nullptr) check_size(name, memory_layout(*allocation));
         while (is_taken(name)) name += '_';
         if (allocation->given == nullptr) allocation->usage.name = std::move(name);
         memory_.fetch(*allocation);
         found_.push_back(allocation);
     }
 
-    /// Data that only looks like a pointer does no harm: it adds a buffer that is never touched.
+    /// Data that only looks like a pointer adds a buffer that is never touched.
     void follow(std::span<const std::byte> bytes, const std::string& holder) {
         constexpr std::size_t word_bytes = sizeof(std::uint64_t);
         for (std::size_t at = 0; at + word_bytes <= bytes.size(); at += word_bytes) {
             std::uint64_t word = 0;
             std::memcpy(&word, &bytes[at], word_bytes);
-            if (std::abs(byte_offset_of(word)) > std::int64_t{device_memory_bytes}) continue;
-            add(memory_.find(word), fmt::format("{}_{}", holder, at / word_bytes));
+            const AllocationPointer target = memory_.find(word);
+            if (target && byte_offset_of(word) >= -max_reach_bytes &&
+                byte_offset_of(word) <= target->size_bytes + max_reach_bytes)
+                add(target, fmt::format("{}_{}", holder, at / word_bytes));
         }
     }
 
@@ -169,7 +179,14 @@ std::vector<AllocationPointer> bind_memory(Launch& launch, const ptx::Program& p
         }
         reach.add(allocation, argument.name);
     }
-    reach.follow(launch.arguments, "argument");
+    // Two neighbouring numbers can make the bits of a pointer.
+    std::vector<std::byte> rest = launch.arguments;
+    for (const LaunchArgument& argument : arguments_of(program, launch))
+        if (const ptx::Type& type = argument.parameter->type;
+            type.size_bytes < 8 || argument.is(ptx::Type::Kind::floating))
+            std::fill_n(rest.begin() + argument.parameter->byte_offset, type.size_bytes,
+                        std::byte{});
+    reach.follow(rest, "argument");
 
     std::vector<AllocationPointer> used;
     for (const ptx::Region& region : program.regions) {
@@ -197,9 +214,11 @@ void store_results(const Run& run, bool unwritten_are_due, Memory& memory, Varia
         store_buffer(*memory.slots()[slot], layout, run.trace.buffers[slot]);
     }
     if (unwritten_are_due) {
-        // After an earlier kernel, the cells that this one left out may be that one's share.
+        // The cells that it left out may be an earlier kernel's share, unless it does that one's
+        // again.
         const std::size_t slot = *run.launch.output;
-        if (Allocation& output = *memory.slots()[slot]; !output.writer)
+        if (Allocation& output = *memory.slots()[slot];
+            !output.writer || writes_within(run.trace.buffers[slot].writes, output.writer->writes))
             mark_skipped(output.edit(), run.launch.buffers[slot].layout, *run.report.cells());
     }
     for (const ptx::Region& region : run.program->regions) {

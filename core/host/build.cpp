@@ -26,11 +26,6 @@ namespace fs = std::filesystem;
 
 const std::string stand_in_folder(Nvcc::own_folder);
 
-/// With the extensions that a program's own build may well switch on. They change no other code.
-const std::vector<std::string> source_arguments{"--extended-lambda", "--expt-relaxed-constexpr",
-                                                "-Xcompiler=-idirafter," + stand_in_folder +
-                                                    "/runtime/include"};
-
 /// The number under which a child process finds an executable that is only in memory.
 constexpr int image_descriptor = socket_descriptor + 1;
 
@@ -75,10 +70,10 @@ std::set<std::string> missing_cuda_functions(std::string_view complaints) {
         if (start == std::string_view::npos) continue;
         std::string_view name = line.substr(start + opening.size());
         name = name.substr(0, name.find('\''));
-        const bool library =
-            std::ranges::any_of(std::array{"cuda", "__cuda", "cublas", "curand", "cufft",
-                                           "cusparse", "cusolver", "cudnn"},
-                                [&](const char* prefix) { return name.starts_with(prefix); });
+        const bool library = std::ranges::any_of(
+            std::array{"cuda", "__cuda", "cublas", "curand", "cufft", "cusparse", "cusolver",
+                       "cudnn", "nvml", "nvrtc", "nccl"},
+            [&](const char* prefix) { return name.starts_with(prefix); });
         const bool driver = name.starts_with("cu") && name.size() > 2 && std::isupper(name[2]) != 0;
         if (is_identifier(name) && (library || driver)) names.emplace(name);
     }
@@ -90,7 +85,7 @@ void link_program(const Nvcc& nvcc, std::vector<std::string> objects, const Cont
     write_file(nvcc.folder() / "runtime.o", runtime_object(control));
     objects.insert(objects.end(),
                    {"runtime.o", "-cudart=none", "-cudadevrt=none", "--no-device-link",
-                    "-Xcompiler=-no-pie,-pthread", "-lm", "-o", "program"});
+                    "-Xcompiler=-no-pie,-pthread,-fopenmp", "-lm", "-ldl", "-o", "program"});
     try {
         nvcc.run(objects, control);
     } catch (const CompileError& error) {
@@ -114,21 +109,15 @@ void compile_c(Executable& executable, const fs::path& source, const std::string
                const Control& control) {
     const Nvcc& nvcc = *executable.nvcc;
     fs::rename(nvcc.folder() / wrapper, nvcc.folder() / with_extension(wrapper, ".c"));
-    nvcc.run({"-c", "-g", with_extension(wrapper, ".c")}, control);
+    nvcc.run({"-c", "-g", "-Xcompiler=-fopenmp", with_extension(wrapper, ".c")}, control);
     executable.sources.push_back(source);
     executable.user_files[fs::absolute(source)] = source;
-}
-
-std::string device_code_of(const Nvcc& nvcc, const std::string& wrapper,
-                           std::vector<std::string> arguments, const Control& control) {
-    arguments.insert(arguments.end(), source_arguments.begin(), source_arguments.end());
-    return nvcc.compile_device_code(wrapper, std::move(arguments), control);
 }
 
 void compile_cuda(Executable& executable, const fs::path& source, const std::string& wrapper,
                   const Control& control) {
     const std::shared_ptr<const Nvcc>& nvcc = executable.nvcc;
-    std::string ptx = device_code_of(*nvcc, wrapper, {"-c", "-G", "-g"}, control);
+    ptx::Compiled debug{.ptx = nvcc->compile_device_code(wrapper, {"-c", "-G", "-g"}, control)};
 
     const Inclusions found = nvcc->inclusions(wrapper);
     for (const fs::path& file : found.user)
@@ -136,12 +125,17 @@ void compile_cuda(Executable& executable, const fs::path& source, const std::str
             executable.sources.push_back(file);
     executable.user_files.insert(found.user_files.begin(), found.user_files.end());
 
-    const auto optimizer = [=](const Control& later) {
-        return ptx::Compiled{device_code_of(*nvcc, wrapper, {"-ptx", "-lineinfo"}, later), source,
-                             found.user_files};
+    const auto attributed = [source, names = found.user_files](ptx::Compiled compiled) {
+        compiled.source = source;
+        compiled.user_files = names;
+        return compiled;
     };
-    executable.units.push_back(std::make_shared<Compilation>(
-        ptx::Compiled{std::move(ptx), source, found.user_files}, found.user, optimizer));
+    const auto optimizer = [=](const Control& later) {
+        const std::string ptx = nvcc->compile_device_code(wrapper, {"-ptx", "-lineinfo"}, later);
+        return attributed({.ptx = ptx, .registers = nvcc->count_registers(ptx, later)});
+    };
+    executable.units.push_back(
+        std::make_shared<Compilation>(attributed(std::move(debug)), found.user, optimizer));
 }
 
 /// The file's own main(), if it has one, is left out with all that only it needs.
@@ -169,9 +163,9 @@ void Executable::hand_to(Command& command) const {
 
 Executable build_function(CompileJob job, bool optimized, const Control& control) {
     require_confinement(); // before the wait for nvcc
-    job.host = {stand_in_files(), source_arguments, link_function};
-    job.host->arguments.insert(job.host->arguments.end(),
-                               {"-g", optimized ? "-O2" : "-O0", "-Xcompiler=-ffunction-sections"});
+    job.host = {stand_in_files(),
+                {"-g", optimized ? "-O2" : "-O0", "-Xcompiler=-ffunction-sections"},
+                link_function};
     const std::shared_ptr<const Compilation> compilation = compile(job, control);
 
     constexpr std::size_t max_kept = 16;
@@ -181,24 +175,26 @@ Executable build_function(CompileJob job, bool optimized, const Control& control
     for (const Executable& executable : kept)
         if (executable.units.front() == compilation) return executable;
     if (kept.size() == max_kept) kept.pop_front();
-    return kept.emplace_back(Executable{.image = image_of(compilation->executable()),
-                                        .file = fmt::format("/proc/self/fd/{}", image_descriptor),
-                                        .units = {compilation},
-                                        .sources = compilation->sources(),
-                                        .user_files = compilation->compiled().user_files});
+    return kept.emplace_back(
+        Executable{.image = image_of(compilation->executable()),
+                   .file = fmt::format("/proc/self/fd/{}", image_descriptor),
+                   .units = {compilation},
+                   .sources = compilation->sources(),
+                   .user_files = compilation->compiled().user_files,
+                   .architecture = job.options.architecture.value_or(default_architecture)});
 }
 
-Executable build_program(const std::vector<fs::path>& sources,
-                         const std::vector<std::string>& flags, const Control& control) {
+Executable build_program(const std::vector<fs::path>& sources, const CompileOptions& options,
+                         const Control& control) {
     if (sources.empty()) throw Error("name the source files of the program to run");
-    const auto nvcc = std::make_shared<Nvcc>(parse_flags(flags, {}, {}));
-    nvcc->unpack(stand_in_files());
-    Executable executable{.nvcc = nvcc, .file = nvcc->folder() / "program"};
+    const auto nvcc = std::make_shared<Nvcc>(options);
+    Executable executable{.nvcc = nvcc,
+                          .file = nvcc->folder() / "program",
+                          .architecture = options.architecture.value_or(default_architecture)};
     std::vector<std::string> objects;
     for (const fs::path& source : sources) {
         control.progress("compiling",
                          static_cast<double>(objects.size()) / static_cast<double>(sources.size()));
-        read_file(source); // says better than nvcc what is wrong with a path
         const std::string wrapper = nvcc->wrap(source);
         (source.extension() == ".c" ? compile_c : compile_cuda)(executable, source, wrapper,
                                                                 control);
@@ -212,21 +208,6 @@ Executable build_program(const std::vector<fs::path>& sources,
                                   "too, or check the kernel alone with a case file.");
     }
     return executable;
-}
-
-std::shared_ptr<const Compilation> compile_blas(const Control& control) {
-    static std::mutex mutex;
-    static std::shared_ptr<const Compilation> kept;
-    const std::scoped_lock lock(mutex);
-    if (kept) return kept;
-    Nvcc nvcc({});
-    nvcc.unpack(stand_in_files());
-    const fs::path source = nvcc.folder() / stand_in_folder / "gemm.cu";
-    const std::string wrapper = nvcc.wrap(source);
-    const ptx::Compiled compiled{nvcc.compile_device_code(wrapper, {"-G", "-ptx"}, control), source,
-                                 nvcc.inclusions(wrapper).user_files};
-    return kept = std::make_shared<Compilation>(compiled, std::vector<fs::path>(),
-                                                [copy = compiled](auto&) { return copy; });
 }
 
 } // namespace gridlens::host

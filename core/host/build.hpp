@@ -25,21 +25,18 @@ struct Executable {
     std::vector<std::shared_ptr<const Compilation>> units;
     std::vector<std::filesystem::path> sources;
     std::map<std::string, std::string> user_files; ///< as in ptx::Compiled
+    Architecture architecture = default_architecture;
     std::shared_ptr<KnownLines> known_lines = std::make_shared<KnownLines>();
 
     void hand_to(Command& command) const;
 };
 
-/// `sources` are .cu, .cpp and .c files, one of them with main(). `flags` are as in a case file.
-/// Throws Error.
+/// `sources` are .cu, .cpp and .c files, one of them with main(). Throws Error.
 Executable build_program(const std::vector<std::filesystem::path>& sources,
-                         const std::vector<std::string>& flags, const Control& control);
+                         const CompileOptions& options, const Control& control);
 
 /// The job's epilogue defines `__wrap_main`, which stands for main(). Goes through the caches of
 /// compile(), and throws what that does. Optimized code is quicker, but its lines are less exact.
 Executable build_function(CompileJob job, bool optimized, const Control& control);
-
-/// The kernels that stand in for cuBLAS.
-std::shared_ptr<const Compilation> compile_blas(const Control& control);
 
 } // namespace gridlens::host

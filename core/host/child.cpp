@@ -3,6 +3,7 @@
 #include <array>
 #include <cerrno>
 #include <fstream>
+#include <sstream>
 #include <system_error>
 
 #include <fcntl.h>
@@ -21,6 +22,9 @@ std::span<const std::byte> message_bytes(const T& message) {
     return std::as_bytes(std::span(&message, 1));
 }
 
+/// For a program that is still at work. Even an endless loop may look so.
+constexpr int max_extensions = 19;
+
 bool would_block() { return errno == EAGAIN || errno == EINTR; }
 
 Confinement confinement_for(const FunctionCall& call) {
@@ -34,7 +38,8 @@ Confinement confinement_for(const FunctionCall& call) {
 
 Child::Child(const Executable& executable, const Start& start, const Control& control)
     : control_(control), may_read_input_(start.output != Output::collected),
-      deadline_(Clock::now() + start.patience) {
+      deadline_(Clock::now() + start.patience), patience_(start.patience),
+      extensions_left_(start.call ? 0 : max_extensions) {
     std::array<int, 2> ends{};
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
         throw Error("cannot make a socket: " + std::generic_category().message(errno));
@@ -155,8 +160,8 @@ void Child::await(short event) {
 
         control_.throw_if_stopped();
         if (const std::optional<Exit> exit = process_->poll()) throw Ended(exit);
-        if (may_read_input_ && waits_for_input()) excuse(Clock::now() - start);
-        if (Clock::now() > deadline_) throw Ended(std::nullopt);
+        if (may_read_input_ && waits_for_input()) deadline_ += Clock::now() - start;
+        if (Clock::now() > deadline_ && !earns_more_time()) throw Ended(std::nullopt);
     }
 }
 
@@ -167,6 +172,35 @@ void Child::collect_output() {
     if (count == 0) output_pipe_.close();
     if (count > 0) output_.append(chunk.data(), static_cast<std::size_t>(count));
     if (output_.size() > kept_bytes) output_.erase(0, output_.size() - kept_bytes);
+}
+
+/// The main thread's. Empty if it cannot be read.
+std::string Child::top_of_stack() const {
+    constexpr std::uint64_t most_bytes = 16 << 20;
+    const std::string folder = "/proc/" + std::to_string(process_->id());
+    std::ifstream maps(folder + "/maps");
+    std::string line;
+    while (std::getline(maps, line) && !line.ends_with("[stack]")) {
+    }
+    std::uint64_t low = 0, high = 0;
+    char dash = 0;
+    std::istringstream(line) >> std::hex >> low >> dash >> high;
+    std::string bytes(std::min(high - low, most_bytes), '\0');
+    std::ifstream memory(folder + "/mem", std::ios::binary);
+    memory.seekg(static_cast<std::streamoff>(high - bytes.size()))
+        .read(bytes.data(), std::ssize(bytes));
+    return bytes;
+}
+
+/// Host code is compiled without optimization, so a loop that is getting anywhere keeps changing
+/// its variables on the stack. One that waits for what never comes does not.
+bool Child::earns_more_time() {
+    if (extensions_left_-- <= 0) return false;
+    const std::string before = top_of_stack();
+    pollfd call{socket_.get(), POLLIN, 0};
+    const bool spoke = poll(&call, 1, 100) > 0;
+    deadline_ = Clock::now() + patience_;
+    return spoke || top_of_stack() != before;
 }
 
 bool Child::waits_for_input() const {

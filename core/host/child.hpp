@@ -48,8 +48,13 @@ public:
         return value;
     }
 
-    /// Takes time that was not the host code's own off its account.
-    void excuse(std::chrono::steady_clock::duration time) { deadline_ += time; }
+    /// Returns what `work` does, and takes its time off the host code's account.
+    auto excused(const auto& work) {
+        const auto start = std::chrono::steady_clock::now();
+        auto result = work();
+        deadline_ += std::chrono::steady_clock::now() - start;
+        return result;
+    }
 
     /// Kills the program if it still runs, and returns what was collected of its output.
     [[nodiscard]] std::string end();
@@ -62,6 +67,8 @@ private:
     void await(short event);
     void collect_output();
     [[nodiscard]] bool waits_for_input() const;
+    [[nodiscard]] std::string top_of_stack() const;
+    [[nodiscard]] bool earns_more_time();
 
     Control control_;
     bool may_read_input_;
@@ -70,6 +77,8 @@ private:
     std::string output_;
     std::optional<Process> process_;
     std::chrono::steady_clock::time_point deadline_;
+    std::chrono::seconds patience_;
+    int extensions_left_;
 };
 
 } // namespace gridlens::host

@@ -15,7 +15,7 @@ std::int64_t span_bytes(const Side& side, Extent extent) {
 }
 
 std::uint64_t host_address(const Side& side, std::int64_t line) {
-    return (side.allocation ? side.allocation->address() : 0) +
+    return (side.allocation ? side.allocation->host_address() : 0) +
            static_cast<std::uint64_t>(side.offset_bytes + line * side.pitch_bytes);
 }
 
@@ -44,7 +44,8 @@ Status check_side(Machine& machine, const Call& call, Access access, const Side&
     Mistakes& mistakes = machine.mistakes;
     if (side.pitch_bytes < extent.line_bytes) {
         mistakes.pitch_below_width(call, side.pitch_bytes, extent.line_bytes);
-        return Status::invalid_pitch;
+        return call.service == Service::copy && extent.lines > 1 ? Status::invalid_pitch
+                                                                 : Status::invalid_value;
     }
     if (!side.allocation) {
         if (device != true && side.offset_bytes != 0) return Status::success;
@@ -71,10 +72,7 @@ Status check_side(Machine& machine, const Call& call, Access access, const Side&
 std::int64_t usable_bytes(Machine& machine, const Call& call, Access access, const Side& side,
                           Extent extent) {
     const std::int64_t span = span_bytes(side, extent);
-    if (side.allocation) {
-        if (side.allocation->host_visible()) machine.memory.uncover(host_address(side, 0), span);
-        return span;
-    }
+    if (side.allocation) return span;
     const std::int64_t room =
         size_of(machine.child.room(static_cast<std::uint64_t>(side.offset_bytes)));
     if (span > room) machine.mistakes.past_host_array(call, access, span, side.pitch_bytes, room);
@@ -163,14 +161,23 @@ void remember(Mistakes& mistakes, const Call& call, Access access, const Side& s
     if (open.size() < max_open) open.push_back(std::move(transfer));
 }
 
-/// Puts a copy or a memset into its stream. One with pageable memory makes the host wait.
+/// Whether the call returns only once its stream is done, as measured on an H100.
+bool makes_host_wait(const Call& call, const Side& to, const Side* from, Extent extent) {
+    constexpr std::int64_t staged_bytes = 64 << 10; // a pageable source up to this is copied aside
+    if (call.queued == 0) return !is_device(to) || (from != nullptr && !is_device(*from));
+    const auto on_host = [](const Side& side) {
+        return !side.allocation || side.allocation->residence >= Residence::pinned;
+    };
+    return from != nullptr &&
+           (!to.allocation || (on_host(to) && on_host(*from)) ||
+            (!from->allocation && extent.lines * extent.line_bytes > staged_bytes));
+}
+
+/// Puts a copy or a memset into its stream.
 void submit(Machine& machine, const Call& call, const Side& to, const Side* from, Extent extent) {
     std::vector<Footprint> footprints;
-    bool waits = call.queued == 0;
     for (const Side* side : {from, &to}) {
-        if (side == nullptr) continue;
-        waits = waits || !side->allocation;
-        if (!side->allocation) continue;
+        if (side == nullptr || !side->allocation) continue;
         Footprint& footprint =
             footprints.emplace_back(side->allocation, side == &to ? Access::write : Access::read);
         for (std::int64_t line = 0; line < extent.lines; ++line) {
@@ -178,16 +185,10 @@ void submit(Machine& machine, const Call& call, const Side& to, const Side* from
             footprint.extend({start, start + extent.line_bytes});
         }
     }
-    const bool arrives = to.allocation && to.allocation->residence == Residence::pinned &&
-                         from != nullptr && is_device(*from) &&
-                         footprints.back().ranges.size() == 1;
-    const std::uint64_t work = machine.streams.submit(
-        call, call.name, std::make_shared<const std::vector<Footprint>>(std::move(footprints)));
-    if (waits)
-        machine.streams.host_awaits_stream(call.stream);
-    else if (arrives)
-        machine.memory.await_arrival(
-            *to.allocation, {host_address(to, 0), span_bytes(to, extent), work, call.stack});
+    Streams& streams = machine.streams;
+    streams.submit(call, call.name,
+                   std::make_shared<const std::vector<Footprint>>(std::move(footprints)));
+    if (makes_host_wait(call, to, from, extent)) streams.host_awaits(streams.end_of(call.stream));
 }
 
 /// The name of a kernel's buffer that has this size, or nothing.
@@ -228,16 +229,19 @@ std::int64_t size_of(std::uint64_t word) {
 }
 
 Side side_at(const Memory& memory, std::uint64_t address, std::uint64_t pitch_bytes) {
+    address = memory.for_kernels(address);
     AllocationPointer allocation = memory.find(address);
     const std::int64_t offset = allocation ? byte_offset_of(address) : size_of(address);
     return {std::move(allocation), offset, size_of(pitch_bytes)};
 }
 
-Status copy(Machine& machine, const Call& call, const Side& to, const Side& from, Extent extent,
+Status copy(Machine& machine, const Call& call, Side to, Side from, Extent extent,
             Direction direction) {
     using enum Direction;
-    if (direction > inferred) return Status::invalid_direction;
     if (extent.line_bytes == 0 || extent.lines == 0) return Status::success;
+    if (direction > inferred) return Status::invalid_direction;
+    for (Side* side : {&to, &from})
+        if (extent.lines == 1 && side->pitch_bytes == 0) side->pitch_bytes = extent.line_bytes;
     const auto says_device = [&](Direction one_way) {
         return direction == inferred ? std::optional<bool>()
                                      : direction == one_way || direction == on_device;
@@ -249,7 +253,6 @@ Status copy(Machine& machine, const Call& call, const Side& to, const Side& from
     if (span_bytes(to, extent) > size_of(device_memory_bytes) && !to.allocation && !from.allocation)
         return Status::invalid_value;
 
-    machine.memory.settle();
     const std::int64_t readable = usable_bytes(machine, call, Access::read, from, extent);
     const std::int64_t writable = usable_bytes(machine, call, Access::write, to, extent);
     remember(machine.mistakes, call, Access::read, from, extent);
@@ -268,11 +271,11 @@ Status copy(Machine& machine, const Call& call, const Side& to, const Side& from
     return Status::success;
 }
 
-Status fill(Machine& machine, const Call& call, const Side& to, std::byte value, Extent extent) {
+Status fill(Machine& machine, const Call& call, Side to, std::byte value, Extent extent) {
     if (extent.line_bytes == 0 || extent.lines == 0) return Status::success;
+    if (extent.lines == 1) to.pitch_bytes = extent.line_bytes;
     const Status status = check_side(machine, call, Access::write, to, extent, true);
     if (status != Status::success) return status;
-    machine.memory.settle();
     remember(machine.mistakes, call, Access::write, to, extent);
     const auto bytes = static_cast<std::size_t>(extent.lines * extent.line_bytes);
     scatter(machine, to, extent, usable_bytes(machine, call, Access::write, to, extent),

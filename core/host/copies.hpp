@@ -25,9 +25,9 @@ std::int64_t size_of(std::uint64_t word);
 
 Side side_at(const Memory& memory, std::uint64_t address, std::uint64_t pitch_bytes);
 
-Status copy(Machine& machine, const Call& call, const Side& to, const Side& from, Extent extent,
+Status copy(Machine& machine, const Call& call, Side to, Side from, Extent extent,
             Direction direction);
-Status fill(Machine& machine, const Call& call, const Side& to, std::byte value, Extent extent);
+Status fill(Machine& machine, const Call& call, Side to, std::byte value, Extent extent);
 
 /// Holds the copies so far to the allocation's type, if a kernel has shown it.
 void judge_transfers(Mistakes& mistakes, Allocation& allocation);

@@ -36,6 +36,10 @@ public:
         for (const AllocationPointer& allocation : machine_.memory.slots())
             if (allocation && !allocation->freed) judge_remains(machine_, *allocation);
         machine_.launches.finish(execution);
+        if (machine_.streams.lost_track())
+            execution.host.unjudged.emplace_back(
+                "The streams ran too far ahead of the host for all their work to be compared. Wait "
+                "for them now and then, or run fewer rounds.");
         if (execution.incomplete.empty() && execution.launch_count == 0)
             execution.incomplete = subject_ + " launched no kernel, so there was nothing to check.";
         return std::move(execution);
@@ -46,6 +50,8 @@ private:
     void serve() {
         for (;;) {
             call_ = machine_.child.next_call();
+            const bool is_signal = call_->service == Service::signal;
+            if (!is_signal) machine_.guard.lift();
             Answer answer;
             if (caller_ && call_->service == Service::leave) {
                 machine_.execution.after = caller_->leave();
@@ -55,8 +61,9 @@ private:
                 caller_->enter(call_->words[0]);
             else
                 answer = server_.serve(*call_);
+            if (!is_signal) machine_.guard.impose();
             machine_.child.finish(answer);
-            if (call_->service != Service::signal || answer.first != 0) call_.reset();
+            if (!is_signal || answer.first != 0) call_.reset();
         }
     }
 
@@ -72,8 +79,8 @@ private:
 
     void note_ending(const Ended& ended) {
         if (!ended.exit)
-            end(Ending::hung, fmt::format("was stopped after {} s in its host code. If it needs "
-                                          "longer, raise --patience.",
+            end(Ending::hung, fmt::format("was stopped after more than {} s in its host code. If "
+                                          "it needs longer, raise --patience.",
                                           start_.patience.count()));
         else if (ended.exit->signal != 0)
             end(Ending::crashed,

@@ -23,6 +23,24 @@ std::int64_t approximate_bytes(const Run& run) {
     return bytes;
 }
 
+Run sketch_of(Run run) {
+    Report& report = run.report;
+    for (const CellResults& cells : std::exchange(report.results, {}))
+        report.notes.push_back(fmt::format(
+            "Cells of {}: {}.", run.launch.buffers[cells.buffer].name, tally_words(cells)));
+    report.notes.emplace_back("Its buffers were not kept, to bound memory, so it has no pictures.");
+    std::ranges::transform(report.findings, report.findings.begin(), detached);
+    report.coordinates = {};
+    run.launch.buffers.clear();
+    run.launch.output.reset();
+    run.trace = {.engine = run.trace.engine,
+                 .device = run.trace.device,
+                 .refusal = run.trace.refusal,
+                 .kernel_seconds = run.trace.kernel_seconds};
+    run.oracle.reset();
+    return run;
+}
+
 std::string outcome_of(const Run& run) {
     std::string outcome = fmt::format("{} {} {}", run.program->symbol, to_string(run.origin.where),
                                       run.formula() ? run.formula()->text : "");
@@ -51,11 +69,10 @@ std::optional<std::size_t> LaunchList::add(Run launch) {
     std::optional<std::size_t> index = folds_ ? fold(entry) : std::nullopt;
     // Launches with findings have as much room again, since they are what the user came for.
     const std::int64_t shares = findings.empty() ? 1 : 2;
-    if (!index && std::ssize(entries_) < shares * std::int64_t{max_entries} &&
-        kept_bytes_ < shares * max_kept_bytes) {
-        kept_bytes_ += approximate_bytes(run);
+    if (!index && std::ssize(entries_) < shares * std::int64_t{max_entries}) {
         index = entries_.size();
         entries_.push_back(std::move(entry));
+        make_room();
     } else if (!index) {
         ++left_out_;
         for (const Finding& finding : findings) mistakes_.add(detached(finding));
@@ -63,12 +80,32 @@ std::optional<std::size_t> LaunchList::add(Run launch) {
         if (!folds_ && findings.empty() && !entries_.back().run.report.failed()) {
             index = entries_.size() - 1;
             entries_.back() = std::move(entry);
+            make_room();
         } else if (folds_ && !run.report.unjudged.empty()) {
             unlisted_unjudged_ = run.report.unjudged;
         }
     }
     if (refused) unseen_refusal_ = index;
     return index;
+}
+
+/// The newest launch stays whole, since what follows may yet blame it, and so does the first that
+/// fails.
+void LaunchList::make_room() {
+    const auto fails = [](const Entry& entry) { return entry.run.report.failed(); };
+    const auto first_failure = std::ranges::find_if(entries_, fails);
+    std::int64_t bytes = 0;
+    for (const Entry& entry : entries_) bytes += approximate_bytes(entry.run);
+    for (const bool failing : {false, true})
+        for (auto entry = std::prev(entries_.end());
+             bytes > max_kept_bytes && entry != entries_.begin();) {
+            --entry;
+            if (fails(*entry) != failing || entry == first_failure ||
+                entry->run.trace.threads.empty())
+                continue;
+            bytes -= approximate_bytes(entry->run);
+            entry->run = sketch_of(std::move(entry->run));
+        }
 }
 
 std::optional<std::size_t> LaunchList::fold(const Entry& entry) {
@@ -102,7 +139,7 @@ void LaunchList::blame_writer(const Allocation& allocation) {
     if (!allocation.writer || !allocation.writer->entry) return;
     Entry& entry = entries_[*allocation.writer->entry];
     // An entry shows its first launch. Where each did a share, that one left out other cells.
-    if (entry.unwritten && entry.unwritten->buffer == allocation.slot &&
+    if (entry.unwritten && !entry.run.is_sketch() && entry.unwritten->buffer == allocation.slot &&
         entry.run.report.cells()->unwritten == allocation.writer->unwritten_cells)
         entry.run.report.findings.push_back(*std::exchange(entry.unwritten, std::nullopt));
 }
@@ -145,7 +182,7 @@ void LaunchList::finish(Execution& execution) {
     execution.host.unjudged = unlisted_unjudged_;
     if (left_out_ > 0)
         execution.host.notes.push_back(
-            fmt::format("{} of the launches were checked but are not listed, to bound memory. Any "
+            fmt::format("{} of the launches were checked but are not listed, being too many. Any "
                         "findings of theirs stand with the host's.",
                         number_words(left_out_)));
 }

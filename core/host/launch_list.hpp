@@ -41,6 +41,7 @@ private:
     };
 
     std::optional<std::size_t> fold(const Entry& entry);
+    void make_room();
     void judge_refusal(Entry& entry, Ending ending);
 
     Mistakes& mistakes_;
@@ -49,7 +50,6 @@ private:
     std::set<std::string> kernels_that_ran_;
     std::optional<std::size_t> unseen_refusal_;
     std::vector<std::string> unlisted_unjudged_;
-    std::int64_t kept_bytes_ = 0;
     std::int64_t count_ = 0;
     std::int64_t left_out_ = 0;
 };

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "core/engine/limits.hpp"
 #include "core/host/blame.hpp"
 #include "core/host/copies.hpp"
 #include "core/inspect/arguments.hpp"
@@ -31,16 +32,23 @@ bool same_request(const Launch& a, const Launch& b) {
 }
 
 /// An access a little past a buffer seldom faults on a real GPU, so the program goes on as there.
-Outcome outcome_of(const Trace& trace) {
+Outcome outcome_of(const Trace& trace, const ptx::Program& program) {
     Outcome outcome{.cut_short = trace.cut_short};
     if (trace.refusal)
-        outcome.refusal = trace.refusal->limit == Refusal::Limit::shared_bytes
-                              ? Status::invalid_value
-                              : Status::invalid_configuration;
+        outcome.refusal =
+            trace.refusal->limit == Refusal::Limit::shared_bytes ? Status::invalid_value
+            : trace.refusal->limit == Refusal::Limit::registers  ? Status::out_of_resources
+                                                                 : Status::invalid_configuration;
     for (const Fault& fault : trace.faults) {
-        if (is_wild(fault)) outcome.fault = Status::illegal_address;
+        const bool far =
+            fault.buffer && std::abs(fault.byte_offset) > std::int64_t{device_memory_bytes};
+        if (is_wild(fault) || far) outcome.fault = Status::illegal_address;
+        if (fault.space == Space::local &&
+            program.code[fault.party.instruction].is(ptx::Opcode::atom, ptx::Opcode::red))
+            outcome.fault = Status::launch_failure;
         if (fault.kind == FindingKind::misaligned) outcome.fault = Status::misaligned_address;
-        if (fault.kind == FindingKind::assertion) outcome.fault = Status::assertion;
+        if (fault.kind == FindingKind::assertion)
+            outcome.fault = fault.text.empty() ? Status::launch_failure : Status::assertion;
     }
     return outcome;
 }
@@ -61,7 +69,8 @@ Outcome Launcher::launch(const Call& call, const Kernel& kernel, Launch launch) 
         machine_.launches.repeat(precedent->entry);
     } else {
         if (precedents_.size() == max_precedents) precedents_.pop_back();
-        precedents_.push_front(run_anew(call, kernel, {kernel.program, where, std::move(launch)}));
+        precedents_.push_front(machine_.child.excused(
+            [&] { return run_anew(call, kernel, {kernel.program, where, std::move(launch)}); }));
         precedent = precedents_.begin();
     }
     for (const Effect& effect : precedent->effects) {
@@ -93,7 +102,8 @@ bool Launcher::would_recur(const Precedent& precedent) {
 
 Launcher::Precedent Launcher::run_anew(const Call& call, const Kernel& kernel,
                                        Precedent precedent) {
-    const auto start = std::chrono::steady_clock::now();
+    refused_trace(*kernel.program,
+                  precedent.launch); // throws for too many threads, before any copy
     Run bound{kernel.program,
               kernel.compilation,
               precedent.launch,
@@ -110,8 +120,8 @@ Launcher::Precedent Launcher::run_anew(const Call& call, const Kernel& kernel,
     auto [run, exposure, unwritten_are_due] = examine_(std::move(bound));
     store_results(run, unwritten_are_due, machine_.memory, *kernel.variables);
     precedent.printed = run.trace.printed;
-    precedent.outcome = outcome_of(run.trace);
-    precedent.footprints = footprints_of(run, machine_.memory);
+    precedent.outcome = outcome_of(run.trace, *run.program);
+    const Run own = run;
     if (exposure) run = std::move(*exposure);
 
     run.origin.line = launch_words(*run.program, run.launch);
@@ -125,12 +135,12 @@ Launcher::Precedent Launcher::run_anew(const Call& call, const Kernel& kernel,
     if (std::optional<Cause> cause = blame_host(machine_, call, run))
         run.report.causes = {std::move(*cause)};
     precedent.entry = machine_.launches.add(run);
-    note_effects(precedent, run);
-    machine_.child.excuse(std::chrono::steady_clock::now() - start);
+    note_effects(precedent, own);
     return precedent;
 }
 
 void Launcher::note_effects(Precedent& precedent, const Run& run) {
+    std::vector<Footprint> footprints = footprints_of(run, machine_.memory);
     const CellResults* cells = run.report.cells();
     for (Effect& effect : precedent.effects) {
         const Allocation& allocation = *effect.allocation;
@@ -138,11 +148,15 @@ void Launcher::note_effects(Precedent& precedent, const Run& run) {
         const std::size_t slot = allocation.slot.value_or(run.launch.buffers.size());
         if (!allocation.variable) effect.read = was_read(run.trace, slot);
         if (effect.after == effect.before) continue;
+        if (allocation.variable && allocation.host_visible())
+            footprints.push_back({effect.allocation, Access::update, {{0, allocation.size_bytes}}});
         Writer& writer =
             effect.writer.emplace(Writer{.kernel = run.launch.kernel, .entry = precedent.entry});
         if (slot < run.launch.buffers.size()) writer.layout = run.launch.buffers[slot].layout;
         if (cells && cells->buffer == slot) writer.unwritten_cells = cells->unwritten;
+        if (slot < run.trace.buffers.size()) writer.writes = run.trace.buffers[slot].writes;
     }
+    precedent.footprints = std::make_shared<const std::vector<Footprint>>(std::move(footprints));
 }
 
 } // namespace gridlens::host

@@ -56,7 +56,7 @@ private:
 
     [[nodiscard]] bool would_recur(const Precedent& precedent);
     Precedent run_anew(const Call& call, const Kernel& kernel, Precedent precedent);
-    static void note_effects(Precedent& precedent, const Run& run);
+    void note_effects(Precedent& precedent, const Run& run);
 
     Machine& machine_;
     const Examiner& examine_;

@@ -6,6 +6,7 @@
 #include "core/host/launch_list.hpp"
 #include "core/host/memory.hpp"
 #include "core/host/mistakes.hpp"
+#include "core/host/page_guard.hpp"
 #include "core/host/streams.hpp"
 
 namespace gridlens::host {
@@ -21,7 +22,8 @@ struct Machine {
     HostLines lines;
     Memory memory{child};
     Mistakes mistakes{lines, execution};
-    Streams streams{memory, mistakes};
+    Streams streams{mistakes};
+    PageGuard guard{child, streams, mistakes};
     LaunchList launches{mistakes, execution.kind};
 };
 

@@ -87,9 +87,10 @@ std::size_t Memory::take_slot(bool host_visible) {
 }
 
 void Memory::place(const AllocationPointer& allocation) {
-    allocation->slot = take_slot(allocation->host_visible());
+    const bool needs_pages = allocation->host_visible() && allocation->registered_at == 0;
+    allocation->slot = take_slot(needs_pages);
     slots_[*allocation->slot] = allocation;
-    if (!allocation->host_visible()) return;
+    if (!needs_pages) return;
     if (!child_.map(allocation->address(), allocation->size_bytes))
         throw Error(fmt::format("the system refused {} bytes of managed or pinned memory",
                                 allocation->size_bytes));
@@ -97,10 +98,9 @@ void Memory::place(const AllocationPointer& allocation) {
 }
 
 void Memory::release(Allocation& allocation, const Stack& at) {
-    if (allocation.host_visible())
+    if (allocation.host_visible() && allocation.registered_at == 0)
         child_.order(Errand::Kind::unmap, allocation.address(), allocation.size_bytes);
     allocation.freed = at;
-    allocation.ahead_of_host = false;
     allocation.size_bytes = allocation.pitch_bytes = 0;
     allocation.restore(nullptr);
     freed_slots_.push_back(*allocation.slot);
@@ -111,11 +111,18 @@ AllocationPointer Memory::find(std::uint64_t address) const {
     return slot < slots_.size() ? slots_[slot] : nullptr;
 }
 
+std::uint64_t Memory::for_kernels(std::uint64_t address) const {
+    for (const AllocationPointer& allocation : slots_)
+        if (allocation && allocation->registered_at != 0 &&
+            std::cmp_less(address - allocation->registered_at, allocation->size_bytes))
+            return allocation->address() + (address - allocation->registered_at);
+    return address;
+}
+
 void Memory::fetch(Allocation& allocation) {
-    if (!allocation.host_visible() || allocation.freed || allocation.ahead_of_host) return;
+    if (!allocation.host_visible() || allocation.freed) return;
     std::vector<std::byte> now(static_cast<std::size_t>(allocation.size_bytes));
-    uncover(allocation.address(), allocation.size_bytes);
-    child_.peek(allocation.address(), now);
+    child_.peek(allocation.host_address(), now);
     if (now == allocation.snapshot()->bytes) return;
     Content& content = allocation.edit();
     // A store of what a byte already held is unseen, so any change has to vouch for them all.
@@ -124,49 +131,8 @@ void Memory::fetch(Allocation& allocation) {
 }
 
 void Memory::publish(Allocation& allocation) {
-    if (allocation.residence == Residence::pinned)
-        child_.poke(allocation.address(), allocation.snapshot()->bytes);
-    if (allocation.residence == Residence::managed &&
-        !std::exchange(allocation.ahead_of_host, true))
-        child_.order(Errand::Kind::hide, allocation.address(), allocation.size_bytes);
-}
-
-void Memory::settle() {
-    for (const AllocationPointer& allocation : slots_) {
-        if (!allocation || !std::exchange(allocation->ahead_of_host, false)) continue;
-        child_.order(Errand::Kind::show, allocation->address(), allocation->size_bytes);
-        child_.poke(allocation->address(), allocation->snapshot()->bytes);
-    }
-}
-
-void Memory::await_arrival(const Allocation& pinned, Arrival arrival) {
-    const auto page = static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
-    const std::uint64_t end = arrival.address + static_cast<std::uint64_t>(arrival.bytes);
-    const bool last = byte_offset_of(end) == pinned.size_bytes;
-    arrival.address = (arrival.address + page - 1) / page * page;
-    arrival.bytes = static_cast<std::int64_t>((last ? end : end / page * page) - arrival.address);
-    if (arrival.bytes <= 0) return;
-    child_.order(Errand::Kind::hide, arrival.address, arrival.bytes);
-    arrivals_.push_back(arrival);
-}
-
-void Memory::arrived(std::uint64_t work) {
-    const auto found = std::ranges::find(arrivals_, work, &Arrival::work);
-    if (found != arrivals_.end()) uncover(found->address, found->bytes);
-}
-
-std::optional<Arrival> Memory::uncover(std::uint64_t address, std::int64_t bytes) {
-    std::optional<Arrival> last;
-    for (const Arrival& arrival : std::exchange(arrivals_, {})) {
-        const auto distance = static_cast<std::int64_t>(arrival.address - address);
-        if (distance >= bytes || distance <= -arrival.bytes) {
-            arrivals_.push_back(arrival);
-            continue;
-        }
-        child_.order(Errand::Kind::show, arrival.address, arrival.bytes);
-        last = arrival;
-    }
-    return last;
+    if (allocation.host_visible())
+        child_.poke(allocation.host_address(), allocation.snapshot()->bytes);
 }
 
 } // namespace gridlens::host

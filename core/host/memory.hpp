@@ -64,6 +64,7 @@ struct Writer {
     Layout layout;
     std::optional<std::size_t> entry;            ///< in the LaunchList
     std::optional<std::int64_t> unwritten_cells; ///< known only for the launch's output
+    SharedArray<std::uint32_t> writes;
 };
 
 /// A copy to the host that looks as if it had been given a wrong size.
@@ -71,14 +72,6 @@ struct ShortCopy {
     Transfer transfer;
     bool host_fits_whole = false; ///< the host's array has exactly the size of the allocation
     std::string sized_like;       ///< another buffer that has just the copy's size, if any
-};
-
-/// Pinned pages that an asynchronous copy fills. They are hidden until the host waits for it.
-struct Arrival {
-    std::uint64_t address = 0;
-    std::int64_t bytes = 0;
-    std::uint64_t work = 0; ///< its number in Streams
-    Stack stack{};
 };
 
 class Allocation {
@@ -91,8 +84,7 @@ public:
     bool variable = false;
     Stack allocated{};
     std::optional<Stack> freed;
-    /// Managed memory that a kernel has changed since the host last waited. Its pages are hidden.
-    bool ahead_of_host = false;
+    std::uint64_t registered_at = 0; ///< where the host has it, for Residence::registered
 
     /// Set for a buffer that a host function was given, whose name, shape and role are the case's.
     const Buffer* given = nullptr;
@@ -104,6 +96,9 @@ public:
     bool copied_otherwise = false; ///< some other copy read it, so the short one may be a piece
 
     [[nodiscard]] std::uint64_t address() const { return buffer_address(*slot); }
+    [[nodiscard]] std::uint64_t host_address() const {
+        return registered_at != 0 ? registered_at : address();
+    }
     [[nodiscard]] bool host_visible() const { return residence != Residence::device; }
     [[nodiscard]] bool touched() const { return content_ != nullptr; }
 
@@ -132,21 +127,14 @@ public:
 
     /// The allocation, perhaps freed, that a pointer came from; null for the host's own memory.
     [[nodiscard]] AllocationPointer find(std::uint64_t address) const;
+    /// The same address, unless it lies in memory that the host has registered.
+    [[nodiscard]] std::uint64_t for_kernels(std::uint64_t address) const;
     /// By slot, with nulls.
     [[nodiscard]] const std::vector<AllocationPointer>& slots() const { return slots_; }
 
     // Managed and pinned memory lives in the program, and our content is only a copy for kernels.
     void fetch(Allocation& allocation);
-    /// After a kernel's stores. Managed memory is then hidden until settle(), so that the host
-    /// cannot use it unseen without having waited.
     void publish(Allocation& allocation);
-    void settle();
-
-    /// Hides those pages of a pinned allocation that the copy fills alone.
-    void await_arrival(const Allocation& pinned, Arrival arrival);
-    void arrived(std::uint64_t work);
-    /// Ends the wait for all that arrives in these bytes, and returns the last such arrival.
-    std::optional<Arrival> uncover(std::uint64_t address, std::int64_t bytes);
 
 private:
     std::size_t take_slot(bool host_visible);
@@ -154,7 +142,6 @@ private:
     Child& child_;
     std::vector<AllocationPointer> slots_;
     std::deque<std::size_t> freed_slots_; ///< the oldest first
-    std::vector<Arrival> arrivals_;
 };
 
 } // namespace gridlens::host

@@ -257,19 +257,22 @@ void Mistakes::host_used_device_pointer(const Call& call, const Allocation& allo
         fmt::format("Host code touches {}, {}.", memory_words(allocation), why));
 }
 
-void Mistakes::host_did_not_wait(const Call& call, const Allocation& allocation) {
+void Mistakes::host_did_not_wait(const Call& call, const Allocation& allocation,
+                                 const Racer& work) {
+    const bool reads = work.access == Access::read;
     add(FindingKind::write_race, call.stack, &allocation,
-        fmt::format("Host code touches {} while {} may still be writing it. Call "
-                    "cudaDeviceSynchronize() first.",
-                    memory_words(allocation), allocation.writer->kernel));
+        fmt::format("Host code {} {} while {} at {} may still be {} it. Wait for that first, with "
+                    "cudaDeviceSynchronize() or cudaStreamSynchronize().",
+                    reads ? "writes" : "touches", memory_words(allocation), work.name,
+                    line_words(work.stack), reads ? "reading" : "writing"));
 }
 
-void Mistakes::host_did_not_wait_for_copy(const Call& call, const Allocation& allocation,
-                                          const Arrival& arrival) {
-    add(FindingKind::write_race, call.stack, &allocation,
-        fmt::format("Host code touches {} while the asynchronous copy at {} may still be filling "
-                    "it. Call cudaStreamSynchronize() first.",
-                    memory_words(allocation), line_words(arrival.stack)));
+void Mistakes::timed_without_waiting(const Call& call) {
+    add(FindingKind::invalid_call, call.stack, nullptr,
+        fmt::format(
+            "{} is given an event that may not have come yet, so it fails and sets no time. "
+            "Call cudaEventSynchronize() first.",
+            call.name));
 }
 
 void Mistakes::streams_race(const Allocation& allocation, const Racer& later,
@@ -318,6 +321,18 @@ void Mistakes::released_given(const Call& call, const Allocation& allocation) {
     add(FindingKind::invalid_call, call.stack, &allocation,
         fmt::format("{} frees {}, which belongs to the function's caller.", call.name,
                     memory_words(allocation)));
+}
+
+void Mistakes::refused_call(const Call& call, std::string_view demand) {
+    add(FindingKind::invalid_call, call.stack, nullptr,
+        fmt::format("{} needs {}. The call fails and does nothing.", call.name, demand));
+}
+
+void Mistakes::wrong_pointer_mode(const Call& call, bool says_device) {
+    add(FindingKind::invalid_call, call.stack, nullptr,
+        fmt::format("{} looks for alpha and beta on the {}, as its handle's pointer mode says, but "
+                    "they lie on the {}. cublasSetPointerMode() changes the mode.",
+                    call.name, says_device ? "device" : "host", says_device ? "host" : "device"));
 }
 
 void Mistakes::bad_argument(const Call& call, std::string_view parameter, std::int64_t given,

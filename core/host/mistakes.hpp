@@ -13,8 +13,11 @@
 
 namespace gridlens::host {
 
-/// Of a copy: the side that it reads, or the side that it writes.
-enum class Access : std::uint8_t { read, write };
+enum class Access : std::uint8_t {
+    read,
+    write,
+    update, ///< by an atomic operation, which any number of streams may share
+};
 
 /// Cells of an allocation that nothing wrote.
 struct Gap {
@@ -67,9 +70,8 @@ public:
     void stored_host_pointer(const Call& call, FindingKind kind, std::string_view kernel,
                              const Allocation& holder);
     void host_used_device_pointer(const Call& call, const Allocation& allocation);
-    void host_did_not_wait(const Call& call, const Allocation& allocation);
-    void host_did_not_wait_for_copy(const Call& call, const Allocation& allocation,
-                                    const Arrival& arrival);
+    void host_did_not_wait(const Call& call, const Allocation& allocation, const Racer& work);
+    void timed_without_waiting(const Call& call);
     void streams_race(const Allocation& allocation, const Racer& later, const Racer& earlier);
 
     void wrong_direction(const Call& call, Access access, bool said_device);
@@ -77,6 +79,8 @@ public:
     void not_a_symbol(const Call& call);
     void bad_release(const Call& call, const Allocation* allocation);
     void released_given(const Call& call, const Allocation& allocation);
+    void refused_call(const Call& call, std::string_view demand);
+    void wrong_pointer_mode(const Call& call, bool says_device);
     void bad_argument(const Call& call, std::string_view parameter, std::int64_t given,
                       std::int64_t least);
 

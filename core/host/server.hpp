@@ -35,15 +35,19 @@ private:
     AllocationPointer variable_at(const Call& call);
     Answer allocate(const Call& call, Residence residence, std::int64_t line_bytes,
                     std::int64_t pitch_bytes, std::int64_t lines);
+    Status adopt(const Call& call);
     Status release(const Call& call);
     void reset(const Call& call);
     Status copy_symbol(const Call& call);
     Answer find_symbol(const Call& call);
+    std::shared_ptr<const ptx::Program> program_of(const Symbol& kernel);
+    Status describe_kernel(const Call& call);
     Status allow_shared(const Call& call);
     Status launch(const Call& call);
     Status taken(Outcome outcome);
     bool survives_signal(const Call& call);
     Answer serve_device(const Call& call);
+    Status serve_streams(const Call& call);
 
     Machine& machine_;
     const Executable& executable_;
@@ -54,7 +58,8 @@ private:
     std::map<std::uint64_t, Symbol> kernels_; ///< by the address of the host's stub
     std::map<std::uint64_t, Symbol> symbols_; ///< by the address of the host's shadow
     std::vector<Variables> variables_;        ///< by unit
-    Status fault_ = Status::success;
+    Status fault_ = Status::success;          ///< of a kernel
+    bool fault_is_known_ = false;             ///< the host has waited since, so every call fails
 };
 
 } // namespace gridlens::host

@@ -1,26 +1,25 @@
 #include "core/host/streams.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace gridlens::host {
 namespace {
 
-/// Older work is forgotten, which can only hide a race.
-constexpr std::size_t max_pending = 64;
+constexpr std::size_t max_pending = 1024;
 
 void join_clocks(auto& into, const auto& from) {
     for (const auto& [stream, number] : from) into[stream] = std::max(into[stream], number);
 }
 
-bool overlap(const std::vector<ByteRange>& some, const std::vector<ByteRange>& others) {
-    for (auto a = some.begin(), b = others.begin(); a != some.end() && b != others.end();) {
-        if (a->start < b->end && b->start < a->end) return true;
-        ++(a->end < b->end ? a : b);
-    }
-    return false;
-}
-
 } // namespace
+
+bool Footprint::overlaps(std::span<const ByteRange> others) const {
+    return std::ranges::any_of(others, [&](ByteRange other) {
+        const auto next = std::ranges::upper_bound(ranges, other.start, {}, &ByteRange::end);
+        return next != ranges.end() && next->start < other.end;
+    });
+}
 
 void Footprint::extend(ByteRange range) {
     if (!ranges.empty() && ranges.back().end == range.start)
@@ -29,24 +28,26 @@ void Footprint::extend(ByteRange range) {
         ranges.push_back(range);
 }
 
-Footprints footprints_of(const Run& run, const Memory& memory) {
+std::vector<Footprint> footprints_of(const Run& run, const Memory& memory) {
     std::vector<Footprint> footprints;
     for (std::size_t slot = 0; slot < run.launch.buffers.size(); ++slot) {
         const Layout& layout = run.launch.buffers[slot].layout;
         const std::int64_t bytes = bytes_of(layout.type);
         Footprint read{memory.slots()[slot], Access::read};
         Footprint written{memory.slots()[slot], Access::write};
+        Footprint updated{memory.slots()[slot], Access::update};
         for (std::int64_t element = 0; element < layout.elements(); ++element) {
             const std::uint8_t marks = marks_at(layout, run.trace.buffers[slot], element);
-            if ((marks & (mark::read | mark::written)) == 0 || (marks & mark::atomic) != 0)
-                continue;
-            ((marks & mark::written) != 0 ? written : read)
+            if ((marks & (mark::read | mark::written)) == 0) continue;
+            ((marks & mark::atomic) != 0    ? updated
+             : (marks & mark::written) != 0 ? written
+                                            : read)
                 .extend({element * bytes, (element + 1) * bytes});
         }
-        for (Footprint* footprint : {&read, &written})
+        for (Footprint* footprint : {&read, &written, &updated})
             if (!footprint->ranges.empty()) footprints.push_back(std::move(*footprint));
     }
-    return std::make_shared<const std::vector<Footprint>>(std::move(footprints));
+    return footprints;
 }
 
 /// The default stream and the blocking ones wait for each other.
@@ -61,26 +62,30 @@ Streams::Clock& Streams::clock_at_end_of(std::uint64_t stream) {
     return clock;
 }
 
-std::uint64_t Streams::submit(const Call& call, const std::string& name, Footprints footprints) {
+void Streams::submit(const Call& call, const std::string& name, Footprints footprints) {
     Work work{name, call.stack, call.stream, ++submitted_, std::move(footprints)};
     Clock& clock = clock_at_end_of(call.stream);
     for (const Work& earlier : pending_)
         if (!earlier.done_by(clock)) compare(earlier, work);
+    for (const auto& [stream, number] : forgotten_)
+        lost_track_ = lost_track_ || !Work{.stream = stream, .number = number}.done_by(clock);
     clock[call.stream] = work.number;
+    // Whatever races with the first time races with a repeat too.
+    std::erase_if(pending_, [&](const Work& earlier) {
+        return earlier.stream == work.stream && earlier.footprints == work.footprints;
+    });
     pending_.push_back(std::move(work));
-    if (pending_.size() > max_pending) {
-        memory_.arrived(pending_.front().number);
-        pending_.pop_front();
-    }
-    return submitted_;
+    if (pending_.size() <= max_pending) return;
+    forgotten_[pending_.front().stream] = pending_.front().number;
+    pending_.pop_front();
 }
 
 void Streams::compare(const Work& earlier, const Work& later) {
     for (const Footprint& theirs : *earlier.footprints)
         for (const Footprint& ours : *later.footprints)
             if (theirs.allocation == ours.allocation &&
-                (theirs.access == Access::write || ours.access == Access::write) &&
-                overlap(theirs.ranges, ours.ranges))
+                (theirs.access == Access::write || theirs.access != ours.access) &&
+                theirs.overlaps(ours.ranges))
                 mistakes_.streams_race(*ours.allocation, {later.name, later.stack, ours.access},
                                        {earlier.name, earlier.stack, theirs.access});
 }
@@ -93,25 +98,32 @@ void Streams::stream_awaits_event(std::uint64_t stream, std::uint64_t event) {
     join_clocks(clock_at_end_of(stream), events_[event]);
 }
 
-void Streams::host_awaits_stream(std::uint64_t stream) { host_learns(clock_at_end_of(stream)); }
-
-void Streams::host_awaits_event(std::uint64_t event) { host_learns(events_[event]); }
-
-void Streams::host_awaits_all() {
-    Clock all;
-    for (const Work& work : pending_) all[work.stream] = work.number;
-    host_learns(all);
+/// What the host has waited for comes before all that it submits later, so it needs no record.
+void Streams::host_awaits(const Clock& clock) {
+    std::erase_if(pending_, [&](const Work& work) { return work.done_by(clock); });
+    std::erase_if(forgotten_, [&](const auto& last) {
+        return Work{.stream = last.first, .number = last.second}.done_by(clock);
+    });
+    if (pending_.empty()) host_awaits_all();
 }
 
-/// What the host has waited for comes before all that it submits later, so it needs no record.
-void Streams::host_learns(const Clock& clock) {
-    memory_.settle();
-    for (const Work& work : pending_)
-        if (work.done_by(clock)) memory_.arrived(work.number);
-    std::erase_if(pending_, [&](const Work& work) { return work.done_by(clock); });
-    if (!pending_.empty()) return;
+void Streams::host_awaits_all() {
+    pending_.clear();
+    forgotten_.clear();
     streams_.clear();
     events_.clear();
+}
+
+bool Streams::is_over(const Clock& clock) const {
+    return std::ranges::none_of(pending_, [&](const Work& work) { return work.done_by(clock); });
+}
+
+bool Streams::query(const Clock& clock) {
+    bool over = true;
+    for (Work& work : pending_)
+        if (work.done_by(clock) && !std::exchange(work.queried, true)) over = false;
+    if (over) host_awaits(clock);
+    return over;
 }
 
 } // namespace gridlens::host

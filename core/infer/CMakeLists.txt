@@ -1,1 +1,1 @@
-gridlens_library(gridlens_infer gridlens_inspect)
+gridlens_library(gridlens_infer gridlens_inspect gridlens_edits)

@@ -25,7 +25,7 @@ std::span<const Operation> operations() {
          "$0[i,k] * $1[k,j]",
          Order::column},
         {"a batch of matrix products",
-         "",
+         "batch bmm",
          {"LMK", "LKN"},
          "LMN",
          "[b,i,j]",
@@ -45,7 +45,7 @@ std::span<const Operation> operations() {
         {"an update of a vector", "axpy", {"N"}, "N", "[i]", "$0[i] + $o[i]"},
         {"the sum of each row", "rowsum row_sum", {"MN"}, "M", "[i]", "$0[i,k]"},
         {"the sum of each column", "colsum col_sum", {"MN"}, "N", "[j]", "$0[k,j]"},
-        {"the sum of a vector", "", {"N"}, "1", "[0]", "$0[k]"},
+        {"the sum of a vector", "reduc total", {"N"}, "1", "[0]", "$0[k]"},
     };
     return all;
 }

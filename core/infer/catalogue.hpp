@@ -27,6 +27,7 @@ struct Operation {
 
     [[nodiscard]] bool is_batched() const { return output.starts_with('L'); }
     [[nodiscard]] bool is_matrix_product() const { return roles().ends_with("MNK"); }
+    [[nodiscard]] bool is_vector_product() const { return roles() == "MK"; }
     [[nodiscard]] bool is_cellwise() const {
         return std::ranges::count(inputs, output) == std::ssize(inputs);
     }

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
+#include <ranges>
 
 #include <fmt/format.h>
 
 #include "core/check/judge.hpp"
-#include "core/infer/product_evidence.hpp"
+#include "core/infer/block_sums.hpp"
 
 namespace gridlens::infer {
 namespace {
@@ -15,6 +17,19 @@ bool keeps_to(const Layouts& layouts, const Layouts& given) {
     return std::ranges::all_of(layouts, [&](const auto& entry) {
         return !given.contains(entry.first) || given.at(entry.first) == entry.second;
     });
+}
+
+/// A launch is judged by what it wrote. Only a cell that was cleared for it is right by staying so.
+void discount_older_values(Buffer& output, const BufferTrace& after) {
+    const Layout& layout = output.layout;
+    if (!after.writes.empty() && std::ranges::count(after.writes, 0U) == 0) return;
+    std::vector<std::uint8_t> stale(static_cast<std::size_t>(layout.elements()));
+    for (std::int64_t element = 0; element < layout.elements(); ++element)
+        stale[static_cast<std::size_t>(element)] =
+            output.is_uninitialized(element) ||
+            (marks_at(layout, after, element) == 0 &&
+             load_number(layout.type, output.content.span(), element) != 0);
+    output.uninitialized = SharedArray(std::move(stale));
 }
 
 } // namespace
@@ -27,41 +42,53 @@ Run judged_by(const Run& run, const Reading& reading, const Control& control,
               std::span<const Size> sizes) {
     Run held = reshaped(run, reading.layouts);
     std::vector<Buffer>& buffers = held.launch.buffers;
+    if (reading.share != 0) {
+        buffers[*held.launch.output].output = true;
+        held.oracle = std::make_shared<Oracle>(block_sum_oracle(held, reading, control));
+        return judged(std::move(held));
+    }
     Formula formula = bind_formula({reading.formula}, buffers, sizes);
-    buffers[formula.output.buffer].output = true;
+    const std::size_t output = formula.output.buffer;
+    buffers[output].output = true;
+    if (!formula.reads(output)) discount_older_values(buffers[output], held.trace.buffers[output]);
     held.oracle = std::make_shared<Oracle>(formula_oracle(buffers, std::move(formula), control));
     return judged(std::move(held));
 }
 
-std::optional<Inference> infer_formula(const Run& run, const Layouts& given, Order likely_order,
-                                       const Control& control) {
+bool fits_whole(const Run& judged) {
+    return judged.report.cells()->wrong + judged.report.cells()->unchecked == 0;
+}
+
+Candidates candidates_for(const Run& run, const Layouts& given, Order likely_order) {
     const std::size_t output = *run.launch.output;
     const std::vector<std::int64_t> sample = sample_written(run, output, screened_cells);
-    if (sample.empty() || run.launch.buffers[output].layout.type == ElementType::opaque)
-        return std::nullopt;
+    if (sample.empty() || run.launch.buffers[output].layout.type == ElementType::opaque) return {};
+
     const std::vector<LaunchArgument> arguments = arguments_of(*run.program, run.launch);
-    std::vector<Reading> products = product_readings(run, arguments, output, likely_order);
+    Candidates found{product_readings(run, arguments, output, likely_order)};
+    std::ranges::move(vector_product_readings(run, arguments, output),
+                      std::back_inserter(found.products));
     std::vector<Reading> others = other_readings(run, arguments, output);
-    for (std::vector<Reading>* readings : {&products, &others}) {
+    for (std::vector<Reading>* readings : {&found.products, &others}) {
         std::erase_if(*readings, [&](const Reading& one) { return !keeps_to(one.layouts, given); });
-        // Inputs that are mostly zeros can make many formulas hold at a sample.
-        int full_checks = 2;
-        for (const Reading& reading : *readings) {
-            const Run shaped = reshaped(run, reading.layouts);
-            if (!holds_at(shaped, bind_formula({reading.formula}, shaped.launch.buffers, {}),
-                          sample))
-                continue;
-            Run held = judged_by(run, reading, control);
-            if (held.report.cells()->wrong + held.report.cells()->unchecked == 0)
-                return Inference{std::move(held), reading, "every cell that was written fits it"};
-            if (--full_checks == 0) break;
-        }
+        std::ranges::copy_if(
+            *readings, std::back_inserter(found.fitting), [&](const Reading& reading) {
+                const Run shaped = reshaped(run, reading.layouts);
+                return holds_at(shaped, bind_formula({reading.formula}, shaped.launch.buffers, {}),
+                                sample);
+            });
     }
-    ProductEvidence evidence(run, output, control);
-    for (const Reading& reading : products)
-        if (const std::optional<std::string> mistake = evidence.mistake_in(reading))
-            return Inference{judged_by(run, reading, control), reading,
-                             "the sizes fit it, and " + *mistake};
+    std::ranges::move(block_sum_readings(run, arguments, output),
+                      std::back_inserter(found.fitting));
+    return found;
+}
+
+std::optional<std::pair<Reading, Run>>
+first_that_fits(const Run& run, std::span<const Reading> readings, const Control& control) {
+    constexpr std::size_t max_tried = 3;
+    for (const Reading& reading : readings | std::views::take(max_tried))
+        if (Run held = judged_by(run, reading, control); fits_whole(held))
+            return std::pair(reading, std::move(held));
     return std::nullopt;
 }
 

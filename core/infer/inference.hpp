@@ -8,22 +8,26 @@ namespace gridlens::infer {
 /// How many cells of the output a formula is tried on before all of them are.
 inline constexpr std::size_t screened_cells = 24;
 
-struct Inference {
-    Run run; ///< judged by the reading
-    Reading reading;
-    std::string grounds; ///< to follow "because"
-};
-
 bool has_wrong_values(const Run& run);
 
 /// The run in the reading's shapes, held to its formula, which may use `sizes`.
 Run judged_by(const Run& run, const Reading& reading, const Control& control,
               std::span<const Size> sizes = {});
 
-/// A formula that every written cell of Launch::output fits, or a product that the kernel plainly
-/// gets wrong.
-std::optional<Inference> infer_formula(const Run& run, const Layouts& given, Order likely_order,
-                                       const Control& control);
+/// Whether every cell that it wrote is surely right.
+bool fits_whole(const Run& judged);
+
+/// What the sizes of a run's buffers allow for Launch::output.
+struct Candidates {
+    std::vector<Reading> products; ///< with vectors too
+    std::vector<Reading> fitting; ///< all, products or not, that a sample of the written cells fits
+};
+
+Candidates candidates_for(const Run& run, const Layouts& given, Order likely_order);
+
+/// The first of the readings that every written cell fits, and the run held to it.
+std::optional<std::pair<Reading, Run>>
+first_that_fits(const Run& run, std::span<const Reading> readings, const Control& control);
 
 /// For people: what to add to the command, so that the run's output is judged or waived.
 std::string remedy_for(const Run& run, Order likely_order);

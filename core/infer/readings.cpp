@@ -253,6 +253,20 @@ std::vector<Reading> product_readings(const Run& run, const std::vector<LaunchAr
     return std::move(reader.readings);
 }
 
+std::vector<Reading> vector_product_readings(const Run& run,
+                                             const std::vector<LaunchArgument>& arguments,
+                                             std::size_t output) {
+    Reader reader(run, arguments, output);
+    for (const Operation& operation : operations())
+        if (operation.is_vector_product())
+            for (const auto& buffers : choices(operation, reader.inputs, output)) {
+                const Form form = form_of(operation, buffers, Order::row);
+                for (const Form& either : {form, turned(form, 0)})
+                    reader.add_fits(either, operation.left, true);
+            }
+    return std::move(reader.readings);
+}
+
 std::vector<Reading> other_readings(const Run& run, const std::vector<LaunchArgument>& arguments,
                                     std::size_t output) {
     Reader reader(run, arguments, output);
@@ -261,7 +275,8 @@ std::vector<Reading> other_readings(const Run& run, const std::vector<LaunchArgu
         if (operation.is_cellwise() && operation.output == "N" && !operation.updates())
             add_cellwise(reader, operation, run, output);
     for (const Operation& operation : operations())
-        if (!operation.is_cellwise() && !operation.is_matrix_product())
+        if (!operation.is_cellwise() && !operation.is_matrix_product() &&
+            !operation.is_vector_product())
             for (auto& buffers : choices(operation, reader.inputs, output))
                 reader.add_fits(form_of(operation, std::move(buffers), Order::row), operation.left,
                                 was_read(run.trace, output));
@@ -302,28 +317,33 @@ std::vector<double> addends_at(const Run& run, const Formula& formula, Cell cell
     return addends;
 }
 
-bool holds_sum(const Run& run, const Formula& formula, std::int64_t element,
-               std::span<const double> addends) {
+bool is_sum(const Run& run, const Formula& formula, Number value, std::span<const double> addends) {
     Number sum = 0;
-    double magnitude = 0;
+    double magnitude = 0, squares = 0;
+    bool whole = true;
     for (const double addend : addends) {
         sum += addend;
         magnitude += std::abs(addend);
+        squares += addend * addend;
+        whole = whole && addend == std::trunc(addend);
     }
     const std::size_t output = formula.output.buffer;
     const ElementTraits& traits = traits_of(run.launch.buffers[output].layout.type);
-    const Number value =
-        load_number(traits.type, run.trace.buffers[output].content.span(), element);
     if (!traits.is_real()) return value == traits.rounded(sum);
-    const Rounding rounding(sums_of(formula, run.launch.buffers),
-                            involved_in(formula, run.launch.buffers), arithmetic_of(*run.program));
+    Sums sums = sums_of(formula, run.launch.buffers);
+    if (!sums.worst_case) magnitude = static_cast<double>(std::abs(sum)) + std::sqrt(squares);
+    if (whole) count_steps(sums, magnitude);
+    const Rounding rounding(sums, involved_in(formula, run.launch.buffers),
+                            arithmetic_of(*run.program));
     return within(value, sum, rounding.bound(magnitude));
 }
 
 bool holds_at(const Run& run, const Formula& formula, const std::vector<std::int64_t>& elements) {
     const Layout& layout = run.launch.buffers[formula.output.buffer].layout;
     return std::ranges::all_of(elements, [&](std::int64_t element) {
-        return holds_sum(run, formula, element, addends_at(run, formula, layout.cell_at(element)));
+        const Number value = load_number(
+            layout.type, run.trace.buffers[formula.output.buffer].content.span(), element);
+        return is_sum(run, formula, value, addends_at(run, formula, layout.cell_at(element)));
     });
 }
 

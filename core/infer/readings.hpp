@@ -12,6 +12,9 @@ namespace gridlens::infer {
 struct Reading {
     std::string formula;
     Layouts layouts;
+    /// If not zero, the formula is `out[b] = x[r,b,k]` or a product of such: the inputs are dealt
+    /// out to the blocks this many cells at a time, and each block sums what it gets.
+    std::int64_t share = 0;
 };
 
 /// The other buffers that the launch read, of reals or of integers as the output is; none if they
@@ -24,6 +27,11 @@ std::vector<std::size_t> inputs_of(const Run& run, const std::vector<LaunchArgum
 std::vector<Reading> product_readings(const Run& run, const std::vector<LaunchArgument>& arguments,
                                       std::size_t output, Order likely_order);
 
+/// Matrix-vector products, likewise.
+std::vector<Reading> vector_product_readings(const Run& run,
+                                             const std::vector<LaunchArgument>& arguments,
+                                             std::size_t output);
+
 /// The rest of the catalogue: copies, transposes, sums and the like.
 std::vector<Reading> other_readings(const Run& run, const std::vector<LaunchArgument>& arguments,
                                     std::size_t output);
@@ -34,9 +42,8 @@ std::vector<std::int64_t> sample_written(const Run& run, std::size_t buffer, std
 /// The products that go into a cell of the output, each with its coefficient, term by term.
 std::vector<double> addends_at(const Run& run, const Formula& formula, Cell cell);
 
-/// Whether an element of the output holds the sum of these, up to rounding.
-bool holds_sum(const Run& run, const Formula& formula, std::int64_t element,
-               std::span<const double> addends);
+/// Whether `value` is the sum of these, up to rounding.
+bool is_sum(const Run& run, const Formula& formula, Number value, std::span<const double> addends);
 
 /// Whether these elements of the output hold what the formula says, up to rounding.
 bool holds_at(const Run& run, const Formula& formula, const std::vector<std::int64_t>& elements);

@@ -23,17 +23,28 @@ bool told_only(const Run& run, std::initializer_list<std::int64_t> sizes) {
         });
 }
 
+bool told_whole_product(const Run& run, const Formula& product) {
+    const Layout& output = run.launch.buffers[product.output.buffer].layout;
+    return told_only(run, {output.slices(), output.slice_rows(), output.columns(), output.cells(),
+                           terms_of(product)});
+}
+
 } // namespace
 
 std::int64_t terms_of(const Formula& product) {
-    const std::vector<std::size_t>& free = product.output.indices;
-    const std::vector<std::size_t>& indices = product.terms[0].factors[0].indices;
-    return product.indices[indices[std::ranges::count(free, indices[0]) == 0 ? 0 : 1]].extent;
+    const std::vector<std::size_t> summed = product.summed_indices(product.terms[0]);
+    return summed.empty() ? 1 : product.indices[summed[0]].extent;
 }
 
-bool told_whole_product(const Run& run, const Formula& product) {
-    const Layout& output = run.launch.buffers[product.output.buffer].layout;
-    return told_only(run, {output.rows(), output.columns(), output.cells(), terms_of(product)});
+bool is_whole_product(const Run& run, const Formula& formula) {
+    const std::vector<Formula::Factor>& factors = formula.terms[0].factors;
+    if (factors.size() != 2 || factors[0].buffer == factors[1].buffer || terms_of(formula) < 2)
+        return false;
+    // One more input may say which cells to take, as in a sparse product.
+    for (std::size_t other = 0; other < run.launch.buffers.size(); ++other)
+        if (other != formula.output.buffer && !formula.reads(other) && was_read(run.trace, other))
+            return false;
+    return told_whole_product(run, formula);
 }
 
 bool shares_sums(const Run& run, const Run& other) {

@@ -10,8 +10,9 @@ namespace gridlens::infer {
 /// The extent of the index that the product sums over.
 std::int64_t terms_of(const Formula& product);
 
-/// Whether the arguments leave no way to ask the kernel for a part of the product.
-bool told_whole_product(const Run& run, const Formula& product);
+/// Whether the formula sums the products of two buffers, the launch read no third, and its
+/// arguments leave no way to ask it for a part of the product.
+bool is_whole_product(const Run& run, const Formula& formula);
 
 /// Whether `other` stores to the output of `run`'s product from cells of both factors that `run`
 /// left alone, as a kernel for the terms after the last whole tile does.

@@ -173,20 +173,6 @@ void describe_content(BufferSpec& spec, const Run& run, std::size_t index) {
         spec.values = std::move(rows);
 }
 
-/// A case's include folders are relative to its file.
-std::vector<std::string> flags_for(const std::vector<std::string>& given,
-                                   const std::filesystem::path& file) {
-    const std::filesystem::path folder = std::filesystem::absolute(file).parent_path();
-    std::vector<std::string> flags;
-    for (auto flag = given.begin(); flag != given.end(); ++flag) {
-        if (!flag->starts_with("-I")) flags.push_back(*flag);
-        if (*flag == "-I" && flag + 1 != given.end()) ++flag;
-    }
-    for (const std::filesystem::path& included : parse_flags(given, {}, {}).include_folders)
-        flags.push_back("-I" + std::filesystem::proximate(included, folder).string());
-    return flags;
-}
-
 } // namespace
 
 Case to_case(const Run& run, const std::vector<std::string>& given,
@@ -207,7 +193,7 @@ Case to_case(const Run& run, const std::vector<std::string>& given,
                .expect = {run.formula()       ? run.formula()->text
                           : run.report.waived ? std::string(no_formula)
                                               : ""},
-               .flags = flags_for(given, file),
+               .flags = flags_for_folder(given, file.parent_path()),
                .sizes = names.sizes()};
     for (std::size_t index = 0; index < run.launch.buffers.size(); ++index) {
         const Buffer& buffer = run.launch.buffers[index];

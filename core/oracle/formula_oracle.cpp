@@ -53,6 +53,29 @@ Expected whole_results(std::span<const Buffer> buffers, const Formula& formula,
     return {formula.output.buffer, {layout.type, as_shared_bytes(std::move(stored))}};
 }
 
+/// Another algebraic form, as in a + t * (b - a), makes a small term the difference of larger ones.
+double weight_of(const Formula& formula, const Formula::Term& term, ElementType result) {
+    const double own = std::abs(term.coefficient);
+    const double roundoff = traits_of(result).roundoff;
+    if (roundoff == 0 || !formula.summed_indices(term).empty()) return own;
+    double largest = own;
+    for (const Formula::Term& other : formula.terms)
+        largest = std::max(largest, std::abs(other.coefficient));
+    return std::min(largest, own / std::sqrt(roundoff));
+}
+
+/// A power of two that every term is a whole multiple of, if the inputs and coefficients show one.
+std::optional<double> common_step(std::span<const Buffer> buffers, const Formula& formula) {
+    double step = 1;
+    for (const Formula::Term& term : formula.terms)
+        while (step > 0x1p-8 && std::fmod(term.coefficient, step) != 0) step /= 2;
+    const bool has_fractions =
+        step <= 0x1p-8 || any_input(buffers, formula, [](const Buffer& buffer) {
+            return !holds_whole_numbers(buffer.layout, buffer.content.span());
+        });
+    return has_fractions ? std::nullopt : std::optional(step);
+}
+
 /// At worst a partial sum is as large as all the terms' magnitudes together. Random terms wander
 /// instead: they stay near the sum itself, or near the root of their squares' sum.
 Expected real_results(std::span<const Buffer> buffers, const Formula& formula,
@@ -63,7 +86,7 @@ Expected real_results(std::span<const Buffer> buffers, const Formula& formula,
     double all_terms = 0, all_scales = 0;
     for (const Formula::Term& term : formula.terms) {
         if (term.coefficient == 0) continue; // as in BLAS, such a term is not read
-        const double weight = std::abs(term.coefficient);
+        const double weight = weight_of(formula, term, layout.type);
         for (std::size_t cell = 0;
              const double sum : real_sums(buffers, formula, term, Taking::values, control)) {
             if (!sums.worst_case) scale[cell] += weight * std::abs(sum);
@@ -75,7 +98,8 @@ Expected real_results(std::span<const Buffer> buffers, const Formula& formula,
              const double sum : real_sums(buffers, formula, term, sizes, control)) {
             const double size = weight * (sums.worst_case ? sum : std::sqrt(sum));
             scale[cell++] += size;
-            all_terms += std::isfinite(size) ? size * spread : 0;
+            all_terms +=
+                std::isfinite(size) ? size * spread * std::abs(term.coefficient) / weight : 0;
         }
     }
     const ElementTraits& stored = traits_of(layout.type);
@@ -88,6 +112,10 @@ Expected real_results(std::span<const Buffer> buffers, const Formula& formula,
             values[cell] *= HUGE_VAL;
     }
     if (all_scales > 0) sums.term_share = all_terms / sums.terms / all_scales;
+    if (const std::optional<double> step = common_step(buffers, formula)) {
+        sums.step = *step;
+        count_steps(sums, std::ranges::max(scale));
+    }
     return {formula.output.buffer,
             {ElementType::float64, as_shared_bytes(std::move(values))},
             SharedArray<double>(std::move(scale)),

@@ -10,6 +10,7 @@
 #include "core/base/parallel.hpp"
 #include "core/case/buffers.hpp"
 #include "core/oracle/magnitudes.hpp"
+#include "core/oracle/tolerance.hpp"
 
 namespace gridlens {
 namespace {
@@ -132,6 +133,12 @@ public:
         expected.scale = SharedArray<double>(scale(expected));
         expected.sums = sums(expected);
         expected.sums.other_roundings = roundings_beside(expected.sums.terms);
+        const auto is_whole = [](const Buffer& input) {
+            return holds_whole_numbers(input.layout, input.content.span());
+        };
+        if (holds_whole_numbers(buffer.layout, content) &&
+            std::ranges::all_of(buffers_ | std::views::filter(is_real_input), is_whole))
+            count_steps(expected.sums, std::ranges::max(expected.scale));
         return expected;
     }
 

@@ -1,6 +1,7 @@
 #include "core/oracle/oracle.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/base/bands.hpp"
 
@@ -15,6 +16,16 @@ Values values_of(const Layout& layout, std::span<const std::byte> content) {
                         cells.begin() + (row * layout.columns() + cell.column) * bytes);
     });
     return {layout.type, SharedArray<std::byte>(std::move(cells))};
+}
+
+bool holds_whole_numbers(const Layout& layout, std::span<const std::byte> content) {
+    for (std::int64_t line = 0; line < layout.lines() && traits_of(layout.type).is_real(); ++line)
+        for (std::int64_t along = 0; along < layout.line_length(); ++along)
+            if (const double value =
+                    load_element(layout.type, content, line * layout.pitch_elements + along);
+                value != std::trunc(value))
+                return false;
+    return true;
 }
 
 const Expected* Oracle::expected_of(std::string_view buffer) const {

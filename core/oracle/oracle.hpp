@@ -30,6 +30,9 @@ struct Values {
 /// The cells of `content`, without its padding.
 Values values_of(const Layout& layout, std::span<const std::byte> content);
 
+/// Whether all its cells hold whole numbers.
+bool holds_whole_numbers(const Layout& layout, std::span<const std::byte> content);
+
 /// What is known of the arithmetic behind each cell of a result, which its tolerance follows from.
 struct Sums {
     double terms = 1;
@@ -39,6 +42,9 @@ struct Sums {
     /// How much a cell changes if one term is dropped, as a fraction of its scale.
     double term_share = std::numeric_limits<double>::infinity();
     bool term_share_is_guess = false;
+    /// If every term is a whole multiple of `step`: no partial sum is more than this many steps.
+    double steps = std::numeric_limits<double>::infinity();
+    double step = 1;
 };
 
 /// One result.

@@ -59,6 +59,12 @@ Rounding::Rounding(const Sums& sums, const std::set<ElementType>& types,
     }
     last_places += 3 * roundoff;
     of_sums = additions(sums, roundoff) * roundoff;
+    if (sums.steps * roundoff <= 1) of_exact_sums = 0.45 * sums.step;
+}
+
+void count_steps(Sums& sums, double largest_scale) {
+    // A random walk does not stray further.
+    sums.steps = (sums.worst_case ? 1 : 4) * largest_scale / sums.step;
 }
 
 bool within(Number value, Number expected, double bound) {

@@ -1,6 +1,7 @@
 // The one rule for how far a right result may lie from the expected one.
 #pragma once
 
+#include <algorithm>
 #include <span>
 
 #include "core/oracle/arithmetic.hpp"
@@ -10,6 +11,9 @@ namespace gridlens {
 
 /// Without `term_share`, which takes the inputs' values.
 Sums sums_of(const Formula& formula, std::span<const Buffer> buffers);
+
+/// Fills in Sums::steps for whole terms, of which no cell has a larger scale than this.
+void count_steps(Sums& sums, double largest_scale);
 
 /// The types of the formula's buffers.
 std::set<ElementType> involved_in(const Formula& formula, std::span<const Buffer> buffers);
@@ -26,8 +30,12 @@ struct Rounding {
     double underflow = 0;   ///< this one is absolute
     double last_places = 0; ///< and this one is relative to the value: what no care can avoid
 
+    /// Whole numbers add up exactly, so a result that is off by one term is wrong however long the
+    /// sum.
+    double of_exact_sums = std::numeric_limits<double>::infinity();
+
     [[nodiscard]] double bound(double scale) const {
-        return (of_sums + of_the_rest) * scale + underflow;
+        return std::min(of_sums * scale, of_exact_sums) + of_the_rest * scale + underflow;
     }
 };
 

@@ -126,6 +126,22 @@ const std::vector<CodeIndex>& CodeMap::conditions_of(CodeIndex branch) const {
     return definitions_[branch].back();
 }
 
+std::optional<CodeIndex> CodeMap::first_use(CodeIndex at) const {
+    std::optional<CodeIndex> first;
+    std::set copies{at};
+    for (std::vector pending{at}; !pending.empty();) {
+        const CodeIndex copy = pending.back();
+        pending.pop_back();
+        for (const Use& use : readers(copy)) {
+            if (!program_.code[use.at].is(Opcode::mov))
+                first = std::min(use.at, first.value_or(use.at));
+            else if (copies.insert(use.at).second)
+                pending.push_back(use.at);
+        }
+    }
+    return first;
+}
+
 bool CodeMap::records_variable(CodeIndex at) const {
     const auto& results = program_.code[at].results;
     return results.size() == 1 && variable_by_holder_[results[0].index];

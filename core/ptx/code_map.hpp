@@ -70,6 +70,8 @@ public:
     /// The operands that may read the instruction's results, the recording of variables aside.
     [[nodiscard]] const std::vector<Use>& readers(CodeIndex at) const { return readers_[at]; }
 
+    /// The first instruction that does more than copy what `at` set, if there is one.
+    [[nodiscard]] std::optional<CodeIndex> first_use(CodeIndex at) const;
     /// True for the instructions that only keep a variable's holder up to date.
     [[nodiscard]] bool records_variable(CodeIndex at) const;
     /// Those for one variable. The first only marks it as unassigned.

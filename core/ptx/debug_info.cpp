@@ -179,8 +179,8 @@ DebugInfo::DebugInfo(const syntax::File& file) {
             if (!place.symbol.starts_with("__local_depot")) {
                 memories_[place.symbol] = std::move(memory);
             } else if (!memory.extents.empty()) {
-                std::string& names = memories_[place.symbol].name;
-                names += (names.empty() ? "" : " or ") + memory.name;
+                frames_[place.symbol][static_cast<std::int64_t>(place.byte_offset & INT_MAX)] =
+                    std::move(memory);
             }
         }
     }
@@ -195,6 +195,10 @@ const DebugFunction& DebugInfo::of(const syntax::Function& function) const {
         }
     }
     return unknown;
+}
+
+std::map<std::int64_t, DebugMemory> DebugInfo::arrays_in(std::string_view frame) const {
+    return frames_.contains(frame) ? frames_.at(frame) : std::map<std::int64_t, DebugMemory>();
 }
 
 const DebugMemory* DebugInfo::memory(std::string_view symbol) const {

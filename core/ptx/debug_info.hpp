@@ -42,12 +42,16 @@ public:
     /// Empty for a function that has no debug information.
     [[nodiscard]] const DebugFunction& of(const syntax::Function& function) const;
 
-    /// The variable behind a symbol, or the arrays in a local frame. Null if nothing is known.
+    /// The variable behind a symbol. Null if nothing is known.
     [[nodiscard]] const DebugMemory* memory(std::string_view symbol) const;
+
+    /// The arrays in a function's local frame, by their offsets.
+    [[nodiscard]] std::map<std::int64_t, DebugMemory> arrays_in(std::string_view frame) const;
 
 private:
     std::map<std::string_view, DebugFunction> functions_; ///< by the label at their start
     std::map<std::string_view, DebugMemory> memories_;
+    std::map<std::string_view, std::map<std::int64_t, DebugMemory>> frames_;
 };
 
 } // namespace gridlens::ptx

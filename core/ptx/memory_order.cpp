@@ -5,22 +5,23 @@
 
 namespace gridlens::ptx {
 
+Scope scope_of(const Instruction& instruction) {
+    // A launch without clusters has one block in each.
+    return instruction.has("cta") || instruction.has("cluster") ? Scope::block : Scope::device;
+}
+
 AccessRules rules_of_access(const Instruction& access, bool result_is_read) {
-    const bool ordered = access.has("relaxed") || access.has("acquire") || access.has("release");
-    AccessRules rules{.is_volatile = access.has("volatile")};
-    if (!access.does(effect::writes)) {
-        rules.reads = true;
-        // A fence may follow, so even a relaxed load is taken to acquire.
-        rules.atomic = rules.acquires = ordered || rules.is_volatile;
-    } else if (!access.does(effect::reads)) {
-        rules.writes = true;
-        rules.atomic = ordered;
-        rules.releases = access.has("release");
-    } else {
-        rules.reads = result_is_read || !access.has("exch");
-        rules.writes = rules.atomic = rules.releases = true;
-        rules.acquires = result_is_read;
-    }
+    const bool reads = access.does(effect::reads), writes = access.does(effect::writes);
+    AccessRules rules{.reads = reads && (result_is_read || !access.has("exch")),
+                      .writes = writes,
+                      .is_volatile = access.has("volatile"),
+                      .acquires = access.has("acquire") || access.has("acq_rel"),
+                      .releases = access.has("release") || access.has("acq_rel"),
+                      .pending = access.has("pending"),
+                      .scope = scope_of(access)};
+    rules.atomic = (reads && (writes || rules.is_volatile)) || rules.acquires || rules.releases ||
+                   access.has("relaxed");
+    rules.observes = rules.atomic && reads && (result_is_read || rules.acquires);
     return rules;
 }
 

@@ -9,14 +9,22 @@
 
 namespace gridlens::ptx {
 
-/// Scopes are not told apart: what is atomic for a block counts as atomic for the whole grid.
+/// The threads for which an access is atomic, or for which a fence orders.
+enum class Scope : std::uint8_t { block, device };
+
+Scope scope_of(const Instruction& instruction);
+
 struct AccessRules {
     bool reads = false; ///< the old content matters
     bool writes = false;
     bool is_volatile = false;
-    bool atomic = false;   ///< cannot race with another such access
-    bool acquires = false; ///< the thread goes on after whatever others have released
-    bool releases = false; ///< what the thread has done so far can be acquired
+    bool atomic = false; ///< cannot race with another such access within both their scopes
+    bool observes =
+        false; ///< the thread learns of the write that it reads, and of what that offers
+    bool acquires = false; ///< as if a fence followed
+    bool releases = false; ///< as if a fence went before
+    bool pending = false;  ///< the store of an asynchronous copy
+    Scope scope = Scope::device;
 
     /// A volatile store after a fence raises a flag. One without is the old warp-synchronous style,
     /// which is a race on any GPU that schedules lanes one by one.

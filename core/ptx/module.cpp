@@ -79,6 +79,13 @@ std::optional<Region> Module::variable(std::string_view symbol) const {
     return parts_->source.region_for(found->second);
 }
 
+std::int64_t Module::constant_bytes() const {
+    std::int64_t bytes = 0;
+    for (const auto& [name, variable] : parts_->source.file.variables)
+        if (variable.space == "const") bytes += variable.size_bytes;
+    return bytes;
+}
+
 Program Module::program(std::string_view symbol) const {
     const KernelInfo* kernel = with_symbol(kernels(), symbol);
     if (kernel == nullptr) throw Error("the PTX has no kernel " + std::string(symbol));

@@ -18,6 +18,7 @@ struct Compiled {
     /// The user's own files, the source among them: from the path in a `.file` directive to the
     /// path that messages show. Any other file is a library's.
     std::map<std::string, std::string> user_files;
+    std::map<std::string, int> registers; ///< of each kernel by its symbol, if ptxas was asked
 };
 
 struct KernelInfo {
@@ -40,6 +41,9 @@ public:
 
     /// A variable of the file. Pointers in its initializer have values only in a Program.
     [[nodiscard]] std::optional<Region> variable(std::string_view symbol) const;
+
+    /// Of all the file's __constant__ variables.
+    [[nodiscard]] std::int64_t constant_bytes() const;
 
     /// Throws Error if the kernel can reach something that cannot be lowered.
     [[nodiscard]] Program program(std::string_view symbol) const;

@@ -108,11 +108,14 @@ inline constexpr Effects internal = 128; ///< it means something in a Program, a
     ROW(trap, "trap", diverts)                                                                     \
     /* what lowering makes */                                                                      \
     ROW(assertfail, "assertfail", diverts | internal)                                              \
-    ROW(overflow, "overflow", diverts | internal)                                                  \
+    ROW(copies, "copies", orders | no_result | internal)                                           \
+    ROW(give_up, "give_up", diverts | internal)                                                    \
     ROW(printf, "printf", prints | internal)                                                       \
     /* what lowering replaces or drops */                                                          \
     ROW(call, "call", diverts)                                                                     \
+    ROW(cp, "cp", reads | writes | no_result)                                                      \
     ROW(cvta, "cvta", none)                                                                        \
+    ROW(griddepcontrol, "griddepcontrol", no_result)                                               \
     ROW(isspacep, "isspacep", none)                                                                \
     ROW(ldu, "ldu", reads)                                                                         \
     ROW(prefetch, "prefetch", none)                                                                \

@@ -63,13 +63,27 @@ Program placed_at(Program program, const SourceLine& where) {
     return program;
 }
 
+Error reason_to_give_up(const Program& program, const Instruction& give_up) {
+    if (!give_up.modifiers.empty())
+        return unsupported(program, give_up.location, give_up.modifiers[0]);
+    return {program.source_line(give_up.location), "the kernel's recursion goes deeper than the " +
+                                                       std::to_string(max_call_depth) +
+                                                       " calls that gridlens can follow"};
+}
+
 Error unsupported(const Program& program, const Instruction& instruction) {
     return unsupported(program, instruction.location, "the instruction " + instruction.name());
 }
 
 Error unsupported(const Program& program, Location location, const std::string& what) {
+    const bool from_library = what.find("mbarrier") != std::string::npos ||
+                              what.find("e4m3") != std::string::npos ||
+                              what.find("e5m2") != std::string::npos;
     return {program.source_line(location),
-            "the kernel can reach " + what + ", which gridlens cannot run or trace"};
+            "the kernel can reach " + what + ", which gridlens cannot run or trace" +
+                (from_library && program.target != "sm_75"
+                     ? ". With --arch sm_75, CUDA's headers do without it."
+                     : "")};
 }
 
 } // namespace gridlens::ptx

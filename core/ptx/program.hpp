@@ -69,7 +69,9 @@ struct Location {
 ///   exit                ends the thread; the last instruction is an unguarded `bra` or `exit`
 ///   printf              results {count}, sources {format, packed arguments}, as for vprintf
 ///   assertfail          sources {condition text, file, line, function}; ends the thread
-///   overflow            recursion went deeper than max_call_depth: the run must throw Error
+///   st.pending          a store that is in flight until a `copies.wait` covers it
+///   copies              `commit` closes a group of those; `wait` leaves sources[0] groups open
+///   give_up             the run must throw reason_to_give_up()
 struct Instruction {
     Opcode opcode = Opcode::unsupported;
     std::vector<std::string> modifiers; ///< {"rn", "f32"}
@@ -82,6 +84,7 @@ struct Instruction {
     std::uint32_t alignment_bytes = 0;
     std::uint32_t target = 0;
     Location location;
+    bool sets_junk = false; ///< a `mov` into a register that the kernel may read before it sets it
 
     /// Whether it has one of these opcodes.
     [[nodiscard]] bool is(std::same_as<Opcode> auto... any) const {
@@ -98,7 +101,7 @@ struct Instruction {
     [[nodiscard]] bool accesses_memory() const { return does(effect::reads | effect::writes); }
     [[nodiscard]] bool is_barrier() const { return does(effect::orders) && does(effect::waits); }
     [[nodiscard]] bool is_warp_barrier() const { return is_barrier() && has("warp"); }
-    [[nodiscard]] bool is_fence() const { return does(effect::orders) && !does(effect::waits); }
+    [[nodiscard]] bool is_fence() const { return is(Opcode::fence, Opcode::membar); }
     /// For a memory access: all the bytes that it touches, over its vector's components.
     [[nodiscard]] std::uint32_t access_bytes() const;
     /// "add.rn.f32"
@@ -112,11 +115,6 @@ int bits_of(std::string_view type);
 
 inline constexpr int max_call_depth = 64;
 
-/// What registers and local memory hold before the kernel assigns them, so that an uninitialized
-/// variable cannot pass by luck: a NaN as a float, and twice over as a double. Lowering sees to the
-/// registers, and an engine to the local regions.
-inline constexpr std::uint32_t junk_word = 0x7FF5A5A5;
-
 /// Memory that the program brings with it. Region number r has window first_region_window + r.
 /// A shared region exists once for each block, and a local one once for each thread.
 struct Region {
@@ -129,6 +127,7 @@ struct Region {
     std::vector<std::byte> content; ///< global and constant regions: size_bytes of initial content
     std::int64_t element_bytes = 0; ///< of an array, from the debug information; 0 if unknown
     std::vector<std::int64_t> extents; ///< of an array, outermost first; empty if unknown
+    std::uint32_t junk = 0; ///< shared and local regions: what each word holds at the start
 };
 
 constexpr std::uint64_t region_address(std::size_t region) {
@@ -165,7 +164,7 @@ struct Program {
     std::string name;        ///< demangled, with template arguments: "tiled<16>"
     std::string symbol;      ///< the entry's name in the PTX
     std::string isa_version; ///< "9.0"
-    std::string target;      ///< "sm_75"
+    std::string target;      ///< "sm_90"
     Location declared;
     std::vector<std::string> files; ///< the user's; the first is the source itself
     std::vector<Parameter> parameters;
@@ -175,6 +174,7 @@ struct Program {
     std::vector<Region> regions;
     std::vector<Variable> variables;
     std::vector<Instruction> code;
+    std::uint32_t shuffle_junk = 0; ///< what a shuffle gets from a lane that takes no part in it
 
     [[nodiscard]] SourceLine source_line(Location location) const {
         return {files[location.file], location.line};
@@ -183,6 +183,9 @@ struct Program {
 
 /// The program as if all of it stood on one line: for a kernel whose source is not the user's.
 Program placed_at(Program program, const SourceLine& where);
+
+/// Recursion went deeper than max_call_depth, or a thread came to what the modifier names.
+Error reason_to_give_up(const Program& program, const Instruction& give_up);
 
 /// The error for an instruction that an engine cannot run or trace, with its name and line.
 Error unsupported(const Program& program, const Instruction& instruction);

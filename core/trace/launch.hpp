@@ -53,6 +53,8 @@ struct Launch {
     Dim3 block;
     std::int64_t dynamic_shared_bytes = 0;
     std::int64_t max_shared_bytes = 48 << 10; ///< static and dynamic; the host can ask for more
+    int registers = 0;                        ///< for each thread; zero if they cannot be too many
+    std::int64_t constant_bytes = 0;          ///< of the kernel's whole file
     std::vector<std::byte> arguments;         ///< laid out as ptx::Program::parameters says
     std::vector<Buffer> buffers;
     std::optional<std::size_t> output; ///< the result that pictures show, if there is one

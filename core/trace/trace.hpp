@@ -60,7 +60,8 @@ struct Fault {
     std::int64_t memory_bytes = 0;     ///< its size
     std::int64_t byte_offset = 0;      ///< where the example landed in it; a wild pointer's value
     std::int64_t access_bytes = 0; ///< the access's width; if misaligned, the alignment it needs
-    std::string text;              ///< an assertion's condition
+    /// An assertion's condition, or what an undefined value went on to change.
+    std::string text;
 };
 
 /// Threads that left the kernel while others of their block went on to a barrier. That is legal;
@@ -91,6 +92,8 @@ struct Refusal {
         grid_z,
         shared_bytes,
         launch_bounds,
+        constant_bytes,
+        registers, ///< `asked` and `allowed` count threads
     };
     Limit limit{};
     std::int64_t asked = 0; ///< below 1 for an empty grid or block
@@ -106,6 +109,9 @@ struct Trace {
     SharedArray<ThreadRecord> threads; ///< by ThreadId
     std::vector<VariableTrace> variables;
     std::vector<Fault> faults;
+    /// Reads of undefined values that turned out to change nothing. An engine leaves them among
+    /// `faults`; see core/workload/junk.hpp.
+    std::vector<Fault> harmless;
     std::optional<EarlyExit> early_exit;
     /// A timeout or a deadlock ended the launch, so some threads did not finish.
     bool cut_short = false;
@@ -115,6 +121,13 @@ struct Trace {
     std::map<std::string, std::vector<std::byte>> globals; ///< __device__ variables afterwards
     double kernel_seconds = 0;
 };
+
+/// Whether every element that `some` has a write for has one in `others` too.
+inline bool writes_within(const SharedArray<std::uint32_t>& some,
+                          const SharedArray<std::uint32_t>& others) {
+    return std::ranges::equal(some, others,
+                              [](auto ours, auto theirs) { return ours == 0 || theirs != 0; });
+}
 
 inline bool was_read(const Trace& trace, std::size_t buffer) {
     return std::ranges::any_of(trace.buffers[buffer].marks,

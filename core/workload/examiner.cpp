@@ -9,8 +9,8 @@
 #include "core/check/judge.hpp"
 #include "core/check/notes.hpp"
 #include "core/check/words.hpp"
+#include "core/infer/crop.hpp"
 #include "core/infer/share.hpp"
-#include "core/workload/probe.hpp"
 
 namespace gridlens {
 namespace {
@@ -40,8 +40,6 @@ Run with_inputs_unprotected(Run run) {
     return run;
 }
 
-Order likely_order(const Run& run) { return run.origin.library ? Order::column : Order::row; }
-
 std::vector<Size> sizes_of(const Run& run) {
     return sizes_among(arguments_of(*run.program, run.launch));
 }
@@ -66,16 +64,40 @@ void add_other_results(Run& run) {
         run.report.unjudged.push_back(unjudged_words(std::move(others), infer::waiver_for(run)));
 }
 
+/// Says what the launch was held to, in the run that is shown.
+void describe(Held& held, bool waived) {
+    Run& shown = held.exposure ? *held.exposure : held.run;
+    add_shapes_sentence(shown);
+    if (shown.trace.refusal || shown.trace.cut_short) return;
+    shown.origin.inferred.push_back(
+        fmt::format("Values were checked against {}, {}.", shown.oracle->text, held.grounds));
+    if (held.exposure)
+        shown.origin.inferred.push_back(fmt::format(
+            "{} What follows is the same launch on random inputs.",
+            infer::fits_whole(held.run)
+                ? "The program's inputs are so regular that its values come out right."
+                : "On the program's inputs, rounding cannot be told from a dropped term."));
+    if (waived)
+        shown.report.waived = written_buffers(shown.trace).size() > 1;
+    else
+        add_other_results(shown);
+}
+
 /// A triangle of a product may be all that is meant, or the work of a wrong guard.
 void doubt_cells_left_out(Run& run, std::span<const Run> launches) {
-    if (!run.is_judged() || run.report.failed() || run.origin.repeats > 1) return;
+    if (!run.formula() || !run.is_judged() || run.report.failed() || run.origin.repeats > 1) return;
     const CellResults& cells = *run.report.cells();
     const auto writes_too = [&](const Run& other) {
-        return &other != &run && std::ranges::count(written_buffers(other.trace), cells.buffer) > 0;
+        // One that wrote all that this one did has done the same job, and no share of it.
+        return &other != &run &&
+               std::ranges::count(written_buffers(other.trace), cells.buffer) > 0 &&
+               !writes_within(run.trace.buffers[cells.buffer].writes,
+                              other.trace.buffers[cells.buffer].writes);
     };
     if (cells.unwritten == 0 || std::ranges::any_of(launches, writes_too)) return;
     run.report.unjudged.push_back(fmt::format(
-        "No launch wrote {} of {}. If all are due, add --expect '{}'. {}",
+        "This launch left out {} of {}, and no other has them as its share. If all are due, add "
+        "--expect '{}'. {}",
         counted(cells.unwritten, "cell"), name_words(run.launch.buffers[cells.buffer].name),
         run.formula()->text, infer::waiver_for(run)));
 }
@@ -98,47 +120,34 @@ const Expectation* ProgramExaminer::expectation_for(const Launch& launch) const 
     return found == expectations_.end() ? nullptr : &*found;
 }
 
-ProgramExaminer::Held ProgramExaminer::hold_to(const Expectation& given, const Run& run,
-                                               const infer::Layouts& shapes) const {
-    const infer::Reading reading = given.reading_of(run, shapes);
-    Held held{infer::judged_by(run, reading, setup_.control, sizes_of(run)), "as given"};
-    std::vector<std::size_t> inputs;
-    for (std::size_t buffer = 0; buffer < run.launch.buffers.size(); ++buffer)
-        if (held.run.formula()->reads(buffer)) inputs.push_back(buffer);
-    if (run.trace.refusal || run.trace.cut_short || has_wrong_values(held.run) ||
-        !are_bland(held.run, inputs))
-        return held;
-    if (const std::optional<Run> again = probe(held.run, inputs, Draw::any, setup_))
-        if (Run random = infer::judged_by(*again, reading, setup_.control, sizes_of(run));
-            has_wrong_values(random))
-            held.exposure = std::move(random);
-    return held;
+infer::Layouts ProgramExaminer::settle_shapes(Run& run) const {
+    infer::Layouts shapes = infer::given_shapes(run.launch, request_.shapes, sizes_of(run));
+    run = infer::reshaped(infer::reshaped(run, infer::guess_shapes(run, sizes_of(run))), shapes);
+    run.launch.output = most_written_buffer(run.trace);
+    return shapes;
 }
 
-/// Where the program's inputs prove little, or a kernel is accused, random inputs have the last
-/// word.
-std::optional<ProgramExaminer::Held>
-ProgramExaminer::infer_for(const Run& run, const infer::Layouts& shapes) const {
-    const auto inferred = [&](const Run& from) {
-        return infer::infer_formula(from, shapes, likely_order(run), setup_.control);
-    };
-    const std::optional<infer::Inference> own = inferred(run);
-    if (!own) return std::nullopt;
-    Held as_it_ran{own->run, "inferred because " + own->grounds};
-    const bool accused = has_wrong_values(own->run);
-    const std::vector<std::size_t> inputs = buffers_feeding(run);
-    if (!accused && !are_bland(run, inputs)) return as_it_ran;
-    const std::optional<Run> again = probe(run, inputs, Draw::whole_if_whole, setup_);
-    if (!again) return accused ? std::nullopt : std::optional(as_it_ran);
+std::optional<Held> ProgramExaminer::hold(const Run& run, const Expectation* formula,
+                                          const infer::Layouts& shapes) {
+    return formula != nullptr ? holder_.hold_to(*formula, run, shapes)
+                              : holder_.infer_for(run, shapes);
+}
 
-    const std::optional<infer::Inference> random = inferred(*again);
-    if (!random) return std::nullopt;
-    Held held{infer::judged_by(run, random->reading, setup_.control),
-              "inferred because " + random->grounds};
-    if (!has_wrong_values(random->run))
-        return has_wrong_values(held.run) ? std::nullopt : std::optional(held);
-    if (!has_wrong_values(held.run)) held.exposure = random->run;
-    return held;
+std::optional<Held> ProgramExaminer::hold_cropped(const Run& run, const Expectation* formula) {
+    if (!run.trace.faults.empty() || !run.launch.output) return std::nullopt;
+    std::optional<Launch> launch = infer::cropped(run);
+    if (!launch) return std::nullopt;
+    Run part = traced({run.program, run.compilation, std::move(*launch), run.origin}, {}, setup_);
+    if (!part.trace.faults.empty() || (formula != nullptr && !formula->buffers_in(part.launch)))
+        return std::nullopt;
+    try {
+        const infer::Layouts shapes = settle_shapes(part);
+        std::optional<Held> held = hold(part, formula, shapes);
+        if (held) held->grounds += ", for the parts of the allocations that the launch works on";
+        return held;
+    } catch (const Error&) { // what the user gave is for the whole allocations then
+        return std::nullopt;
+    }
 }
 
 host::Examined ProgramExaminer::examine(Run bound) {
@@ -160,61 +169,60 @@ host::Examined ProgramExaminer::examine(Run bound) {
             waived = true;
         }
 
-    const infer::Layouts shapes = infer::given_shapes(run.launch, request_.shapes, sizes_of(run));
-    run = infer::reshaped(infer::reshaped(run, infer::guess_shapes(run, sizes_of(run))), shapes);
-    run.launch.output = most_written_buffer(run.trace);
+    const infer::Layouts shapes = settle_shapes(run);
     for (const Buffer& buffer : run.launch.buffers) {
         shapes_unused_.erase(buffer.name);
         if (!buffer.name.empty()) names_seen_.insert(buffer.name);
     }
 
-    const bool has_formula = given != nullptr && !given->waives();
-    const bool infers = !has_formula && !waived && run.launch.output && !run.trace.cut_short;
-    std::optional<Held> held = has_formula ? hold_to(*given, run, shapes)
-                               : infers    ? infer_for(run, shapes)
-                                           : std::nullopt;
-    if (!held) {
-        run = judged_without_formula(run, waived, infer::remedy_for(run, likely_order(run)));
-        add_shapes_sentence(run);
-        const bool unwritten_are_due = infers && infer::grid_is_rounded_down(run);
-        return {std::move(run), std::nullopt, unwritten_are_due};
+    const Expectation* formula = given != nullptr && !given->waives() ? given : nullptr;
+    const bool infers = formula == nullptr && !waived && run.launch.output && !run.trace.cut_short;
+    std::optional<Held> held, part;
+    try {
+        if (formula != nullptr || infers) held = hold(run, formula, shapes);
+    } catch (const Error&) {
+        part = hold_cropped(run, formula);
+        if (!part) throw;
+    }
+    if (!part && (formula != nullptr ? has_wrong_values(held->run) : infers && !held))
+        part = hold_cropped(run, formula);
+    if (!part && held) {
+        const bool unwritten_are_due =
+            held->run.report.cells()->unwritten > 0 &&
+            (formula != nullptr || (held->run.formula() && infer::grid_falls_short(held->run)));
+        describe(*held, waived);
+        return {std::move(held->run), std::move(held->exposure), unwritten_are_due};
     }
 
-    Run& shown = held->exposure ? *held->exposure : held->run;
-    add_shapes_sentence(shown);
-    if (run.trace.refusal || run.trace.cut_short) return {std::move(held->run)};
-    shown.origin.inferred.push_back(
-        fmt::format("Values were checked against {}, {}.", shown.formula()->text, held->grounds));
-    if (held->exposure)
-        shown.origin.inferred.emplace_back(
-            "The program's inputs are so uniform that its values come "
-            "out right. What follows is the same launch on random inputs.");
-    if (waived)
-        shown.report.waived = written_buffers(run.trace).size() > 1;
-    else
-        add_other_results(shown);
-    const bool unwritten_are_due = held->run.report.cells()->unwritten > 0 &&
-                                   (has_formula || infer::grid_falls_short(held->run));
-    return {std::move(held->run), std::move(held->exposure), unwritten_are_due};
+    const bool unwritten_are_due = !part && infers && infer::grid_is_rounded_down(run);
+    run = judged_without_formula(run, waived, infer::remedy_for(run, likely_order(run)));
+    if (run.origin.library) run.report.unjudged.clear(); // its kernel is ours
+    add_shapes_sentence(run);
+    if (part) describe(*part, waived);
+    return {std::move(run), part ? std::optional(part->exposure.value_or(part->run)) : std::nullopt,
+            unwritten_are_due};
 }
 
 void ProgramExaminer::reconsider(std::vector<Run>& launches) const {
     const bool any_stores = std::ranges::any_of(launches, has_stored);
     for (Run& run : launches) {
+        if (run.is_sketch()) continue;
         const Expectation* given = expectation_for(run.launch);
         // A kernel that only warms the device up, or prints, is no result of the program's.
-        const bool harmless =
-            run.launch.buffers.empty() || (given && given->waives() && given->names_kernel());
-        if (any_stores && harmless && !has_stored(run)) {
+        const bool waived = given != nullptr && given->waives();
+        const bool harmless = run.launch.buffers.empty()
+                                  ? any_stores || waived
+                                  : any_stores && waived && given->names_kernel();
+        if (harmless && !has_stored(run)) {
             std::ranges::move(std::exchange(run.report.unjudged, {}),
                               std::back_inserter(run.report.notes));
             run.report.waived = true;
         }
 
-        if (given == nullptr || given->waives()) doubt_cells_left_out(run, launches);
+        if (given == nullptr || waived) doubt_cells_left_out(run, launches);
 
         // Sums that stop early are no mistake if another launch adds the rest.
-        if (!has_wrong_values(run) || (given && !given->waives())) continue;
+        if (!run.formula() || !has_wrong_values(run) || (given && !waived)) continue;
         const auto other = std::ranges::find_if(
             launches, [&](const Run& one) { return infer::shares_sums(run, one); });
         if (other == launches.end()) continue;

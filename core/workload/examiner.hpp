@@ -3,8 +3,7 @@
 
 #include <set>
 
-#include "core/infer/inference.hpp"
-#include "core/workload/expectation.hpp"
+#include "core/workload/holding.hpp"
 #include "core/workload/program.hpp"
 
 namespace gridlens {
@@ -24,22 +23,19 @@ public:
     [[nodiscard]] std::string unused() const;
 
 private:
-    /// A run that is held to a formula.
-    struct Held {
-        Run run;
-        std::string grounds;
-        /// The same on random inputs, if that has wrong values which the program's own inputs hide.
-        std::optional<Run> exposure;
-    };
-
     /// One that names the kernel goes before one that does not. Null if none is for the launch.
     [[nodiscard]] const Expectation* expectation_for(const Launch& launch) const;
-    [[nodiscard]] Held hold_to(const Expectation& given, const Run& run,
-                               const infer::Layouts& shapes) const;
-    [[nodiscard]] std::optional<Held> infer_for(const Run& run, const infer::Layouts& shapes) const;
+    /// Gives the run its shapes, and returns those that the user gave.
+    infer::Layouts settle_shapes(Run& run) const;
+    /// `formula` is null for one that is to be inferred.
+    std::optional<Held> hold(const Run& run, const Expectation* formula,
+                             const infer::Layouts& shapes);
+    /// The same for the tensors inside larger buffers, if there seem to be such.
+    std::optional<Held> hold_cropped(const Run& run, const Expectation* formula);
 
     const ProgramRequest& request_;
     Setup setup_;
+    Holder holder_{setup_};
     std::vector<Expectation> expectations_;
     std::set<const Expectation*> used_;
     std::set<std::string> shapes_unused_;

@@ -73,6 +73,8 @@ infer::Reading Expectation::reading_of(const Run& run, const infer::Layouts& giv
     const infer::Layouts guessed = infer::layouts_of(run.launch);
     std::vector<infer::Reading> readings =
         infer::product_readings(run, arguments, output, Order::row);
+    std::ranges::move(infer::vector_product_readings(run, arguments, output),
+                      std::back_inserter(readings));
     std::ranges::move(infer::other_readings(run, arguments, output), std::back_inserter(readings));
     readings.emplace_back();
 

@@ -1,4 +1,4 @@
-// kernel_workload(), captured_workload() and traced() of workload.hpp: a single launch.
+// kernel_workload() and captured_workload() of workload.hpp: a single launch.
 #include "core/case/expression.hpp"
 #include "core/case/kernel_choice.hpp"
 #include "core/case/source.hpp"
@@ -36,20 +36,6 @@ private:
 };
 
 } // namespace
-
-Run traced(Run run, const LaunchFix& fix, const Setup& setup) {
-    if (fix.symbol.empty() || fix.symbol == run.program->symbol) {
-        if (fix.of_launch && fix.where == run.origin.where) fix.of_launch(run.launch);
-        if (fix.program) run.program = std::make_shared<ptx::Program>(fix.program(run.launch));
-    }
-    if (fix.max_threads && !refused_trace(*run.program, run.launch) &&
-        run.launch.threads() > *fix.max_threads)
-        throw TooManyThreads();
-    Recording recording = setup.recording;
-    if (fix.step_budget) recording.step_budget = fix.step_budget(run.launch);
-    run.trace = setup.engine.run(*run.program, run.launch, recording, setup.control);
-    return run;
-}
 
 SharedWorkload kernel_workload(const Case& of, std::span<const Buffer> buffers,
                                const Control& control) {

@@ -2,49 +2,36 @@
 
 #include <algorithm>
 #include <cmath>
-#include <random>
-#include <set>
 
+#include "core/infer/random_inputs.hpp"
 #include "core/infer/readings.hpp"
 
 namespace gridlens {
 namespace {
 
-/// Stops at the first cell whose value fails `test`.
-bool all_values(const Buffer& buffer, const auto& test) {
-    const Layout& layout = buffer.layout;
-    for (std::int64_t line = 0; line < layout.lines(); ++line)
-        for (std::int64_t along = 0; along < layout.line_length(); ++along)
-            if (!test(load_element(layout.type, buffer.content.span(),
-                                   line * layout.pitch_elements + along)))
-                return false;
-    return true;
+/// About how many terms a cell of the output has, if the launch is a product or a sum.
+double terms_in(const Launch& launch, std::span<const std::size_t> inputs) {
+    const auto results = static_cast<double>(launch.buffers[*launch.output].layout.cells());
+    double most = 1, all = 1;
+    for (const std::size_t input : inputs) {
+        const auto cells = static_cast<double>(launch.buffers[input].layout.cells());
+        most = std::max(most, cells);
+        if (input != launch.output) all *= cells;
+    }
+    return std::min(most, std::max(most / results, std::sqrt(all / results)));
 }
 
-bool has_few_values(const Buffer& buffer) {
-    std::set<double> values;
-    return all_values(buffer, [&](double value) {
-        if (!std::isnan(value)) values.insert(value);
-        return values.size() <= 2;
-    });
-}
-
-/// Values from 1 to 2 suit a root or a logarithm and leave something of a truncated sum. Small
-/// integers do not overflow.
-void randomize(Buffer& buffer, Draw draw, std::minstd_rand& random) {
-    const Layout& layout = buffer.layout;
-    const bool whole = !traits_of(layout.type).is_real() ||
-                       (draw == Draw::whole_if_whole && all_values(buffer, [](double value) {
-                            return value == std::trunc(value);
-                        }));
-    const std::uint64_t most_whole = bytes_of(layout.type) > 2 ? 99 : 9;
-    std::vector<std::byte> content(buffer.content.begin(), buffer.content.end());
-    for (std::int64_t line = 0; line < layout.lines(); ++line)
-        for (std::int64_t along = 0; along < layout.line_length(); ++along)
-            store_element(layout.type, content, line * layout.pitch_elements + along,
-                          whole ? static_cast<double>(1 + random() % most_whole)
-                                : static_cast<double>(1024 + random() % 1024) / 1024);
-    buffer.content = SharedArray<std::byte>(std::move(content));
+infer::Draw draw_for(const Buffer& buffer, Purpose purpose, double terms) {
+    constexpr double long_sum = 1 << 13;
+    // Small integers do not overflow.
+    const int most_whole = bytes_of(buffer.layout.type) > 2 ? 99 : 9;
+    if (terms > long_sum) // as large as leaves a sum of products exact in a float
+        return {true,
+                std::clamp(static_cast<int>(std::sqrt(0x1p20 / std::sqrt(terms))), 2, most_whole)};
+    const bool whole =
+        !traits_of(buffer.layout.type).is_real() ||
+        (purpose == Purpose::infer && holds_whole_numbers(buffer.layout, buffer.content.span()));
+    return {purpose == Purpose::infer || infer::has_negative_cells(buffer), whole ? most_whole : 0};
 }
 
 bool same_accesses(const BufferTrace& a, const BufferTrace& b) {
@@ -63,25 +50,16 @@ std::vector<std::size_t> buffers_feeding(const Run& run) {
     return inputs;
 }
 
-bool are_bland(const Run& run, std::vector<std::size_t> inputs) {
-    if (inputs.size() > 1) std::erase(inputs, *run.launch.output);
-    const std::vector<Buffer>& buffers = run.launch.buffers;
-    return std::ranges::any_of(inputs, [&](std::size_t input) {
-        return has_few_values(buffers[input]) ||
-               std::ranges::any_of(inputs, [&](std::size_t other) {
-                   return other < input &&
-                          std::ranges::equal(buffers[other].content, buffers[input].content);
-               });
-    });
-}
-
-std::optional<Run> probe(const Run& run, std::span<const std::size_t> inputs, Draw draw,
+std::optional<Run> probe(const Run& run, std::span<const std::size_t> inputs, Purpose purpose,
                          const Setup& setup) {
     Run again{run.program, run.compilation, run.launch, run.origin};
-    std::minstd_rand random; // NOLINT(cert-msc32-c,cert-msc51-cpp): the verdict must not vary
-    for (const std::size_t input : inputs) randomize(again.launch.buffers[input], draw, random);
-    again.trace =
-        setup.engine.run(*again.program, again.launch, setup.recording, setup.control.silent());
+    const double terms = terms_in(run.launch, inputs);
+    for (const std::size_t input : inputs)
+        infer::randomize(again.launch.buffers[input],
+                         draw_for(run.launch.buffers[input], purpose, terms));
+    Setup bounded = setup;
+    bounded.recording.step_budget = run.trace.step_budget;
+    again = traced(std::move(again), {}, bounded);
     if (again.trace.cut_short || again.trace.faults.size() != run.trace.faults.size() ||
         !std::ranges::equal(again.trace.buffers, run.trace.buffers, same_accesses))
         return std::nullopt;

@@ -21,7 +21,9 @@ Execution run_program(const host::Executable& executable, const ProgramRequest& 
 }
 
 Execution run_program(const ProgramRequest& request, const Setup& setup) {
-    return run_program(host::build_program(request.sources, request.flags, setup.control), request,
+    CompileOptions options = parse_flags(request.flags, {}, {});
+    options.architecture = options.architecture.value_or(setup.engine.architecture());
+    return run_program(host::build_program(request.sources, options, setup.control), request,
                        setup);
 }
 

@@ -9,7 +9,7 @@ namespace gridlens {
 
 struct ProgramRequest {
     std::vector<std::filesystem::path> sources; ///< .cu, .cpp and .c files; one of them has main()
-    std::vector<std::string> flags;             ///< -I, -D, -U and -std, as in a case file
+    std::vector<std::string> flags;             ///< as in a case file
     std::vector<std::string> arguments;
     /// Formulas over the names of a kernel's parameters, each for the launches that have them all,
     /// or "none", which waives values. "KERNEL:" before one keeps it to that kernel.

@@ -4,6 +4,7 @@
 #include "core/case/buffers.hpp"
 #include "core/case/launch_line.hpp"
 #include "core/case/npy.hpp"
+#include "core/case/source.hpp"
 #include "core/check/notes.hpp"
 #include "core/workload/reference.hpp"
 
@@ -39,6 +40,24 @@ SharedOracle oracle_of(const Case& of, const std::optional<Formula>& formula,
     return std::make_shared<Oracle>(std::move(oracle));
 }
 
+} // namespace
+
+Task task_of(Case of, const Setup& setup) {
+    of.architecture = compile_job(of).options.architecture.value_or(setup.engine.architecture());
+    std::vector<Buffer> buffers = lay_out_buffers(of, setup.engine);
+    const std::optional<Formula> formula = formula_of(of, buffers);
+    SharedWorkload workload = workload_of(of, buffers, setup.control);
+    fill_buffers(buffers, of, setup.control);
+    SharedOracle oracle = oracle_of(of, formula, buffers, setup);
+    return {std::move(of), std::move(workload), std::move(oracle)};
+}
+
+Task task_of(const Run& captured) {
+    Oracle oracle = captured.formula() ? *captured.oracle : Oracle{};
+    oracle.buffers = captured.launch.buffers;
+    return {{}, captured_workload(captured), std::make_shared<Oracle>(std::move(oracle))};
+}
+
 Task with_fix(Task task, const Fix& fix, const Setup& setup) {
     if ((fix.of_case || !fix.launch_line.empty()) && task.of.launch.text.empty())
         throw Error("a captured launch has no case to change");
@@ -55,22 +74,6 @@ Task with_fix(Task task, const Fix& fix, const Setup& setup) {
         task.oracle = oracle_of(task.of, task.oracle->formula, buffers, setup);
     }
     return task;
-}
-
-} // namespace
-
-Task task_of(const Case& of, const Setup& setup) {
-    std::vector<Buffer> buffers = lay_out_buffers(of, setup.engine);
-    const std::optional<Formula> formula = formula_of(of, buffers);
-    SharedWorkload workload = workload_of(of, buffers, setup.control);
-    fill_buffers(buffers, of, setup.control);
-    return {of, std::move(workload), oracle_of(of, formula, buffers, setup)};
-}
-
-Task task_of(const Run& captured) {
-    Oracle oracle = captured.formula() ? *captured.oracle : Oracle{};
-    oracle.buffers = captured.launch.buffers;
-    return {{}, captured_workload(captured), std::make_shared<Oracle>(std::move(oracle))};
 }
 
 Execution run_task(const Task& task, const Fix& fix, const Setup& setup) {

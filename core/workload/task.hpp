@@ -22,10 +22,13 @@ struct Fix {
 /// Compiles, fills the buffers and works out the expected results, running the reference if there
 /// is one. Compiles are cached in memory and on disk, so a change of sizes needs none. Safe to call
 /// from several threads. Throws Error.
-Task task_of(const Case& of, const Setup& setup);
+Task task_of(Case of, const Setup& setup);
 
 /// For a launch of host code, held to what it was held to there.
 Task task_of(const Run& captured);
+
+/// With all of the fix but `in_launch`. Throws Error.
+Task with_fix(Task task, const Fix& fix, const Setup& setup);
 
 /// Throws Error if it cannot be run, or if the fix changes what the task does not declare.
 Execution run_task(const Task& task, const Fix& fix, const Setup& setup);

@@ -20,6 +20,18 @@ __device__ inline char* data_of(const Memory& memory, Thread& thread) {
     return array_at<char>(memory.data_at);
 }
 
+__device__ inline Word load_part(const volatile void* from, unsigned bytes) {
+    if (bytes == 4) return *static_cast<const volatile std::uint32_t*>(from);
+    if (bytes == 8) return *static_cast<const volatile Word*>(from);
+    if (bytes == 2) return *static_cast<const volatile std::uint16_t*>(from);
+    return *static_cast<const volatile std::uint8_t*>(from);
+}
+
+__device__ inline void fence(Thread& thread) {
+    thread.fenced = true;
+    __threadfence();
+}
+
 /// Returns the marks that the element had.
 __device__ inline std::uint8_t add_marks(const Memory& memory, std::int64_t element,
                                          std::uint8_t marks) {
@@ -89,6 +101,10 @@ private:
             if (in_buffer()) mark_margin();
             return false;
         }
+        if (kind == Memory::local && !has(Site::writes) &&
+            looks_unset(load_part(data_of(memory(), thread_) + offset_, site_.part_bytes), offset_,
+                        site_.part_bytes))
+            fault(Trouble::uninitialized);
         if (kind == Memory::local || kind == Memory::constant) return true;
         if (kind == Memory::shared && plan.quick_shared) {
             if (!prove_quickly()) stop(Stop::needs_exact_shared);
@@ -172,7 +188,9 @@ private:
         // A volatile store after a fence is a flag. One without is the old warp-synchronous style,
         // which is a race on any GPU that schedules lanes one by one.
         const bool atomic =
-            has(Site::atomic) || (has(Site::is_volatile) && (has(Site::reads) || thread_.fenced));
+            has(Site::is_volatile)
+                ? has(Site::reads) || thread_.fenced
+                : has(Site::atomic) && (!has(Site::for_block) || memory().kind == Memory::shared);
         if (has(Site::writes)) return atomic ? atomic_writes : plain_write;
         return atomic ? atomic_reads : plain_reads;
     }
@@ -246,8 +264,7 @@ static __device__ Verdict judge_access(Thread& thread, Site site, Address addres
         verdict = {data_of(plan.memories[memory], thread) + offset, site.part_bytes,
                    Judge(thread, site, address, memory, unison).run()};
     }
-    if ((site.flags & Site::releases) != 0) release(thread);
-    if ((site.flags & Site::acquires) != 0) thread.acquired = true;
+    if ((site.flags & Site::releases) != 0) fence(thread);
     return verdict;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/recorder/access.cuh"
+#include "kernels/recorder/shuffle.hpp"
 
 namespace gridlens::recorder {
 
@@ -25,6 +26,19 @@ __device__ inline void clear(void* memory, std::uint64_t bytes, std::uint32_t in
         static_cast<uint4*>(memory)[at] = {};
 }
 
+/// Gives the regions of one kind their junk, of which the thread sees to every `step`-th word.
+__device__ inline void fill_with_junk(Thread& thread, Memory::Kind kind, std::uint32_t first,
+                                      std::uint32_t step) {
+#pragma unroll 1
+    for (std::uint32_t region = 0; region < plan.regions; ++region) {
+        const Memory& memory = plan.memories[plan.buffers + region];
+        if (memory.kind != kind) continue;
+#pragma unroll 1
+        for (std::uint32_t word = first; word * 4 < memory.size_bytes; word += step)
+            reinterpret_cast<std::uint32_t*>(data_of(memory, thread))[word] = memory.junk;
+    }
+}
+
 __device__ inline void start_block(std::uint32_t linear) {
     block() = {.first_exit = ~0U, .stopped = stopping()};
     atomicAdd(&status().blocks_started, 1);
@@ -41,19 +55,16 @@ __device__ inline void start_block(std::uint32_t linear) {
 }
 
 /// Returns the thread's first stamp, or zero if the launch is stopping.
-extern "C" __device__ __noinline__ std::uint32_t enter(Thread& thread, std::uint32_t local_bytes,
-                                                       std::uint32_t junk) {
+extern "C" __device__ __noinline__ std::uint32_t enter(Thread& thread) {
     __builtin_assume(__isLocal(&thread));
     const std::uint32_t linear = (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
     const std::uint32_t index = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
-    memset(&thread, 0, offsetof(Thread, lane_times));
+    thread = {};
     thread.id = linear * plan.block_threads + index;
     thread.index = index;
     thread.stamp = stamp_phase + index;
     thread.first_exit = ~0U;
-#pragma unroll 1
-    for (std::uint32_t at = thread_state_bytes; at < local_bytes; at += 4)
-        reinterpret_cast<std::uint32_t*>(&thread)[at / 4] = junk;
+    fill_with_junk(thread, Memory::local, 0, 1);
 
     record_of(thread) = {blockIdx.x,
                          static_cast<std::uint16_t>(blockIdx.y),
@@ -69,7 +80,8 @@ extern "C" __device__ __noinline__ std::uint32_t enter(Thread& thread, std::uint
     clear(block_bytes + block_state_bytes, plan.shared_bytes * (plan.quick_shared ? 3 : 1), index);
     __syncthreads();
     if (block().stopped) return 0;
-    if (plan.pool_size != 0) {
+    if (plan.pool_size != 0) { // otherwise the launch stops at a read of what nothing wrote
+        fill_with_junk(thread, Memory::shared, index, plan.block_threads);
         clear(array_at<char>(block().shadow_at), plan.block_shadow_bytes, index);
         __threadfence();
         __syncthreads();
@@ -148,12 +160,10 @@ extern "C" __device__ __noinline__ Word block_barrier(Thread& thread, std::uint3
                                                       std::uint32_t vote) {
     __builtin_assume(__isLocal(&thread));
     block().barrier = instruction;
-    if (thread.acquired) block().acquired = true;
     const std::uint32_t votes = meet_and_count(vote != 0);
 
     set_time(thread, max(block().time, thread.barrier_time) + 1);
     thread.barrier_time = thread.time;
-    thread.acquired = block().acquired;
     thread.stamp += stamp_phase;
     if (thread.exits != block().exits) note_exits(thread, instruction);
     if (meet_and_count(block().barrier != instruction) != 0)
@@ -161,22 +171,28 @@ extern "C" __device__ __noinline__ Word block_barrier(Thread& thread, std::uint3
     return Word{votes} << 32 | thread.stamp;
 }
 
-/// In any meeting of a warp's lanes, one may tell the others that a hand-over has come.
-extern "C" __device__ __noinline__ void share_acquired(Thread& thread, std::uint32_t mask) {
-    thread.acquired = __ballot_sync(mask, thread.acquired) != 0;
+extern "C" __device__ __noinline__ void warp_barrier(Thread& thread, std::uint32_t mask) {
+    __syncwarp(mask);
+    const std::uint32_t lanes =
+        min(plan.block_threads - thread.index / warp_size * warp_size, warp_size);
+    if (__popc(__ballot_sync(mask, true)) == lanes) {
+        set_time(thread, thread.time + 1);
+        atomicMax(&block().time, thread.time);
+    } else if (live(status().split_warps) == 0) {
+        live(status().split_warps) = 1;
+    }
 }
 
-extern "C" __device__ __noinline__ void warp_barrier(Thread& thread, std::uint32_t mask) {
-    tick(thread);
-    __syncwarp(mask);
-    const unsigned lanes = __ballot_sync(mask, true);
-    thread.synced_lanes |= lanes;
-    thread.speaks_for_lanes = true;
-    share_acquired(thread, lanes);
-    for (unsigned rest = lanes; rest != 0; rest &= rest - 1) {
-        const int lane = __ffs(rest) - 1;
-        thread.lane_times[lane] = __shfl_sync(lanes, thread.time, lane);
-    }
+/// Whether the lane that a shuffle takes its value from has no part in it. The last three operands
+/// are the instruction's.
+extern "C" __device__ __noinline__ std::uint32_t
+takes_junk(const Thread& thread, std::uint32_t instruction, Shuffle kind, std::uint32_t distance,
+           std::uint32_t limits, std::uint32_t mask) {
+    const std::uint32_t from =
+        shuffle_source(kind, thread.index % warp_size, distance, limits).lane;
+    const bool absent = (__ballot_sync(mask, true) >> from & 1) == 0;
+    if (absent) report(thread.id, Trouble::uninitialized, instruction, no_memory, from);
+    return absent;
 }
 
 /// Lanes that wait for ones that never come hang the GPU. This is how the host learns where.
@@ -184,10 +200,7 @@ extern "C" __device__ void note_waiting(const Thread& thread, std::uint32_t inst
     live(array_at<std::uint32_t>(plan.waiting_at)[thread.id]) = instruction_or_zero;
 }
 
-extern "C" __device__ __noinline__ void memory_fence(Thread& thread) {
-    thread.fenced = true;
-    release(thread);
-}
+extern "C" __device__ __noinline__ void memory_fence(Thread& thread) { fence(thread); }
 
 extern "C" __device__ void fail_assertion(const Thread& thread, std::uint32_t instruction,
                                           Address text) {
@@ -195,8 +208,8 @@ extern "C" __device__ void fail_assertion(const Thread& thread, std::uint32_t in
     end_thread();
 }
 
-extern "C" __device__ void exceed_call_depth(const Thread&, std::uint32_t instruction) {
-    stop(Stop::call_depth, instruction);
+extern "C" __device__ void give_up(const Thread&, std::uint32_t instruction) {
+    stop(Stop::gave_up, instruction);
 }
 
 struct Bytes {

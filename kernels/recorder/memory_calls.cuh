@@ -10,13 +10,6 @@ struct alignas(16) Value {
     Word low, high;
 };
 
-__device__ inline Word load_part(const volatile void* from, unsigned bytes) {
-    if (bytes == 4) return *static_cast<const volatile std::uint32_t*>(from);
-    if (bytes == 8) return *static_cast<const volatile Word*>(from);
-    if (bytes == 2) return *static_cast<const volatile std::uint16_t*>(from);
-    return *static_cast<const volatile std::uint8_t*>(from);
-}
-
 __device__ inline void store_part(volatile void* to, unsigned bytes, Word bits) {
     if (bytes == 4) *static_cast<volatile std::uint32_t*>(to) = bits;
     if (bytes == 8) *static_cast<volatile Word*>(to) = bits;

@@ -27,7 +27,7 @@ struct alignas(8) Site {
         writes = 2,
         atomic = 4,
         is_volatile = 8,
-        acquires = 16,
+        for_block = 16, ///< it is atomic only within its block
         releases = 32,
         needs_old_value = 64, ///< so that finding none is an uninitialized read
     };
@@ -54,6 +54,7 @@ struct Memory {
     Address highest_writer_at;
     std::uint32_t quick_bytes; ///< its size, or zero if every access must take the full path
     std::uint32_t margin_elements;
+    std::uint32_t junk; ///< shared and local: what each word holds at the start
     Kind kind;
     std::uint8_t element_shift; ///< log2 of an element's bytes
     std::uint8_t granule_shift; ///< log2 of the bytes that share a shadow
@@ -124,7 +125,7 @@ struct alignas(8) Stop {
         needs_byte_granules,
         needs_exact_shared,
         // The kernel cannot be traced.
-        call_depth, ///< at the instruction that `detail` names
+        gave_up, ///< at the instruction that `detail` names
         clock_overflow,
         too_many_faults,
     };
@@ -138,6 +139,7 @@ struct Status {
     std::uint64_t step_budget;
     std::uint32_t heartbeat; ///< changes as long as any thread goes round a loop
     std::uint32_t blocks_started;
+    std::uint32_t split_warps; ///< not zero once a part of a warp has met in a __syncwarp
     Word prints;
     Word early_exits;
     Claim exit_instruction;
@@ -174,7 +176,6 @@ struct Plan {
     Address prints_at;
     Address records_at;
     Address variables_at; ///< one array of `threads` values for each variable
-    Address released_at;  ///< by thread, then by block: the time of its last release
     Address waiting_at;   ///< by thread: 1 + the warp instruction that it is at
     alignas(16) std::uint8_t arguments[max_quick_argument_bytes];
 };
@@ -184,7 +185,7 @@ inline constexpr std::uint32_t plain_shadow_words = 3;
 inline constexpr std::uint32_t atomic_shadow_words = 7;
 
 /// What the recorder keeps for itself at the start of a thread's local and a block's shared memory.
-inline constexpr std::uint32_t thread_state_bytes = 192;
+inline constexpr std::uint32_t thread_state_bytes = 48;
 inline constexpr std::uint32_t block_state_bytes = 64;
 
 } // namespace gridlens::recorder

@@ -1,5 +1,6 @@
-// Finds races exactly. Each granule of memory has a shadow that holds enough of its accesses for
-// any later one to meet an access that it races with, if there is one, whichever comes first.
+// Finds the accesses that no barrier orders. Each granule of memory has a shadow that holds enough
+// of its accesses for any later one to meet such a rival, if there is one, whichever comes first.
+// Whether something else orders the two is for core/gpu/arbitrate.hpp to say.
 #pragma once
 
 #include "kernels/recorder/state.cuh"
@@ -34,48 +35,14 @@ __device__ inline void set_time(Thread& thread, std::uint32_t time) {
     if (time >= plan.max_time) stop(Stop::clock_overflow);
 }
 
-__device__ inline void tick(Thread& thread) {
-    set_time(thread, thread.time + 1);
-    atomicMax(&block().time, thread.time);
-}
-
-/// Offers any thread that acquires what this one has done, and what its block and its warp did
-/// before it last met them.
-__device__ inline void release(Thread& thread) {
-    auto* const released = array_at<std::uint32_t>(plan.released_at);
-    tick(thread);
-    atomicMax(&released[thread.id], thread.time);
-    const ThreadId first_lane = thread.id - thread.index % warp_size;
-    for (unsigned rest = thread.speaks_for_lanes ? thread.synced_lanes : 0; rest != 0;
-         rest &= rest - 1) {
-        const int lane = __ffs(rest) - 1;
-        atomicMax(&released[first_lane + lane], thread.lane_times[lane]);
-    }
-    thread.speaks_for_lanes = false;
-    if (thread.barrier_time != 0)
-        atomicMax(&released[plan.threads + thread.id / plan.block_threads], thread.barrier_time);
-    __threadfence();
-}
-
-static __device__ __noinline__ bool was_released(Access access) {
-    auto* const released = array_at<std::uint32_t>(plan.released_at);
-    __threadfence();
-    return access.time() < live(released[access.thread()]) ||
-           access.time() < live(released[plan.threads + access.thread() / plan.block_threads]);
-}
-
-/// Whether `access` is certain to come before what `thread` does now.
+/// Whether `access` comes before what `thread` does now, by the order of its own thread or by a
+/// barrier for a whole warp or block.
 __device__ inline bool precedes(Access access, const Thread& thread) {
     if (access.word == 0 || (access.thread() == thread.id && !access.together())) return true;
     const std::uint32_t index = access.thread() - (thread.id - thread.index);
-    if (index < plan.block_threads) {
-        if (access.time() < thread.barrier_time) return true;
-        const std::uint32_t lane = index % warp_size;
-        if (index / warp_size == thread.index / warp_size &&
-            (thread.synced_lanes >> lane & 1) != 0 && access.time() < thread.lane_times[lane])
-            return true;
-    }
-    return thread.acquired && was_released(access);
+    if (index >= plan.block_threads) return false;
+    const bool same_warp = index / warp_size == thread.index / warp_size;
+    return access.time() < (same_warp ? thread.time : thread.barrier_time);
 }
 
 /// 0 within a warp, 1 within a block, and 2 beyond.

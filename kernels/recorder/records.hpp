@@ -66,6 +66,17 @@ struct ThreadRecord {
 };
 static_assert(sizeof(ThreadRecord) == 24);
 
+/// What registers and local memory hold before the kernel assigns them, so that an unset variable
+/// cannot pass by luck: a NaN as a float, and twice over as a double.
+inline constexpr std::uint32_t junk_word = 0x7FF5A5A5;
+
+/// Whether these bytes of local memory, or one word of them, may never have been set.
+GRIDLENS_SHARED constexpr bool looks_unset(std::uint64_t bits, std::int64_t byte_offset,
+                                           unsigned bytes) {
+    if (bytes >= 4) return static_cast<std::uint32_t>(bits) == junk_word || bits >> 32 == junk_word;
+    return bits == (junk_word >> byte_offset % 4 * 8 & ((1U << bytes * 8) - 1));
+}
+
 /// Stands for a kernel variable that a thread had not assigned yet.
 inline constexpr std::int64_t unassigned = INT64_MIN;
 

@@ -39,7 +39,16 @@ public:
         load_in_full();
     }
 
-    __device__ void load_local() const { is_plain() ? give(local_words()) : load_in_full(); }
+    __device__ void load_local() const {
+        if (is_plain()) {
+            const Words loaded = local_words();
+            give(loaded);
+            bool set = true;
+            for (const std::uint32_t word : loaded.words) set &= word != junk_word;
+            if (set) return;
+        }
+        load_in_full();
+    }
 
     __device__ void store_local() const {
         if (!is_plain()) return store_in_full();

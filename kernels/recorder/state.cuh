@@ -20,19 +20,15 @@ struct Thread {
     std::uint32_t index; ///< in its block
     std::uint64_t steps;
 
-    /// Goes up at each synchronization: an access precedes those that happen at a later time.
+    /// Goes up at each barrier for its whole warp or block, so that a warp's lanes agree on it.
     std::uint32_t time;
     std::uint32_t barrier_time;
-    std::uint32_t synced_lanes; ///< those for which `lane_times` is set
-    bool speaks_for_lanes;      ///< it has met them since its last release
-    bool acquired;
     bool fenced;
     bool stored;
 
-    std::uint32_t stamp;                 ///< see quick.cuh
-    std::uint32_t exits;                 ///< Block::exits at its last barrier
-    std::uint32_t first_exit;            ///< likewise
-    std::uint32_t lane_times[warp_size]; ///< each lane's time after their last common __syncwarp
+    std::uint32_t stamp;      ///< see quick.cuh
+    std::uint32_t exits;      ///< Block::exits at its last barrier
+    std::uint32_t first_exit; ///< likewise
 };
 static_assert(sizeof(Thread) <= thread_state_bytes);
 
@@ -47,7 +43,6 @@ struct Block {
     std::uint32_t counted_exits;
     std::uint32_t first_exit; ///< the lowest place_of() at which a thread left
     std::uint32_t waiting[2]; ///< the lowest place_of() at a barrier, and at another one
-    bool acquired;
     bool stopped;
 };
 static_assert(sizeof(Block) <= block_state_bytes);

@@ -96,7 +96,9 @@ TEST_CASE("a mistake of one is found at every shape at which it takes effect") {
             // Only the one-by-one path of the vectorized kernel has the mistakes.
             if (mistake.kernel == "vectorized") of.buffers[1] = {"B", {"K, N"}};
             INFO(mistake.wrong, "\n", to_toml(of));
-            CHECK(run_of(of).report.failed());
+            // Padding that is read and then dropped does no harm, and gets a note.
+            const Run run = run_of(of);
+            CHECK((run.report.failed() || !run.trace.harmless.empty()));
         }
     }
 }

@@ -40,14 +40,14 @@ TEST_CASE("the flags of --run reach the program, and its launch opens elsewhere"
                                   "--save-case", scratch.path("case.toml"), "--save", saved});
     INFO(got.output);
     CHECK(got.status == 1);
-    CHECK(got.says("stopped after 1 s"));
+    CHECK(got.says("stopped after more than 1 s"));
     CHECK(got.says("out is int[2][16]"));
     CHECK(read_file(scratch.path("case.toml")).find("twice<<<1, 32>>>(in, out)") !=
           std::string::npos);
 
     const Invocation opened = check({saved, "--cell", "1,3"});
     INFO(opened.output);
-    CHECK(opened.says("stopped after 1 s"));
+    CHECK(opened.says("stopped after more than 1 s"));
     CHECK(opened.report.at("values").at(1).at(3) == 2 * (19 + 32));
     CHECK(opened.report.at("findings").at(0).at("kind") == "invalid-call");
     CHECK(opened.status == 1);

@@ -206,6 +206,7 @@ KERNEL(unrelated_atomic) {
 
 KERNEL(spin_lock) {
     while (atomicCAS(in, 0, 1) != 0) {}
+    __threadfence();
     out[0] += 1;
     __threadfence();
     atomicExch(in, 0);

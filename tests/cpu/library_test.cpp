@@ -3,6 +3,7 @@
 
 #include <doctest/doctest.h>
 
+#include "core/workload/junk.hpp"
 #include "tests/cpu/run_kernel.hpp"
 
 namespace gridlens::test {
@@ -66,7 +67,7 @@ TEST_CASE("half and bfloat16 round to their own precision") {
 
 TEST_CASE("cooperative groups partition a block") {
     const Trace trace = run_prepared(prepare_library("groups<<<1, 64>>>"));
-    CHECK(trace.faults.empty());
+    CHECK(std::ranges::all_of(trace.faults, reads_junk)); // a group is copied with its padding
     CHECK(output_of(trace, 3) == std::vector{2811, 9211, 15611});
 }
 

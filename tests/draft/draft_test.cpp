@@ -7,12 +7,12 @@
 namespace gridlens {
 namespace {
 
-const std::filesystem::path draft_source = "tests/draft/kernels.cu";
+const Case draft_source{.file = "tests/new.toml", .source = "tests/draft/kernels.cu"};
 
 struct Drafted {
     explicit Drafted(std::size_t number) {
         const std::vector<ListedKernel> kernels = list_kernels(draft_source, {});
-        draft = draft_case(draft_source, kernels.at(number), kernels, "tests/new.toml", {});
+        draft = draft_case(draft_source, kernels.at(number), kernels, {});
         read_back = parse_case(draft.toml, "tests/new.toml");
     }
 

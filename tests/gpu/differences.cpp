@@ -84,9 +84,7 @@ struct Freedom {
 };
 
 Freedom freedom_in(const ptx::Program& program, const Launch& launch) {
-    Freedom freedom;
-    for (const Surveyed& found : survey_of(program, launch).code)
-        freedom.of_schedule |= (found.site.flags & recorder::Site::acquires) != 0;
+    Freedom freedom{.of_schedule = survey_of(program, launch).may_hand_over};
     for (const ptx::Instruction& instruction : program.code) {
         freedom.of_schedule |= instruction.is(ptx::Opcode::activemask);
         freedom.of_rounding |= instruction.has("approx") || instruction.has("full");

@@ -91,7 +91,8 @@ inline std::vector<Probe> ending_probes() {
         {"many_registers<<<2, 1024>>>(a, c)", {}},
         {"asserts<<<2, 40>>>(c)", {assertion}},
         {"prints<<<2, 40>>>(c)", {}},
-        {"recursive<<<2, 40>>>(c, 3)", {}},
+        {"recursive<<<2, 40>>>(c, 3)",
+         {uninitialized_read}}, // it saves registers that are not set yet,
     };
 }
 

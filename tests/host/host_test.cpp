@@ -119,7 +119,7 @@ TEST_CASE("three-dimensional memory is set and copied") {
 }
 
 TEST_CASE("a refused launch has the runtime's error, once") {
-    CHECK(play_host("retry").output == "cudaErrorInvalidConfiguration\ncudaSuccess\n");
+    CHECK(play_host("retry").output == "cudaErrorInvalidValue\ncudaSuccess\n");
 }
 
 TEST_CASE("arguments reach the program as they are") {

@@ -87,8 +87,9 @@ TEST_CASE("a program may have several files, in C too, in a folder of any name")
     CHECK(std::ranges::count(result.sources, folder / "include/project.h") == 1);
 
     request.sources.resize(1);
-    CHECK_THROWS_WITH_AS(host::build_program(request.sources, request.flags, {}),
-                         doctest::Contains("no main()"), Error);
+    CHECK_THROWS_WITH_AS(
+        host::build_program(request.sources, parse_flags(request.flags, {}, {}), {}),
+        doctest::Contains("no main()"), Error);
 }
 
 } // namespace gridlens::test

@@ -24,7 +24,10 @@ std::vector<int> outputs_of(std::string_view kernel, std::int64_t blocks = 1) {
         .arguments = {pointer.begin(), pointer.end()},
         .buffers = {{"out", layout, SharedArray(std::vector<std::byte>(4 * values.size()))}}};
     const Trace trace = cpu::make_engine()->run(lowered(kernel), launch, {}, {});
-    CHECK(trace.faults.empty());
+    // A call saves registers whether or not they are set, and only a run with other junk can tell.
+    CHECK(std::ranges::all_of(trace.faults, [](const Fault& fault) {
+        return fault.memory == "the call stack" && fault.kind == FindingKind::uninitialized_read;
+    }));
     std::memcpy(values.data(), trace.buffers[0].content.data(), 4 * values.size());
     return values;
 }

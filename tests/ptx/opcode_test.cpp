@@ -38,7 +38,7 @@ TEST_CASE("PTX cannot name what only lowering makes") {
     CHECK_THROWS_WITH_AS(kernel_of("overflow;"), doctest::Contains("instruction overflow"), Error);
 }
 
-TEST_CASE("an access acquires and releases by its order, and an atomic by its use") {
+TEST_CASE("an access acquires and releases by its order, and an atomic observes by its use") {
     CHECK(!rules_of("ld.f32").atomic);
     CHECK(rules_of("ld.acquire.gpu.u32").acquires);
     CHECK(rules_of("ld.volatile.u32").atomic);
@@ -46,8 +46,10 @@ TEST_CASE("an access acquires and releases by its order, and an atomic by its us
     CHECK(!rules_of("st.relaxed.gpu.u32").releases);
     CHECK(!rules_of("st.volatile.u32").atomic);
     CHECK(rules_of("st.volatile.u32").atomic_after_fence());
-    CHECK(rules_of("atom.add.u32").acquires);
-    CHECK(!rules_of("atom.add.u32", false).acquires);
+    CHECK(!rules_of("atom.add.u32").acquires);
+    CHECK(rules_of("atom.add.u32").observes);
+    CHECK(rules_of("atom.cta.add.u32").scope == Scope::block);
+    CHECK(!rules_of("atom.add.u32", false).observes);
     CHECK(!rules_of("atom.exch.b32", false).reads);
 }
 

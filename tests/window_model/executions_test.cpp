@@ -148,7 +148,7 @@ TEST_CASE("a function that does not return has no picture, and says why") {
         .target = scaling.file, .engine = cpu::make_engine(), .patience = std::chrono::seconds(1)});
     const Status status = status_of(user.session.state());
     CHECK(status.tone == Tone::broken);
-    CHECK(status.detail.find("stopped after 1 s") != std::string::npos);
+    CHECK(status.detail.find("stopped after more than 1 s") != std::string::npos);
     CHECK_FALSE(user->main.picture.value);
     CHECK(user->listings.value->size() == 1);
 }

@@ -15,15 +15,13 @@ struct Proposal {
     std::filesystem::path file; ///< where the case would be saved
 };
 
-inline Proposal propose(const std::filesystem::path& source, std::size_t kernel,
-                        const Control& control) {
-    Proposal proposal{.kernels = list_kernels(source, control),
-                      .file = std::filesystem::path(source).replace_extension(".toml")};
+inline Proposal propose(const Case& blank, std::size_t kernel, const Control& control) {
+    Proposal proposal{.kernels = list_kernels(blank, control), .file = blank.file};
     if (kernel >= proposal.kernels.size() || !proposal.kernels[kernel].problem.empty())
         return proposal;
     std::vector<ListedKernel> others = proposal.kernels;
     others.erase(others.begin() + static_cast<std::ptrdiff_t>(kernel));
-    proposal.draft = draft_case(source, proposal.kernels[kernel], others, proposal.file, control);
+    proposal.draft = draft_case(blank, proposal.kernels[kernel], others, control);
     return proposal;
 }
 

@@ -48,6 +48,7 @@ Session::Session(const Start& start, Settings settings, std::function<void()> wa
     go_to_bookmark(state_, bookmark);
     act::adjust_case(state_, start.adjust);
     if (!state_.importing.empty()) state_.adjust = start.adjust;
+    state_.import_flags = start.flags;
     if (!state_.course.errors.empty()) act::notify(state_, state_.course.errors.front());
 }
 
@@ -225,7 +226,8 @@ void Session::derive_inspection() {
     const Selection selection = state_.selection;
     const ThreadId thread = outcome ? focus_of(*outcome, selection).thread : no_thread;
     const bool studied = state_.panel == Panel::playback || state_.panel == Panel::traffic;
-    if (shows_launch(state_) && !outcome->run.trace.refusal && (thread != no_thread || studied)) {
+    if (shows_launch(state_) && !outcome->run.trace.threads.empty() &&
+        (thread != no_thread || studied)) {
         const std::int64_t block =
             thread == no_thread ? 0 : thread / outcome->run.launch.block.count();
         block_.want({outcome, block}, [outcome, block](const Control& control) {
@@ -300,8 +302,10 @@ void Session::derive_errands() {
         proposal_.drop();
     else
         proposal_.want({state_.importing, state_.imported_kernel, state_.files_revision},
-                       [source = state_.importing, kernel = state_.imported_kernel](
-                           const Control& control) { return propose(source, kernel, control); });
+                       [blank = blank_case(state_.importing, state_.import_flags),
+                        kernel = state_.imported_kernel](const Control& control) {
+                           return propose(blank, kernel, control);
+                       });
     collect(proposal_);
 
     if (!state_.chore) return;

@@ -127,7 +127,8 @@ struct State {
     bool showing_help = false;
     std::optional<Question> question;
     std::optional<FileRequest> file_request;
-    std::filesystem::path importing; ///< a bare .cu file whose case is being drafted
+    std::filesystem::path importing;       ///< a bare .cu file whose case is being drafted
+    std::vector<std::string> import_flags; ///< nvcc's, from the command line
     std::size_t imported_kernel = 0;
     std::function<Case(Case)> adjust; ///< the command line's flags, while they wait for a draft
     std::optional<Notice> notice;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/base/text.hpp"
+#include "core/check/guesses.hpp"
 #include "core/check/words.hpp"
 
 namespace gridlens::window {
@@ -45,6 +46,7 @@ Status status_of(const Checked& checked) {
     for (const Report* report : execution.reports()) findings += std::ssize(report->findings);
     Status status =
         status_for(checked.verdict(), execution.waived(), findings, tallies_of(execution));
+    if (is_doubted(execution)) status.detail = "no run has confirmed this draft's guesses";
     if (status.tone == Tone::broken) status.detail = execution.incomplete;
     return status;
 }

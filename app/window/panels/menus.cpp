@@ -48,9 +48,10 @@ void draw_menu_bar(Ui& ui) {
     ImGui::PopStyleVar();
     if (const Checked* checked = checked_of(ui.state);
         checked && !checked->execution.launches.empty()) {
-        const Trace& trace = checked->execution.launches.front().trace;
+        const Run& run = checked->execution.launches.front();
         const std::string engine =
-            (trace.engine == "gpu" ? "Ran on the GPU: " : "Ran on the CPU: ") + trace.device;
+            (run.trace.engine == "gpu" ? "Ran on the GPU: " : "Ran on the CPU: ") +
+            run.trace.device + (run.program->target.empty() ? "" : ", as " + run.program->target);
         ImGui::SetCursorPosX(ImGui::GetWindowWidth() - button_width(engine));
         ImGui::TextDisabled("%s", engine.c_str());
     }

@@ -7,11 +7,16 @@
 
 namespace gridlens::host {
 
-/// Returns `error`, and keeps it for cudaGetLastError() unless it is success.
+/// Returns `error`, and keeps it for cudaGetLastError() if it is a failure.
 cudaError_t noted(cudaError_t error);
 
 inline cudaError_t noted(const Answer& answer) {
     return noted(static_cast<cudaError_t>(answer.status));
+}
+
+/// For a call that needs nothing of gridlens, but fails like all others after a kernel's fault.
+inline cudaError_t device_error(const char* name) {
+    return noted(ask(name, Service::check_device));
 }
 
 template <typename T>
@@ -27,6 +32,7 @@ using gridlens::host::Answer;
 using gridlens::host::ask;
 using gridlens::host::Call;
 using gridlens::host::call_for;
+using gridlens::host::device_error;
 using gridlens::host::exchange;
 using gridlens::host::give;
 using gridlens::host::noted;

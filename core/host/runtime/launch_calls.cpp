@@ -89,10 +89,25 @@ cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** a
     Call call = call_for(Service::launch, kernel, grid.x, grid.y, grid.z, block.x, block.y, block.z,
                          shared_bytes, arguments);
     call.stack.frames[0] = reinterpret_cast<std::uint64_t>(std::exchange(launch_caller, nullptr));
-    return noted(exchange("The launch", queued_in(stream, call)));
+    const auto error =
+        static_cast<cudaError_t>(exchange("The launch", queued_in(stream, call)).status);
+    const bool renamed = CUDART_VERSION >= 13000 && error == cudaErrorInvalidConfiguration;
+    return noted(renamed ? cudaErrorInvalidValue : error);
+}
+
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* launch, const void* kernel,
+                                void** arguments) {
+    for (unsigned at = 0; at < launch->numAttrs; ++at)
+        if (const cudaLaunchAttributeID id = launch->attrs[at].id;
+            id == cudaLaunchAttributeClusterDimension || id == cudaLaunchAttributeCooperative)
+            return noted(ask("a launch in clusters or a cooperative one", Service::unsupported));
+    return cudaLaunchKernel(kernel, launch->gridDim, launch->blockDim, arguments,
+                            launch->dynamicSmemBytes, launch->stream);
 }
 
 cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute, int value) {
+    if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout && (value < -1 || value > 100))
+        return noted(cudaErrorInvalidValue);
     if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize) return cudaSuccess;
     return noted(ask(__func__, Service::allow_shared, kernel, value));
 }

@@ -65,6 +65,7 @@ void run_errand(const Errand& errand) {
     case Errand::Kind::lend: send_word(guarded_block(errand.bytes)); break;
     case Errand::Kind::unmap: munmap(at, errand.bytes); break;
     case Errand::Kind::hide: mprotect(at, errand.bytes, PROT_NONE); break;
+    case Errand::Kind::freeze: mprotect(at, errand.bytes, PROT_READ); break;
     case Errand::Kind::show: mprotect(at, errand.bytes, usable); break;
     }
 }

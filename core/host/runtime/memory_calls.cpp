@@ -20,7 +20,9 @@ cudaError_t cudaMallocAsync(void** pointer, size_t bytes, cudaStream_t) {
     return allocate(__func__, Residence::device, pointer, bytes);
 }
 
-cudaError_t cudaMallocManaged(void** pointer, size_t bytes, unsigned) {
+cudaError_t cudaMallocManaged(void** pointer, size_t bytes, unsigned flags) {
+    if (flags != cudaMemAttachGlobal && flags != cudaMemAttachHost)
+        return noted(cudaErrorInvalidValue);
     return allocate(__func__, Residence::managed, pointer, bytes);
 }
 
@@ -28,7 +30,10 @@ cudaError_t cudaMallocHost(void** pointer, size_t bytes) {
     return allocate(__func__, Residence::pinned, pointer, bytes);
 }
 
-cudaError_t cudaHostAlloc(void** pointer, size_t bytes, unsigned) {
+cudaError_t cudaHostAlloc(void** pointer, size_t bytes, unsigned flags) {
+    constexpr unsigned known =
+        cudaHostAllocPortable | cudaHostAllocMapped | cudaHostAllocWriteCombined;
+    if ((flags & ~known) != 0) return noted(cudaErrorInvalidValue);
     return allocate(__func__, Residence::pinned, pointer, bytes);
 }
 
@@ -51,22 +56,26 @@ cudaError_t cudaFree(void* pointer) {
     return noted(ask(__func__, Service::release, Residence::device, pointer));
 }
 
-cudaError_t cudaFreeAsync(void* pointer, cudaStream_t) { return cudaFree(pointer); }
+cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
+    const Call call = call_for(Service::release, Residence::device, pointer);
+    return noted(exchange(__func__, queued_in(stream, call)));
+}
 
 cudaError_t cudaFreeHost(void* pointer) {
     return noted(ask(__func__, Service::release, Residence::pinned, pointer));
 }
 
-cudaError_t cudaHostRegister(void*, size_t, unsigned flags) {
-    if ((flags & cudaHostRegisterMapped) == 0) return cudaSuccess;
-    return noted(ask("cudaHostRegister with cudaHostRegisterMapped", Service::unsupported));
+cudaError_t cudaHostRegister(void* pointer, size_t bytes, unsigned) {
+    return noted(ask(__func__, Service::adopt, pointer, bytes));
 }
 
-cudaError_t cudaHostUnregister(void*) { return cudaSuccess; }
+cudaError_t cudaHostUnregister(void* pointer) {
+    return noted(ask(__func__, Service::release, Residence::registered, pointer));
+}
 
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer) {
     constexpr cudaMemoryType types[]{cudaMemoryTypeDevice, cudaMemoryTypeManaged,
-                                     cudaMemoryTypeHost};
+                                     cudaMemoryTypeHost, cudaMemoryTypeHost};
     const Answer answer = ask(__func__, Service::find_pointer, pointer);
     *attributes = {};
     if (answer.second != 0) {
@@ -79,10 +88,8 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
 }
 
 cudaError_t cudaHostGetDevicePointer(void** device, void* host, unsigned) {
-    if (ask(__func__, Service::find_pointer, host).second == 0)
-        return noted(ask("cudaHostGetDevicePointer of registered memory", Service::unsupported));
-    *device = host;
-    return cudaSuccess;
+    const std::uint64_t address = ask(__func__, Service::find_pointer, host).second;
+    return address == 0 ? noted(cudaErrorInvalidValue) : give(device, pointer_to(address));
 }
 
 cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {

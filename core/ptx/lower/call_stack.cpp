@@ -133,7 +133,7 @@ void CallStack::close(Subroutine& subroutine) {
     const Register too_deep = new_register(program, 1);
     emit("add.s32", {depth_}, {depth_, Immediate{1}});
     emit("setp.gt.s32", {too_deep}, {depth_, Immediate{max_call_depth}});
-    for (const char* name : {"overflow", "exit"}) {
+    for (const char* name : {"give_up", "exit"}) {
         emit(name, {}, {});
         program.code.back().guard = Guard{too_deep};
     }
@@ -161,7 +161,8 @@ void CallStack::link() {
     }
     program.regions.push_back({.space = Space::local,
                                .name = "the call stack",
-                               .size_bytes = max_call_depth * largest_frame_bytes_});
+                               .size_bytes = max_call_depth * largest_frame_bytes_,
+                               .junk = junk_word});
     const Register bottom = draft_.address_register({program.regions.size() - 1});
     prepend(program, {make("mov.b64", {top_}, {bottom}, program.declared),
                       make("mov.b32", {depth_}, {Immediate{0}}, program.declared)});

@@ -6,6 +6,7 @@
 
 #include "core/ptx/lower/call_graph.hpp"
 #include "core/ptx/lower/call_stack.hpp"
+#include "core/ptx/lower/local_arrays.hpp"
 #include "core/ptx/lower/passes.hpp"
 #include "core/ptx/lower/statics.hpp"
 #include "core/ptx/lower/translate.hpp"
@@ -21,6 +22,15 @@ std::string instruction_words(const syntax::Operation& operation) {
     std::string words = "the instruction " + std::string(operation.mnemonic);
     for (const std::string_view modifier : operation.modifiers) words.append(".").append(modifier);
     return words;
+}
+
+bool is_about_clusters(const syntax::Operation& operation) {
+    if (operation.mnemonic == "barrier")
+        return std::ranges::count(operation.modifiers, "cluster") > 0;
+    return operation.opcode == Opcode::mov &&
+           std::ranges::any_of(operation.arguments, [](const syntax::Argument& argument) {
+               return !argument.terms.empty() && argument.terms[0].name.starts_with("%cluster");
+           });
 }
 
 /// What all the function bodies of one kernel share.
@@ -113,6 +123,7 @@ private:
             if (!reg) return std::nullopt;
             return scope.names[name] = *reg;
         }
+        if (const std::optional<Register> array = arrays_.find(name)) return *array;
         return context_.statics.find(name);
     }
 
@@ -125,10 +136,11 @@ private:
 
     Register frame_for(const syntax::Declaration& declared) {
         if (subroutine_ != nullptr) return context_.stack.allocate(*subroutine_, declared);
-        const DebugMemory* arrays = context_.source.debug.memory(declared.name);
+        arrays_.add(context_.source, declared, context_.draft);
         program_.regions.push_back({.space = Space::local,
-                                    .name = arrays != nullptr ? arrays->name : "local variables",
-                                    .size_bytes = declared.size_bytes});
+                                    .name = "local variables",
+                                    .size_bytes = declared.size_bytes,
+                                    .junk = junk_word});
         return context_.draft.address_register({program_.regions.size() - 1});
     }
 
@@ -174,7 +186,13 @@ private:
             if (!predicate) return emit_unsupported(instruction_words(operation));
             guard = {*predicate, operation.guard->negated};
         }
-        if (!lower(operation, guard)) emit_unsupported(instruction_words(operation), guard);
+        // Every generic cooperative group has a branch for clusters, which few threads ever take.
+        if (is_about_clusters(operation)) {
+            const std::uint32_t at = emit("give_up", guard);
+            program_.code[at].modifiers = {"a cluster of blocks"};
+            emit("exit", guard);
+        } else if (!lower(operation, guard))
+            emit_unsupported(instruction_words(operation), guard);
     }
 
     bool lower(const syntax::Operation& operation, std::optional<Guard> guard) {
@@ -188,14 +206,18 @@ private:
                 return false;
             scopes_.back().open_branches.emplace_back(emit("bra", guard),
                                                       operation.arguments[0].terms[0].name);
-        } else if (const std::optional<Call> call = as_call(operation)) {
-            if (!guard) return lower_call(*call);
+        } else if (guard && (operation.opcode == Opcode::call || operation.opcode == Opcode::cp)) {
+            // Each of these becomes many instructions.
             const std::uint32_t skip = emit("bra", Guard{guard->predicate, !guard->negated});
-            const bool lowered = lower_call(*call);
+            const bool lowered = lower(operation, std::nullopt);
             land(skip);
             return lowered;
+        } else if (const std::optional<Call> call = as_call(operation)) {
+            return lower_call(*call);
         } else {
-            if (!translate(operation, lookup_, guard, location_, program_)) return false;
+            const std::optional<syntax::Operation> moved = arrays_.redirected(operation);
+            if (!translate(moved ? *moved : operation, lookup_, guard, location_, program_))
+                return false;
             watch_.after(operation, location_);
         }
         return true;
@@ -272,6 +294,7 @@ private:
     int called_from_line_;
     std::vector<Scope> scopes_{1};
     std::vector<std::uint32_t> returns_;
+    LocalArrays arrays_;
     Lookup lookup_ = [this](std::string_view name) { return find(name); };
     VariableWatch watch_{context_.source, function_, lookup_, program_};
 };

@@ -101,14 +101,15 @@ void initialize_registers(Program& program) {
         return liveness.writes[variable.holder.index].empty();
     });
     Code start;
-    const auto begin_as = [&](Register reg, std::uint64_t bits) {
-        start.push_back(make_copy(program, reg, Immediate{bits}, program.declared));
+    const auto begin_as = [&](Register reg, std::uint64_t bits) -> Instruction& {
+        return start.emplace_back(make_copy(program, reg, Immediate{bits}, program.declared));
     };
     for (const Variable& variable : program.variables)
         begin_as(variable.holder, static_cast<std::uint64_t>(unassigned));
     constexpr std::uint64_t junk = std::uint64_t{junk_word} << 32 | junk_word;
     for (Register reg; reg.index < program.register_bits.size(); ++reg.index)
-        if (liveness.follow(reg)) begin_as(reg, junk >> (64 - program.register_bits[reg.index]));
+        if (liveness.follow(reg))
+            begin_as(reg, junk >> (64 - program.register_bits[reg.index])).sets_junk = true;
     prepend(program, std::move(start));
 }
 

@@ -1,4 +1,5 @@
 #include "core/ptx/lower/translate.hpp"
+#include "core/ptx/lower/async_copy.hpp"
 
 #include <algorithm>
 #include <initializer_list>
@@ -58,7 +59,52 @@ public:
         return true;
     }
 
+    /// The forms of `cp.async` that need no barrier object.
+    bool run_copy(const std::vector<syntax::Argument>& arguments) {
+        if (made_.modifiers.size() < 2 || made_.modifiers[0] != "async") return false;
+        const std::string form = made_.modifiers[1];
+        for (const syntax::Argument& argument : arguments)
+            if (argument.terms.size() != 1) return false;
+        if (form == "ca" || form == "cg") return copy(arguments);
+        const bool counts = form == "wait_group" && arguments.size() == 1;
+        if (!counts && form != "commit_group" && form != "wait_all") return false;
+        if (!counts) program_.code.push_back(make("copies.commit", {}, {}, made_.location));
+        if (form != "commit_group")
+            program_.code.push_back(make("copies.wait", {},
+                                         {Immediate{counts ? arguments[0].terms[0].bits : 0}},
+                                         made_.location));
+        return true;
+    }
+
 private:
+    bool copy(const std::vector<syntax::Argument>& arguments) {
+        const std::size_t count = arguments.size() - (made_.has("L2::cache_hint") ? 1 : 0);
+        if (count != 3 && count != 4) return false;
+        const auto whole_address = [&] {
+            const Immediate offset{static_cast<std::uint64_t>(made_.byte_offset)};
+            return prepared("add.s64", 64, {made_.sources.back(), offset});
+        };
+        const std::uint64_t bytes = arguments[2].terms[0].bits;
+        AsyncCopy made{.bytes = static_cast<std::uint32_t>(bytes), .location = made_.location};
+        if ((bytes != 4 && bytes != 8 && bytes != 16) || !address(arguments[0].terms[0]))
+            return false;
+        made.to = whole_address();
+        made_.modifiers = {"u32"}; // the source is not in shared memory
+        if (!address(arguments[1].terms[0])) return false;
+        made.from = whole_address();
+        if (count == 4) {
+            if (!source(arguments[3].terms[0])) return false;
+            const Operand given = made_.sources.back();
+            const auto* reg = std::get_if<Register>(&given);
+            const bool says_ignore = reg != nullptr && program_.register_bits[reg->index] == 1;
+            made.source_bytes =
+                says_ignore ? prepared("selp.u32", 32, {Immediate{}, Immediate{bytes}, given})
+                            : given;
+        }
+        append_copy(program_, made);
+        return true;
+    }
+
     Register prepared(std::string_view name, int bits, std::vector<Operand> sources) {
         const Register reg = new_register(program_, bits);
         program_.code.push_back(make(name, {reg}, std::move(sources), made_.location));
@@ -157,10 +203,13 @@ bool translate(const syntax::Operation& operation, const Lookup& lookup, std::op
                             .guard = guard,
                             .location = location};
     if (instruction.is(Opcode::unsupported)) return false;
-    if (instruction.is(Opcode::prefetch, Opcode::prefetchu)) return true;
+    // Launches never overlap here, so there is no other to wait for.
+    if (instruction.is(Opcode::prefetch, Opcode::prefetchu, Opcode::griddepcontrol)) return true;
     if (instruction.is(Opcode::ldu)) instruction.opcode = Opcode::ld;
-    return operation.understood &&
-           Translation(lookup, std::move(instruction), program).run(operation.arguments);
+    if (!operation.understood) return false;
+    Translation translation(lookup, std::move(instruction), program);
+    return operation.opcode == Opcode::cp ? translation.run_copy(operation.arguments)
+                                          : translation.run(operation.arguments);
 }
 
 } // namespace gridlens::ptx::lower

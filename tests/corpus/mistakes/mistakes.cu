@@ -54,7 +54,7 @@ __global__ void overruns_shared_array(float* a, float* b) {
 __global__ void adds_to_unset_shared(float* a, float* b) {
     __shared__ float sums[64];
     sums[threadIdx.x] += a[threadIdx.x];
-    b[threadIdx.x] = a[threadIdx.x];
+    b[threadIdx.x] = sums[threadIdx.x];
 }
 
 __global__ void adds_to_unset_variable(float* a, float* b) {

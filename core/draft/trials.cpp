@@ -1,0 +1,137 @@
+#include "core/draft/trials.hpp"
+
+#include "core/base/deadline.hpp"
+#include "core/infer/slip.hpp"
+#include "core/workload/task.hpp"
+
+#include <algorithm>
+
+namespace gridlens::draft {
+namespace {
+
+constexpr int trial_seconds = 3;
+constexpr std::uint64_t trial_turns = 1 << 15;
+
+bool is_one_block(const Guess& guess) {
+    return guess.covering.line.grid == std::vector<std::string>{"1"};
+}
+
+} // namespace
+
+std::int64_t Guess::tile() const {
+    const bool is_vector = reading.rows.empty() && reading.shape_sizes.size() == 1;
+    const std::int64_t most = is_vector ? 1024 : 128;
+    std::int64_t cells = is_vector && covering.line.calls_host_function()
+                             ? most
+                             : std::max<std::int64_t>(32, std::min(most, covering.span));
+    for (const auto* sizes : {&subject->template_sizes, &covering.sizes})
+        for (const Size& size : *sizes)
+            if (size.value <= most) cells = std::max(cells, size.value);
+    return cells;
+}
+
+ShapeValues Guess::whole_tiles() const {
+    return is_one_block(*this) ? ShapeValues{8, 16, 24} : ShapeValues{tile(), 2 * tile(), 96};
+}
+
+ShapeValues Guess::ragged() const {
+    return is_one_block(*this) ? ShapeValues{5, 7, 3}
+                               : ShapeValues{tile() + 5, 3 * tile() - 11, 45};
+}
+
+Guess Guess::with_output_filled(Number value) const {
+    Guess filled = *this;
+    for (BufferSpec& buffer : filled.reading.buffers)
+        if (buffer.name == reading.output) buffer.fill = value;
+    filled.reading.guesses.push_back(reading.output +
+                                     " is read, so it is given values at the start.");
+    return filled;
+}
+
+Case Guess::at(const ShapeValues& values) const {
+    Case made = blank;
+    LaunchLine line = covering.line;
+    line.kernel = subject->call;
+    line.arguments = reading.arguments;
+    made.launch.text = to_string(line);
+    made.reference.text = reference;
+    made.expect.text = reference.empty() ? reading.formula : "";
+    made.buffers = reading.buffers;
+    for (BufferSpec& buffer : made.buffers)
+        buffer.output = !reference.empty() && buffer.name == reading.output;
+    // A lone size gets the value for columns, which is more than one block's worth.
+    for (std::size_t index = reading.shape_sizes.size() == 1 ? 1 : 0;
+         const std::string& name : reading.shape_sizes)
+        made.sizes.push_back({name, fixed_size.value_or(values.at(index++))});
+    std::vector<Size> others =
+        line.calls_host_function() ? std::vector<Size>() : subject->template_sizes;
+    others.insert(others.end(), covering.sizes.begin(), covering.sizes.end());
+    others.insert(others.end(), reading.other_sizes.begin(), reading.other_sizes.end());
+    for (const Size& size : others)
+        if (std::ranges::count(made.sizes, size.name, &Size::name) == 0) made.sizes.push_back(size);
+    return made;
+}
+
+Trial Trials::run(const Guess& guess, const ShapeValues& values) {
+    Trial trial{guess};
+    const auto setup_until = [&](const std::stop_token& stop) {
+        return Setup{engine_,
+                     {.variables = false, .step_budget = trial_turns},
+                     {stop},
+                     std::chrono::seconds(trial_seconds)};
+    };
+    std::optional<std::chrono::steady_clock::time_point> start;
+    try {
+        const Task task = task_of(guess.at(values), setup_until(control_.stop));
+        start = std::chrono::steady_clock::now();
+        const Deadline deadline(control_.stop, trial_seconds);
+        const Execution execution = run_task(task, {}, setup_until(deadline.token()));
+        const std::vector<FindingKind> kinds = execution.finding_kinds();
+        if (kinds.empty()) trial.error = execution.incomplete;
+        trial.passed = kinds.empty() && trial.error.empty();
+        trial.accesses_fit = trial.passed || kinds == std::vector{FindingKind::wrong_value};
+        trial.strays = std::ranges::any_of(kinds, [](FindingKind kind) {
+            return kind == FindingKind::out_of_bounds_read ||
+                   kind == FindingKind::out_of_bounds_write;
+        });
+        trial.reads_unset = std::ranges::count(kinds, FindingKind::uninitialized_read) > 0;
+        if (const std::vector<ResultView> results = execution.results(); !results.empty())
+            trial.quarters_right = 4 * results[0].cells.right / std::ssize(results[0].cells.states);
+        if (execution.kind == Execution::Kind::kernel) trial.run = execution.launches[0];
+    } catch (const Error& error) {
+        trial.error = error.what();
+    } catch (const Cancelled&) {
+        control_.throw_if_stopped();
+        trial.error = "it takes too long for a trial";
+    }
+    if (start) spent_ += std::chrono::steady_clock::now() - *start;
+    return trial;
+}
+
+std::vector<Trial> Trials::search(std::span<const Guess> guesses, double seconds) {
+    const auto before = spent_;
+    std::vector<Trial> tried;
+    for (const Guess& guess : guesses) {
+        tried.push_back(run(guess, guess.whole_tiles()));
+        // As with a beta of zero, what the output held may be read and yet not count.
+        if (tried.back().reads_unset)
+            if (Trial filled = run(guess.with_output_filled(1), guess.whole_tiles()); filled.passed)
+                tried.back() = std::move(filled);
+        tried.back().run.reset();
+        const double share = (spent_ - before).count() / seconds;
+        if (tried.back().passed || share >= 1) break;
+        control_.progress("trying conventions", share);
+    }
+    std::ranges::stable_sort(tried, std::greater{}, &Trial::merit);
+    return tried;
+}
+
+bool Trials::finds_slip(const Trial& trial) {
+    if (!trial.guess.reading.is_product || !trial.run || !trial.run->launch.output ||
+        !trial.run->formula())
+        return false;
+    const std::array products{infer::Reading{trial.guess.reading.formula}};
+    return infer::find_slip(*trial.run, products, engine_, control_.silent()).has_value();
+}
+
+} // namespace gridlens::draft

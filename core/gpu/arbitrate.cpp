@@ -1,0 +1,63 @@
+#include "core/gpu/arbitrate.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <iterator>
+#include <vector>
+
+#include "core/cpu/cpu_engine.hpp"
+
+namespace gridlens::gpu {
+namespace {
+
+bool is_race(const Fault& fault) {
+    return fault.kind == FindingKind::write_race || fault.kind == FindingKind::shared_race;
+}
+
+/// A race on a shared array hides the reads of its unset cells.
+bool rests_on_races(const Fault& fault) {
+    return is_race(fault) ||
+           (fault.kind == FindingKind::uninitialized_read && fault.space == Space::shared);
+}
+
+/// `items`, with each one's `bit` taken from `judged`.
+template <typename T>
+SharedArray<T> with_bit(const SharedArray<T>& items, const SharedArray<T>& judged, std::uint8_t bit,
+                        auto bits_of) {
+    std::vector<T> mended(items.begin(), items.end());
+    for (std::size_t at = 0; at < mended.size(); ++at) {
+        std::uint8_t& bits = std::invoke(bits_of, mended[at]);
+        bits = static_cast<std::uint8_t>((bits & ~bit) | (std::invoke(bits_of, judged[at]) & bit));
+    }
+    return SharedArray<T>(std::move(mended));
+}
+
+} // namespace
+
+Trace arbitrated(Trace trace, const Job& job, const Execution& execution, const Control& control) {
+    const bool may_be_ordered = job.survey.may_hand_over || execution.status.split_warps != 0;
+    if (!job.survey.copies_asynchronously &&
+        !(may_be_ordered && std::ranges::any_of(trace.faults, is_race)))
+        return trace;
+
+    const Trace judged = cpu::make_engine()->run(
+        job.program, job.launch, {.variables = false, .step_budget = trace.step_budget}, control);
+    if (judged.cut_short && !trace.cut_short)
+        throw Error("the kernel's races could not be judged: that takes a run on the CPU engine, "
+                    "which did not finish. --engine cpu shows where it stopped.");
+
+    std::erase_if(trace.faults, rests_on_races);
+    std::ranges::copy_if(judged.faults, std::back_inserter(trace.faults), rests_on_races);
+    std::ranges::stable_sort(trace.faults, {}, [](const Fault& fault) {
+        return std::pair(fault.party.instruction, fault.kind);
+    });
+    trace.threads =
+        with_bit(trace.threads, judged.threads, deed::shared_race, &ThreadRecord::deeds);
+    for (std::size_t buffer = 0; buffer < trace.buffers.size(); ++buffer) {
+        SharedArray<std::uint8_t>& marks = trace.buffers[buffer].marks;
+        marks = with_bit(marks, judged.buffers[buffer].marks, mark::raced, std::identity{});
+    }
+    return trace;
+}
+
+} // namespace gridlens::gpu

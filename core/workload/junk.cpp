@@ -1,0 +1,229 @@
+#include "core/workload/junk.hpp"
+
+#include <algorithm>
+#include <array>
+#include <functional>
+#include <ranges>
+#include <set>
+
+#include "core/check/words.hpp"
+#include "core/cpu/cpu_engine.hpp"
+#include "core/ptx/code_map.hpp"
+
+namespace gridlens {
+namespace {
+
+/// Repeated, these bytes are a NaN, a large number, a large negative one and zero, as any real.
+constexpr std::array<std::uint8_t, 4> junk_bytes{0xFF, 0x7A, 0xFA, 0};
+
+constexpr std::uint32_t repeated(std::uint8_t byte) { return byte * 0x01010101U; }
+
+/// One place that undefined values come from.
+struct Source {
+    std::function<void(ptx::Program&, Launch&, std::uint8_t junk)> fill;
+    std::vector<Fault> faults;
+};
+
+void fill_undefined_cells(Buffer& buffer, std::uint8_t junk) {
+    const Layout& layout = buffer.layout;
+    const std::int64_t bytes = bytes_of(layout.type);
+    std::vector<std::byte> content(buffer.content.begin(), buffer.content.end());
+    for (std::int64_t element = 0; element < layout.elements(); ++element)
+        if (buffer.is_uninitialized(element) ||
+            element % layout.pitch_elements >= layout.line_length())
+            std::fill_n(content.begin() + element * bytes, bytes, std::byte{junk});
+    buffer.content = SharedArray(std::move(content));
+}
+
+Source source_of(const Fault& fault) {
+    return {[fault](ptx::Program& program, Launch& launch, std::uint8_t junk) {
+        if (fault.buffer) return fill_undefined_cells(launch.buffers[*fault.buffer], junk);
+        if (fault.space == Space::none) program.shuffle_junk = repeated(junk);
+        for (ptx::Region& region : program.regions)
+            if (region.space == fault.space && region.name == fault.memory)
+                region.junk = repeated(junk);
+    }};
+}
+
+/// No engine sees these being read, so each that the code may use is a suspect.
+void add_unset_registers(std::vector<Source>& sources, const ptx::Program& of) {
+    if (std::ranges::none_of(of.code, &ptx::Instruction::sets_junk)) return;
+    const ptx::CodeMap code(of);
+    for (ptx::CodeIndex at = 0; at < code.size(); ++at) {
+        const auto use = code[at].sets_junk ? code.first_use(at) : std::nullopt;
+        if (!use) continue;
+        const int bits = of.register_bits[code[at].results[0].index];
+        const auto fill = [at, bits](ptx::Program& program, Launch&, std::uint8_t junk) {
+            program.code[at].sources[0] = ptx::Immediate{junk * 0x0101010101010101U >> (64 - bits)};
+        };
+        sources.push_back({fill,
+                           {{.kind = FindingKind::uninitialized_read,
+                             .count = 1,
+                             .party = {0, *use, of.source_line(code[*use].location)},
+                             .space = Space::local}}});
+    }
+}
+
+std::vector<Source> sources_in(const Run& run) {
+    std::vector<Source> sources;
+    for (const Fault& fault : run.trace.faults | std::views::filter(reads_junk)) {
+        const auto known = std::ranges::find_if(sources, [&](const Source& source) {
+            return source.faults[0].space == fault.space && source.faults[0].memory == fault.memory;
+        });
+        (known != sources.end() ? *known : sources.emplace_back(source_of(fault)))
+            .faults.push_back(fault);
+    }
+    add_unset_registers(sources, *run.program);
+    return sources;
+}
+
+/// What other junk changed.
+struct Change {
+    std::string words;
+    ThreadId thread = 0;
+};
+
+std::optional<Change> change_in(const Buffer& buffer, const BufferTrace& before,
+                                const BufferTrace& after, std::uint8_t junk) {
+    const auto touched = [](std::uint8_t marks) { return marks & (mark::read | mark::written); };
+    if (!std::ranges::equal(before.marks, after.marks, {}, touched, touched) ||
+        !std::ranges::equal(before.writes, after.writes))
+        return Change{"which cells of " + name_words(buffer.name) + " are touched"};
+    const auto bytes = static_cast<std::size_t>(bytes_of(buffer.layout.type));
+    for (std::size_t element = 0; element < after.writes.size(); ++element) {
+        const auto now = after.content.span().subspan(element * bytes, bytes);
+        if (after.writes[element] == 0 ||
+            std::ranges::equal(now, before.content.span().subspan(element * bytes, bytes)))
+            continue;
+        // The padding of a struct travels with every copy of it.
+        if (buffer.layout.type == ElementType::opaque && now[0] == std::byte{junk}) continue;
+        return Change{cell_words(buffer, buffer.layout.cell_at(static_cast<std::int64_t>(element))),
+                      before.lowest_writer[element]};
+    }
+    return std::nullopt;
+}
+
+std::optional<Change> change_between(const Launch& launch, const Trace& before, const Trace& after,
+                                     std::uint8_t junk) {
+    for (std::size_t index = 0; index < launch.buffers.size(); ++index)
+        if (auto change =
+                change_in(launch.buffers[index], before.buffers[index], after.buffers[index], junk))
+            return change;
+    if (before.globals != after.globals) return Change{"a __device__ variable"};
+    if (before.printed != after.printed) return Change{"what is printed"};
+    const auto mistakes = [](const Trace& trace) {
+        std::set<std::pair<std::uint32_t, FindingKind>> found;
+        for (const Fault& fault : trace.faults)
+            if (!reads_junk(fault)) found.emplace(fault.party.instruction, fault.kind);
+        return found;
+    };
+    if (mistakes(before) != mistakes(after)) return Change{"an address or a branch"};
+    return std::nullopt;
+}
+
+bool order_may_vary(const Run& run) {
+    return std::ranges::any_of(run.program->code,
+                               [](const ptx::Instruction& instruction) {
+                                   return instruction.is(ptx::Opcode::atom, ptx::Opcode::red,
+                                                         ptx::Opcode::activemask);
+                               }) ||
+           std::ranges::any_of(run.trace.faults, [](const Fault& fault) {
+               return fault.kind == FindingKind::write_race ||
+                      fault.kind == FindingKind::shared_race;
+           });
+}
+
+class JunkTrials {
+public:
+    JunkTrials(const Run& run, std::span<const Source> sources, const Setup& setup)
+        : run_(run), sources_(sources), setup_(setup),
+          // Only on the CPU do two runs take the same order.
+          steady_(run.trace.engine != "cpu" && order_may_vary(run) ? cpu::make_engine() : nullptr) {
+    }
+
+    /// With other junk in all sources at once.
+    [[nodiscard]] std::optional<Change> of_all() const {
+        const Trace before = steady_ ? attempt({}, 0, false) : run_.trace;
+        return first_change(before, sources_);
+    }
+
+    /// With zeros in the others, since a NaN there would hide it.
+    [[nodiscard]] std::optional<Change> of_one(const Source& source) {
+        if (!with_zeros_) with_zeros_ = attempt({}, 0, true);
+        return first_change(*with_zeros_, {&source, 1});
+    }
+
+private:
+    [[nodiscard]] std::optional<Change> first_change(const Trace& before,
+                                                     std::span<const Source> varied) const {
+        for (const std::uint8_t junk : junk_bytes)
+            if (auto change =
+                    change_between(run_.launch, before, attempt(varied, junk, true), junk))
+                return change;
+        return std::nullopt;
+    }
+
+    [[nodiscard]] Trace attempt(std::span<const Source> varied, std::uint8_t junk,
+                                bool clears_rest) const {
+        ptx::Program program = *run_.program;
+        Launch launch = run_.launch;
+        if (clears_rest)
+            for (const Source& source : sources_) source.fill(program, launch, 0);
+        for (const Source& source : varied) source.fill(program, launch, junk);
+        return (steady_ ? *steady_ : setup_.engine)
+            .run(program, launch, {.variables = false, .step_budget = run_.trace.step_budget},
+                 setup_.control.silent());
+    }
+
+    const Run& run_;
+    std::span<const Source> sources_;
+    const Setup& setup_;
+    std::unique_ptr<Engine> steady_;
+    std::optional<Trace> with_zeros_;
+};
+
+/// For each source. Where they do harm only together, or are too many to try, all are to blame.
+std::vector<std::optional<Change>> changes_by(std::span<const Source> sources, const Run& run,
+                                              const Setup& setup) {
+    constexpr std::size_t max_told_apart = 16;
+    JunkTrials trials(run, sources, setup);
+    const std::optional<Change> together = trials.of_all();
+    std::vector<std::optional<Change>> changes;
+    if (together && sources.size() > 1 && sources.size() <= max_told_apart)
+        for (const Source& source : sources) changes.push_back(trials.of_one(source));
+    if (std::ranges::none_of(changes, &std::optional<Change>::has_value))
+        changes.assign(sources.size(), together);
+    return changes;
+}
+
+} // namespace
+
+bool reads_junk(const Fault& fault) {
+    return fault.kind == FindingKind::uninitialized_read ||
+           fault.kind == FindingKind::padding_read ||
+           (fault.kind == FindingKind::barrier_divergence && fault.space == Space::shared);
+}
+
+Trace with_junk_judged(const Run& run, const Setup& setup) {
+    Trace trace = run.trace;
+    if (trace.refusal || trace.cut_short) return trace;
+    const std::vector<Source> sources = sources_in(run);
+    if (sources.empty()) return trace;
+
+    const std::vector<std::optional<Change>> changes = changes_by(sources, run, setup);
+    std::erase_if(trace.faults, reads_junk);
+    for (std::size_t index = 0; index < sources.size(); ++index)
+        for (Fault fault : sources[index].faults) {
+            if (const std::optional<Change>& change = changes[index]) {
+                fault.text = change->words;
+                if (fault.space == Space::local && fault.memory.empty())
+                    fault.party.thread = change->thread;
+            }
+            (changes[index] ? trace.faults : trace.harmless).push_back(std::move(fault));
+        }
+    std::ranges::stable_sort(trace.faults, {},
+                             [](const Fault& fault) { return fault.party.instruction; });
+    return trace;
+}
+
+} // namespace gridlens

@@ -1,0 +1,17 @@
+// Decides whether the undefined values that a launch read are a mistake: an unset variable or
+// array, pitch padding, or a shuffle from a lane that takes no part. They are if other junk in
+// their place changes anything that the launch does.
+#pragma once
+
+#include "core/workload/workload.hpp"
+
+namespace gridlens {
+
+/// Whether an engine reports this for a value that may yet do no harm.
+bool reads_junk(const Fault& fault);
+
+/// The run's trace with the harmless ones among those faults set aside, and with a fault for each
+/// unset register that does harm.
+Trace with_junk_judged(const Run& run, const Setup& setup);
+
+} // namespace gridlens
