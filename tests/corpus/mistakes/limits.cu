@@ -1,0 +1,59 @@
+// Kernels that are wrong about the device, or in a sum too long for a plain bound to tell.
+
+// Stores zero as the sum.
+__global__ void adds_nothing(const float* x, float* s) { s[0] = 0; }
+
+// A long sum that leaves out its last term.
+__global__ void drops_the_last_term(const float* x, float* s, int n) {
+    float sum = 0;
+    for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n - 1; i += gridDim.x * blockDim.x)
+        sum += x[i];
+    atomicAdd(s, sum);
+}
+
+// A relu, launched on a grid that is rounded down.
+__global__ void relu(const float* x, float* y, int n) {
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n) y[i] = fmaxf(x[i], 0);
+}
+
+__device__ void clear(float* cells, int count) {
+    for (int j = 0; j < count; ++j) cells[j] = 0;
+}
+
+// One local array is overrun into the next, in a function that sees only a pointer.
+__global__ void overruns_into_next_array(const float* x, float* y) {
+    float few[2], many[16];
+    clear(few, 8);
+    clear(many, 16);
+    y[threadIdx.x] = x[threadIdx.x] + few[0] + many[3];
+}
+
+// A local array is read one cell before its start, where another lies.
+__global__ void reads_before_local_array(const float* x, float* y) {
+    float first[4], second[4];
+    clear(first, 4);
+    clear(second, 4);
+    y[threadIdx.x] = x[threadIdx.x] + first[0] + second[int(threadIdx.x % 4) - 1];
+}
+
+// The mistake is in the branch that a recent GPU compiles.
+__global__ void errs_in_newer_branch(const float* x, float* y) {
+#if __CUDA_ARCH__ >= 800
+    y[threadIdx.x] = x[threadIdx.x / 2];
+#else
+    y[threadIdx.x] = x[threadIdx.x];
+#endif
+}
+
+// An 8 by 8 tile in each thread takes more registers than a block of 1,024 may have.
+__global__ void needs_too_many_registers(const float* A, const float* B, float* C, int n, int k) {
+    const int row = threadIdx.y * 8, column = threadIdx.x * 8;
+    float sums[8][8] = {};
+    for (int p = 0; p < k; ++p)
+#pragma unroll
+        for (int i = 0; i < 64; ++i)
+            sums[i / 8][i % 8] += A[(row + i / 8) * k + p] * B[p * n + column + i % 8];
+#pragma unroll
+    for (int i = 0; i < 64; ++i) C[(row + i / 8) * n + column + i % 8] = sums[i / 8][i % 8];
+}
