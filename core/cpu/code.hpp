@@ -101,6 +101,7 @@ struct Code {
     std::vector<Op> ops;
     std::vector<SlotInfo> slots;
     std::vector<Slot> holders; ///< of the program's variables, if they are kept
+    std::vector<bool> polls;   ///< by instruction; see ptx::polling_loads()
     bool has_fences = false;   ///< or accesses that release
     bool observes = false;     ///< some op does
     bool has_atomics = false;  ///< some access may count as atomic

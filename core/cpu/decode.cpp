@@ -3,6 +3,7 @@
 #include <map>
 
 #include "core/cpu/code.hpp"
+#include "core/ptx/polling.hpp"
 
 namespace gridlens::cpu {
 namespace {
@@ -67,6 +68,7 @@ public:
             code_.has_atomics |= op.memory.atomic || op.memory.atomic_after_fence();
         }
         for (Op& op : code_.ops) op.target = op_at[op.target];
+        code_.polls = ptx::polling_loads(program_);
         allocate_slots(code_);
         return std::move(code_);
     }

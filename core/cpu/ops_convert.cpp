@@ -134,8 +134,6 @@ template <typename... Types>
 void add_bfloat_conversions(Table& table) {
     add_conversions_to<bf16, bf16, Types...>(table);
     (add_conversions_to<Types, bf16>(table), ...);
-    add_conversions_to<u8, bf16>(table);
-    add_conversions_to<s8, bf16>(table);
 }
 
 } // namespace

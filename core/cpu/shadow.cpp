@@ -102,6 +102,13 @@ bool Shadow::is_ordered(const Visit& visit, std::size_t granule, const Access& e
     const Ordering& ordering = visit.block.ordering;
     const bool near = ordering.in_block(earlier.thread);
     if (near && visit.atomic && its_kind >= atomic) return true;
+    // A volatile word that is waited for may be raised with no fence. It then vouches only for
+    // itself.
+    const std::vector<bool>& polls = visit.block.code.polls;
+    if ((polls[earlier.instruction] && visit.op.memory.is_volatile) ||
+        (polls[visit.op.instruction] &&
+         visit.block.attempt.job.program.code[earlier.instruction].has("volatile")))
+        return true;
     if (pasts_.empty()) {
         if (!visit.block.code.observes && !ordering.is_intricate()) return false;
         throw Unprepared{window_, &Watch::every_access};

@@ -60,6 +60,11 @@ MaybeCause missing_atomic(Inquiry& inquiry);
 MaybeCause unelected_store(Inquiry& inquiry);
 MaybeCause overlapping_shared_arrays(Inquiry& inquiry);
 
+// hand_overs.cpp
+MaybeCause missing_fence(Inquiry& inquiry);
+MaybeCause narrow_scope(Inquiry& inquiry);
+MaybeCause copy_in_flight(Inquiry& inquiry);
+
 // values.cpp
 MaybeCause uncleared_output(Inquiry& inquiry);
 MaybeCause unset_variable(Inquiry& inquiry);

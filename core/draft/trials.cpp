@@ -55,6 +55,7 @@ Case Guess::at(const ShapeValues& values) const {
     line.arguments = reading.arguments;
     made.launch.text = to_string(line);
     made.reference.text = reference;
+    made.reference_source.path = made.source;
     made.expect.text = reference.empty() ? reading.formula : "";
     made.buffers = reading.buffers;
     for (BufferSpec& buffer : made.buffers)

@@ -35,7 +35,8 @@ SharedArray<T> with_bit(const SharedArray<T>& items, const SharedArray<T>& judge
 } // namespace
 
 Trace arbitrated(Trace trace, const Job& job, const Execution& execution, const Control& control) {
-    const bool may_be_ordered = job.survey.may_hand_over || execution.status.split_warps != 0;
+    const bool may_be_ordered = job.survey.may_hand_over || execution.status.split_warps != 0 ||
+                                execution.plan->loose_warps;
     if (!job.survey.copies_asynchronously &&
         !(may_be_ordered && std::ranges::any_of(trace.faults, is_race)))
         return trace;

@@ -40,6 +40,7 @@ public:
         plan_.block_threads = static_cast<std::uint32_t>(launch.block.count());
         plan_.variables = static_cast<std::uint32_t>(job_.variables);
         plan_.shared_bytes = static_cast<std::uint32_t>(job_.packed_bytes(Space::shared));
+        plan_.loose_warps = tracking_.loose_warps;
         plan_.quick_shared = !tracking_.exact_shared;
         plan_.shadow_words =
             job_.survey.has_atomics ? recorder::atomic_shadow_words : recorder::plain_shadow_words;
@@ -205,6 +206,7 @@ bool Tracking::tighten(recorder::Stop stop) {
     case recorder::Stop::needs_shadow: shadowed.at(stop.detail) = true; return true;
     case recorder::Stop::needs_byte_granules: by_byte.at(stop.detail) = true; return true;
     case recorder::Stop::needs_exact_shared: exact_shared = true; return true;
+    case recorder::Stop::needs_loose_warps: loose_warps = true; return true;
     default: return false;
     }
 }

@@ -315,8 +315,11 @@ private:
     }
 
     void write_warp_meeting() {
-        call("note_waiting", {number(index_ + 1)});
         const Passed mask = b32(source(instruction().sources.size() - 1, "u32"));
+        call("may_meet", {mask}, b32("%word"));
+        line("setp.eq.u32 %test, %word, 0;");
+        line("@%test exit;");
+        call("note_waiting", {number(index_ + 1)});
         if (surveyed().role == Role::warp_barrier) {
             call("warp_barrier", {mask});
         } else if (instruction().is(Opcode::shfl)) {

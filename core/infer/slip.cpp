@@ -26,10 +26,24 @@ constexpr double effort_of_instruction = 600, effort_of_turn = 6, effort_of_faul
 constexpr int max_whole_launches = 3;
 constexpr std::size_t watched_cells = 3;
 
+/// Whether the instruction is part of a test for equality that does not end a loop. Such a test
+/// singles terms out, as for a diagonal or a checkerboard.
+bool is_part_of_mask(const ptx::CodeMap& code, ptx::CodeIndex at) {
+    const auto unnamed = [&](ptx::CodeIndex one) {
+        return code.variable_set_by(one, one) == nullptr;
+    };
+    return unnamed(at) && std::ranges::any_of(code.fed_by(at, unnamed), [&](ptx::CodeIndex one) {
+               return code[one].is(ptx::Opcode::setp) &&
+                      (code[one].has("eq") || code[one].has("ne")) && code.in_loop(one) &&
+                      !diagnose::tests_loop(code, one);
+           });
+}
+
 /// Whether the edit undoes what may well be meant: an operation, a test, a clamp, a constant term,
 /// or a loop over a fixed number of terms.
 bool takes_away(const ptx::CodeMap& code, const Edit& edit) {
     const ptx::Instruction& instruction = code[edit.use.at];
+    if (is_part_of_mask(code, edit.use.at)) return true;
     switch (edit.kind) {
     case Edit::Kind::keep:
     case Edit::Kind::settle: return true;
@@ -167,6 +181,21 @@ private:
         return trial;
     }
 
+    /// A change can also take a term away by having it read from where there is nothing.
+    [[nodiscard]] bool finds_other_zeros(const Trace& mended) const {
+        const auto is_new = [&](const Fault& fault) {
+            return fault.buffer && std::ranges::none_of(run_.trace.faults, [&](const Fault& old) {
+                       return old.kind == fault.kind && old.buffer == fault.buffer;
+                   });
+        };
+        const auto is_read_only_now = [&](std::uint8_t marks) {
+            return (marks & (mark::read | mark::atomic)) == mark::read;
+        };
+        return std::ranges::any_of(mended.faults, is_new) ||
+               (!was_read(run_.trace, output_) &&
+                std::ranges::any_of(mended.buffers[output_].marks, is_read_only_now));
+    }
+
     bool computes(const ptx::Program& changed, const Reading& reading) {
         ++whole_launches_;
         Run mended = run_;
@@ -174,7 +203,7 @@ private:
         if (mended.trace.cut_short || !writes_within(run_.trace.buffers[output_].writes,
                                                      mended.trace.buffers[output_].writes))
             return false;
-        return fits_whole(judged_by(mended, reading, control_));
+        return !finds_other_zeros(mended.trace) && fits_whole(judged_by(mended, reading, control_));
     }
 
     const Run& run_;

@@ -126,20 +126,23 @@ const std::vector<CodeIndex>& CodeMap::conditions_of(CodeIndex branch) const {
     return definitions_[branch].back();
 }
 
-std::optional<CodeIndex> CodeMap::first_use(CodeIndex at) const {
-    std::optional<CodeIndex> first;
-    std::set copies{at};
+std::set<CodeIndex> CodeMap::fed_by(CodeIndex at,
+                                    const std::function<bool(CodeIndex)>& passes) const {
+    std::set fed{at};
     for (std::vector pending{at}; !pending.empty();) {
-        const CodeIndex copy = pending.back();
+        const CodeIndex from = pending.back();
         pending.pop_back();
-        for (const Use& use : readers(copy)) {
-            if (!program_.code[use.at].is(Opcode::mov))
-                first = std::min(use.at, first.value_or(use.at));
-            else if (copies.insert(use.at).second)
-                pending.push_back(use.at);
-        }
+        for (const Use& use : readers(from))
+            if (fed.insert(use.at).second && passes(use.at)) pending.push_back(use.at);
     }
-    return first;
+    return fed;
+}
+
+std::optional<CodeIndex> CodeMap::first_use(CodeIndex at) const {
+    const auto copies = [&](CodeIndex one) { return program_.code[one].is(Opcode::mov); };
+    for (const CodeIndex use : fed_by(at, copies))
+        if (use != at && !copies(use)) return use;
+    return std::nullopt;
 }
 
 bool CodeMap::records_variable(CodeIndex at) const {

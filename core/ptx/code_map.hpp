@@ -10,6 +10,8 @@
 #include <vector>
 
 #include "core/ptx/program.hpp"
+#include <functional>
+#include <set>
 
 namespace gridlens::ptx {
 
@@ -72,6 +74,9 @@ public:
 
     /// The first instruction that does more than copy what `at` set, if there is one.
     [[nodiscard]] std::optional<CodeIndex> first_use(CodeIndex at) const;
+    /// `at`, and all that compute from its result by way of instructions that `passes` holds for.
+    [[nodiscard]] std::set<CodeIndex> fed_by(CodeIndex at,
+                                             const std::function<bool(CodeIndex)>& passes) const;
     /// True for the instructions that only keep a variable's holder up to date.
     [[nodiscard]] bool records_variable(CodeIndex at) const;
     /// Those for one variable. The first only marks it as unassigned.

@@ -184,7 +184,9 @@ host::Examined ProgramExaminer::examine(Run bound) {
         part = hold_cropped(run, formula);
         if (!part) throw;
     }
-    if (!part && (formula != nullptr ? has_wrong_values(held->run) : infers && !held))
+    // A call of cuBLAS states its sizes, so what it leaves out is no part of its result.
+    const bool misfit = !held || (run.origin.library && held->run.report.cells()->unwritten > 0);
+    if (!part && (formula != nullptr ? has_wrong_values(held->run) : infers && misfit))
         part = hold_cropped(run, formula);
     if (!part && held) {
         const bool unwritten_are_due =

@@ -13,35 +13,41 @@
 namespace gridlens {
 namespace {
 
-/// Repeated, these bytes are a NaN, a large number, a large negative one and zero, as any real.
-constexpr std::array<std::uint8_t, 4> junk_bytes{0xFF, 0x7A, 0xFA, 0};
+/// What each word of an undefined value holds.
+using Junk = std::uint32_t;
 
-constexpr std::uint32_t repeated(std::uint8_t byte) { return byte * 0x01010101U; }
+/// As any real, a NaN, a large number, a large negative one and zero; and a flag that is set.
+constexpr std::array<Junk, 5> other_junk{0xFFFFFFFF, 0x7A7A7A7A, 0xFAFAFAFA, 0, 1};
+
+std::byte byte_of(Junk junk, std::size_t offset) {
+    return static_cast<std::byte>(junk >> offset % 4 * 8);
+}
 
 /// One place that undefined values come from.
 struct Source {
-    std::function<void(ptx::Program&, Launch&, std::uint8_t junk)> fill;
+    std::function<void(ptx::Program&, Launch&, Junk junk)> fill;
     std::vector<Fault> faults;
 };
 
-void fill_undefined_cells(Buffer& buffer, std::uint8_t junk) {
+void fill_undefined_cells(Buffer& buffer, Junk junk) {
     const Layout& layout = buffer.layout;
-    const std::int64_t bytes = bytes_of(layout.type);
+    const auto bytes = static_cast<std::size_t>(bytes_of(layout.type));
     std::vector<std::byte> content(buffer.content.begin(), buffer.content.end());
     for (std::int64_t element = 0; element < layout.elements(); ++element)
         if (buffer.is_uninitialized(element) ||
             element % layout.pitch_elements >= layout.line_length())
-            std::fill_n(content.begin() + element * bytes, bytes, std::byte{junk});
+            for (std::size_t at = 0; at < bytes; ++at)
+                content[static_cast<std::size_t>(element) * bytes + at] =
+                    byte_of(junk, static_cast<std::size_t>(element) * bytes + at);
     buffer.content = SharedArray(std::move(content));
 }
 
 Source source_of(const Fault& fault) {
-    return {[fault](ptx::Program& program, Launch& launch, std::uint8_t junk) {
+    return {[fault](ptx::Program& program, Launch& launch, Junk junk) {
         if (fault.buffer) return fill_undefined_cells(launch.buffers[*fault.buffer], junk);
-        if (fault.space == Space::none) program.shuffle_junk = repeated(junk);
+        if (fault.space == Space::none) program.shuffle_junk = junk;
         for (ptx::Region& region : program.regions)
-            if (region.space == fault.space && region.name == fault.memory)
-                region.junk = repeated(junk);
+            if (region.space == fault.space && region.name == fault.memory) region.junk = junk;
     }};
 }
 
@@ -53,8 +59,9 @@ void add_unset_registers(std::vector<Source>& sources, const ptx::Program& of) {
         const auto use = code[at].sets_junk ? code.first_use(at) : std::nullopt;
         if (!use) continue;
         const int bits = of.register_bits[code[at].results[0].index];
-        const auto fill = [at, bits](ptx::Program& program, Launch&, std::uint8_t junk) {
-            program.code[at].sources[0] = ptx::Immediate{junk * 0x0101010101010101U >> (64 - bits)};
+        const auto fill = [at, bits](ptx::Program& program, Launch&, Junk junk) {
+            program.code[at].sources[0] =
+                ptx::Immediate{junk * 0x100000001U << (64 - bits) >> (64 - bits)};
         };
         sources.push_back({fill,
                            {{.kind = FindingKind::uninitialized_read,
@@ -84,7 +91,7 @@ struct Change {
 };
 
 std::optional<Change> change_in(const Buffer& buffer, const BufferTrace& before,
-                                const BufferTrace& after, std::uint8_t junk) {
+                                const BufferTrace& after, Junk junk) {
     const auto touched = [](std::uint8_t marks) { return marks & (mark::read | mark::written); };
     if (!std::ranges::equal(before.marks, after.marks, {}, touched, touched) ||
         !std::ranges::equal(before.writes, after.writes))
@@ -96,7 +103,9 @@ std::optional<Change> change_in(const Buffer& buffer, const BufferTrace& before,
             std::ranges::equal(now, before.content.span().subspan(element * bytes, bytes)))
             continue;
         // The padding of a struct travels with every copy of it.
-        if (buffer.layout.type == ElementType::opaque && now[0] == std::byte{junk}) continue;
+        if (buffer.layout.type == ElementType::opaque &&
+            (now[0] == byte_of(junk, 0) || now[0] == byte_of(junk, 1)))
+            continue;
         return Change{cell_words(buffer, buffer.layout.cell_at(static_cast<std::int64_t>(element))),
                       before.lowest_writer[element]};
     }
@@ -104,7 +113,7 @@ std::optional<Change> change_in(const Buffer& buffer, const BufferTrace& before,
 }
 
 std::optional<Change> change_between(const Launch& launch, const Trace& before, const Trace& after,
-                                     std::uint8_t junk) {
+                                     Junk junk) {
     for (std::size_t index = 0; index < launch.buffers.size(); ++index)
         if (auto change =
                 change_in(launch.buffers[index], before.buffers[index], after.buffers[index], junk))
@@ -156,15 +165,14 @@ public:
 private:
     [[nodiscard]] std::optional<Change> first_change(const Trace& before,
                                                      std::span<const Source> varied) const {
-        for (const std::uint8_t junk : junk_bytes)
+        for (const Junk junk : other_junk)
             if (auto change =
                     change_between(run_.launch, before, attempt(varied, junk, true), junk))
                 return change;
         return std::nullopt;
     }
 
-    [[nodiscard]] Trace attempt(std::span<const Source> varied, std::uint8_t junk,
-                                bool clears_rest) const {
+    [[nodiscard]] Trace attempt(std::span<const Source> varied, Junk junk, bool clears_rest) const {
         ptx::Program program = *run_.program;
         Launch launch = run_.launch;
         if (clears_rest)

@@ -171,11 +171,13 @@ extern "C" __device__ __noinline__ Word block_barrier(Thread& thread, std::uint3
     return Word{votes} << 32 | thread.stamp;
 }
 
+__device__ inline std::uint32_t lanes_in_warp_of(const Thread& thread) {
+    return min(plan.block_threads - thread.index / warp_size * warp_size, warp_size);
+}
+
 extern "C" __device__ __noinline__ void warp_barrier(Thread& thread, std::uint32_t mask) {
     __syncwarp(mask);
-    const std::uint32_t lanes =
-        min(plan.block_threads - thread.index / warp_size * warp_size, warp_size);
-    if (__popc(__ballot_sync(mask, true)) == lanes) {
+    if (__popc(__ballot_sync(mask, true)) == lanes_in_warp_of(thread)) {
         set_time(thread, thread.time + 1);
         atomicMax(&block().time, thread.time);
     } else if (live(status().split_warps) == 0) {
@@ -193,6 +195,14 @@ takes_junk(const Thread& thread, std::uint32_t instruction, Shuffle kind, std::u
     const bool absent = (__ballot_sync(mask, true) >> from & 1) == 0;
     if (absent) report(thread.id, Trouble::uninitialized, instruction, no_memory, from);
     return absent;
+}
+
+/// Zero if the launch has to start again before these lanes can meet. See rejoin().
+extern "C" __device__ std::uint32_t may_meet(const Thread& thread, std::uint32_t mask) {
+    if (plan.loose_warps || mask == ~0U || mask + 1 == 1U << lanes_in_warp_of(thread) % warp_size)
+        return 1;
+    stop(Stop::needs_loose_warps);
+    return 0;
 }
 
 /// Lanes that wait for ones that never come hang the GPU. This is how the host learns where.

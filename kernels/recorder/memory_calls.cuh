@@ -17,14 +17,19 @@ __device__ inline void store_part(volatile void* to, unsigned bytes, Word bits) 
     if (bytes == 1) *static_cast<volatile std::uint8_t*>(to) = bits;
 }
 
-// The full path takes lanes different ways. Each call brings them back together, so that the kernel
-// finds its warps as converged as it would without the recorder.
+/// The full path takes lanes different ways. Each call brings them back together, so that the
+/// kernel finds its warps as converged as it would without the recorder. But where the kernel has
+/// meetings for parts of a warp, ours would overlap those, which makes a GPU hang or mix up their
+/// values.
+__device__ inline void rejoin(unsigned lanes) {
+    if (!plan.loose_warps) __syncwarp(lanes);
+}
 
 extern "C" __device__ __noinline__ Value load(Thread& thread, Word packed_site, Address address) {
     const unsigned lanes = __activemask();
     const Site site = bit_cast<Site>(packed_site);
     auto [pointer, part_bytes, allowed] = judge(thread, site, address, Unison::alone);
-    __syncwarp(lanes);
+    rejoin(lanes);
     Value value{};
 #pragma unroll 1
     for (unsigned at = 0; at < site.bytes; at += part_bytes, allowed >>= 1) {
@@ -45,7 +50,7 @@ extern "C" __device__ __noinline__ void store(Thread& thread, Word packed_site, 
                           : is_lowest_of(peers)                          ? Unison::leads
                                                                          : Unison::follows;
     auto [pointer, part_bytes, allowed] = judge(thread, site, address, unison);
-    __syncwarp(lanes);
+    rejoin(lanes);
 #pragma unroll 1
     for (unsigned at = 0; at < site.bytes; at += part_bytes, allowed >>= 1)
         if ((allowed & 1) != 0)
@@ -56,7 +61,7 @@ extern "C" __device__ __noinline__ void store(Thread& thread, Word packed_site, 
 extern "C" __device__ __noinline__ char* locate_atomic(Thread& thread, Word site, Address address) {
     const unsigned lanes = __activemask();
     const Verdict verdict = judge(thread, bit_cast<Site>(site), address, Unison::alone);
-    __syncwarp(lanes);
+    rejoin(lanes);
     return verdict.allowed != 0 ? verdict.pointer : nullptr;
 }
 

@@ -124,6 +124,7 @@ struct alignas(8) Stop {
         needs_shadow,
         needs_byte_granules,
         needs_exact_shared,
+        needs_loose_warps,
         // The kernel cannot be traced.
         gave_up, ///< at the instruction that `detail` names
         clock_overflow,
@@ -155,6 +156,7 @@ struct Plan {
     std::uint32_t block_threads;
     std::uint32_t variables;
     std::uint32_t shared_bytes; ///< of all shared regions
+    bool loose_warps;           ///< see rejoin()
     bool quick_shared;          ///< prove shared memory free of races, in place of finding them
 
     // The shadow of a granule is `shadow_words` accesses, each packed into a word.

@@ -81,6 +81,17 @@ TEST_CASE("a change that only steps round the failure is not offered") {
     CHECK(says(cause_of("counts-down-unsigned"), "`step` is unsigned"));
 }
 
+TEST_CASE("a hand-over that fails is blamed on its fence, its scope or its wait") {
+    for (const auto& [name, words] : {std::pair{"last-block-without-fence", "__threadfence()"},
+                                      {"fences-too-early", "__threadfence()"},
+                                      {"block-atomic-across-blocks", "without `_block`"},
+                                      {"awaits-one-copy-too-few", "wait for it first"}}) {
+        const Cause cause =
+            first_cause(load_case(std::string("tests/corpus/mistakes/") + name + ".toml"));
+        CHECK_MESSAGE(says(cause.message, words), cause.message);
+    }
+}
+
 TEST_CASE("two missing barriers are both found") {
     const Cause cause = first_cause(load_case("assets/lessons/missing-barrier/bug.toml"));
     CHECK(says(cause.message, "Barriers are missing"));

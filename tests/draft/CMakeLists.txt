@@ -1,1 +1,1 @@
-gridlens_test(draft gridlens_draft)
+gridlens_test(draft gridlens_draft gridlens_core)

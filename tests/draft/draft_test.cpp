@@ -2,21 +2,27 @@
 
 #include <doctest/doctest.h>
 
+#include "core/check.hpp"
+#include "core/check/guesses.hpp"
 #include "tests/support/cases.hpp"
 
 namespace gridlens {
 namespace {
 
+const Case program_source{.file = "tests/new.toml", .source = "tests/draft/program.cu"};
 const Case draft_source{.file = "tests/new.toml", .source = "tests/draft/kernels.cu"};
 
 struct Drafted {
-    explicit Drafted(std::size_t number) {
-        const std::vector<ListedKernel> kernels = list_kernels(draft_source, {});
-        draft = draft_case(draft_source, kernels.at(number), kernels, {});
+    explicit Drafted(std::size_t number, const Case& blank = draft_source) {
+        const std::vector<ListedKernel> kernels = list_kernels(blank, {});
+        draft = draft_case(blank, kernels.at(number), kernels, {});
         read_back = parse_case(draft.toml, "tests/new.toml");
     }
 
-    [[nodiscard]] Verdict verdict() const { return run_case(read_back, test::on_cpu()).verdict(); }
+    [[nodiscard]] Execution execution() const {
+        return check({read_back}, test::on_cpu()).execution;
+    }
+    [[nodiscard]] Verdict verdict() const { return execution().verdict(); }
 
     Draft draft;
     Case read_back;
@@ -52,7 +58,36 @@ TEST_CASE("a draft does not hide a mistake") {
     CHECK(unguarded.verdict() == Verdict::fail);
     const Drafted wrong(4);
     CHECK(wrong.read_back.expect.text == "c[i] = a[i] + b[i]");
-    CHECK(wrong.verdict() == Verdict::fail);
+    CHECK(wrong.verdict() != Verdict::pass);
+
+    for (const std::size_t number : {2UL, 4UL, 5UL}) {
+        const Drafted drafted(number, program_source);
+        INFO(drafted.draft.toml);
+        CHECK_FALSE(drafted.read_back.guessed);
+        CHECK(drafted.verdict() == Verdict::fail);
+    }
+}
+
+TEST_CASE("a draft follows the source's launcher, its own launch and its reference") {
+    const Drafted launched(0, program_source);
+    CHECK(launched.read_back.launch.text == "multiply(m, n, k, a, b, c)");
+    CHECK(launched.verdict() == Verdict::pass);
+
+    const Drafted observed(1, program_source);
+    CHECK(observed.read_back.launch.text == "squash<<<cdiv(n, 96), 96>>>(x, y, n)");
+    CHECK(observed.read_back.reference.text == "squash_on_cpu(y, x, n)");
+    CHECK(observed.verdict() == Verdict::pass);
+
+    CHECK(Drafted(3, program_source).verdict() == Verdict::pass);
+}
+
+TEST_CASE("guesses that no run has confirmed do not blame the kernel") {
+    const Drafted relu(6, program_source);
+    CHECK(relu.read_back.guessed);
+    const Execution execution = relu.execution();
+    CHECK(execution.verdict() == Verdict::unchecked);
+    CHECK(execution.unjudged().front() == unconfirmed_words);
+    CHECK(execution.causes().empty());
 }
 
 TEST_CASE("a draft claims no formula for other work, and says what it could not try") {

@@ -34,7 +34,10 @@ std::string fault_text(const Fault& fault, bool roughly) {
 
 std::set<std::string> fault_texts(const Trace& trace, bool roughly) {
     std::set<std::string> texts;
-    for (const Fault& fault : trace.faults) texts.insert(fault_text(fault, roughly));
+    // Library code copies unset padding, in threads that the schedule picks.
+    for (const Fault& fault : trace.faults)
+        texts.insert(fault_text(fault, roughly || (fault.kind == FindingKind::uninitialized_read &&
+                                                   fault.space == Space::local)));
     return texts;
 }
 

@@ -151,6 +151,17 @@ __global__ void half_warps(int* c, int partner) {
     c[ID] = cells[threadIdx.x ^ partner];
 }
 
+// Each eighth of a warp sums by itself, after only some of its lanes have taken a detour.
+__global__ void eighths_apart(int* c) {
+    for (int turn = 0; turn < 10; ++turn) {
+        int value = (ID * 7 + turn) * 2654435761u >> 20;
+        if (value % 3 == 0) atomicAdd(c, 1);
+        for (int distance = 4; distance > 0; distance /= 2)
+            value += __shfl_down_sync(0xFFu << (threadIdx.x & 24), value, distance, 8);
+        if (threadIdx.x % 8 == 0) atomicAdd(c + 1, value);
+    }
+}
+
 __global__ void late_block_races(int* c) {
     __shared__ int cells[64];
     cells[threadIdx.x] = ID;

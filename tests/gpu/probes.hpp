@@ -71,6 +71,7 @@ inline std::vector<Probe> ending_probes() {
         {"warp_sum<<<5, 32>>>(c, 0)", {shared_race}},
         {"half_warps<<<2, 32>>>(c, 15)", {}},
         {"half_warps<<<2, 32>>>(c, 16)", {shared_race}},
+        {"eighths_apart<<<3, 64>>>(c)", {}},
         {"late_block_races<<<5, 64>>>(c)", {shared_race}},
         {"histogram<<<3, 96>>>(c)", {}},
         {"two_barriers<<<2, 70>>>(c)", {barrier_divergence}},

@@ -43,7 +43,8 @@ TEST_CASE("a formula that every cell fits is inferred, with its shapes") {
 TEST_CASE("a correct kernel that is no product is unchecked, and never fails") {
     for (const std::string kernel :
          {"relu", "masked", "triangular", "first_terms", "distance", "rows_reversed",
-          "rows_doubled", "b_shuffled", "halved", "largest_term", "zeroed"}) {
+          "rows_doubled", "b_shuffled", "halved", "largest_term", "zeroed", "plus_b",
+          "off_diagonal", "checkered"}) {
         for (const std::string sizes : {"13 29 20", "16 16 16"}) {
             INFO(kernel, " ", sizes);
             const Execution result = play(product_scene(kernel, sizes));

@@ -1,6 +1,7 @@
 #include <optional>
 #include <span>
 
+#include "core/ptx/lower/liveness.hpp"
 #include "core/ptx/lower/passes.hpp"
 
 namespace gridlens::ptx::lower {
@@ -69,7 +70,7 @@ class Folder {
 public:
     explicit Folder(Draft& draft)
         : draft_(draft), program_(draft.program), assignments_(program_.register_bits.size()),
-          known_(program_.register_bits.size()) {
+          known_(program_.register_bits.size()), liveness_(program_) {
         for (const Instruction& instruction : program_.code)
             for (const Register result : instruction.results) ++assignments_[result.index];
     }
@@ -169,13 +170,16 @@ private:
         changed_ |= !instruction.is(Opcode::mov);
         instruction = make_copy(program_, result, *value, instruction.location);
         instruction.guard = guard;
-        if (!guard && assignments_[result.index] == 1) known_[result.index] = value;
+        // One that some path reads before it is set holds junk there.
+        if (!guard && assignments_[result.index] == 1 && !liveness_.follow(result))
+            known_[result.index] = value;
     }
 
     Draft& draft_;
     Program& program_;
     std::vector<int> assignments_;
     std::vector<std::optional<Operand>> known_; ///< the registers that only ever hold a constant
+    Liveness liveness_;
     bool changed_ = false;
 };
 

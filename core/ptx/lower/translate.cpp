@@ -177,6 +177,12 @@ private:
 
     /// Only shared addresses have a form of their own; all others are generic from the start.
     bool finish_conversion() {
+        // ptxas takes this form only with a register of 8 bits, which a Program does not have.
+        if (made_.is(Opcode::cvt) && made_.has("bf16") && (made_.has("u8") || made_.has("s8")) &&
+            made_.modifiers.back() == "bf16") {
+            made_.sources = {prepared("cvt.f32.bf16", 32, made_.sources)};
+            made_.modifiers.back() = "f32";
+        }
         if (!made_.is(Opcode::mov, Opcode::cvta, Opcode::isspacep)) return true;
         if (made_.results.empty() || made_.sources.empty()) return false;
         if (made_.is(Opcode::mov)) return made_.results.size() == 1 || made_.sources.size() == 1;

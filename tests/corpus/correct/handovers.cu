@@ -154,3 +154,13 @@ __global__ void look_back_scan(const int* x, int* y, int* next, int* state, int*
 __global__ void serial_scan(const int* x, int* y, int n) {
     for (int i = 0, sum = 0; i < n; ++i) y[i] = sum += x[i];
 }
+
+// The flag and the value share one volatile word, and nothing else is handed over.
+__global__ void packed_flag_sum(const float* x, float* s, unsigned long long* l) {
+    volatile unsigned long long* f = l;
+    unsigned long long v = 0;
+    if (blockIdx.x) while (!((v = f[blockIdx.x - 1]) >> 32)) {}
+    float a = __uint_as_float(v) + x[blockIdx.x];
+    f[blockIdx.x] = 1ull << 32 | __float_as_uint(a);
+    if (blockIdx.x == gridDim.x - 1) s[0] += a;
+}

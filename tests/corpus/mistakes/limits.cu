@@ -57,3 +57,19 @@ __global__ void needs_too_many_registers(const float* A, const float* B, float* 
 #pragma unroll
     for (int i = 0; i < 64; ++i) C[(row + i / 8) * n + column + i % 8] = sums[i / 8][i % 8];
 }
+
+// skip is never set to false.
+__global__ void sets_flag_only_one_way(const float* x, float* y) {
+    bool skip;
+    if (x[threadIdx.x] > 5) skip = true;
+    y[threadIdx.x] = skip ? 0 : x[threadIdx.x];
+}
+
+// found is never cleared.
+__global__ void never_clears_shared_flag(const float* x, float* y) {
+    __shared__ int found;
+    if (x[threadIdx.x] > 5) found = 1;
+    __syncthreads();
+    if (found == 1) y[threadIdx.x] = 0;
+    else y[threadIdx.x] = x[threadIdx.x];
+}

@@ -44,7 +44,8 @@ TEST_CASE("the engines agree on launches of many blocks") {
 }
 
 TEST_CASE("blocks that outnumber the pool of shadows are all checked") {
-    for (const char* launch : {"late_block_races<<<20000, 64>>>(c)", "histogram<<<20000, 96>>>(c)"})
+    for (const char* launch : {"late_block_races<<<20000, 64>>>(c)", "histogram<<<20000, 96>>>(c)",
+                               "eighths_apart<<<2000, 64>>>(c)"})
         CHECK(disagreement(probe_case(launch), the_gpu()) == "");
 }
 

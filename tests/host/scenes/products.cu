@@ -39,6 +39,9 @@ CELL(largest_term, k, (sum = fmaxf(sum, A * B), 0), C = sum)
 CELL(symmetric, k, a[min(row, p) * k + max(row, p)] * B, C = sum)
 CELL(zeroed, k, A * B, C = sum > 1e9f)
 CELL(last_terms, k % 8, a[row * k + k - 1 - p] * b[(k - 1 - p) * n + col], C += sum)
+CELL(plus_b, k, A * B, C = sum + b[row % k * n + col])
+CELL(off_diagonal, k, p != row ? A * B : 0, C = sum)
+CELL(checkered, k, (p + row) % 2 == 0 ? A * B : 0, C = sum)
 CELL(halved, k, A * B, C = sum / 2)
 
 CELL(a_stride, k, a[row * (k - 2) + p] * B, C = sum)
@@ -81,6 +84,7 @@ int main(int, char** argv) {
         const char* name;
         decltype(plain)* kernel;
     } kernels[] = {NAMED(plain), NAMED(b_transposed), NAMED(by_columns), NAMED(added), NAMED(relu),
+                   NAMED(plus_b), NAMED(off_diagonal), NAMED(checkered),
                    NAMED(masked), NAMED(lower_only), NAMED(triangular), NAMED(first_terms),
                    NAMED(distance), NAMED(rows_reversed), NAMED(rows_doubled), NAMED(b_shuffled),
                    NAMED(halved), NAMED(a_stride), NAMED(b_stride), NAMED(last_term),

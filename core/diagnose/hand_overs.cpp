@@ -1,0 +1,90 @@
+// Mistakes in how one thread hands data to another, or an asynchronous copy to its thread.
+#include "core/diagnose/edits/patch.hpp"
+#include "core/diagnose/recognizers.hpp"
+#include "core/ptx/memory_order.hpp"
+
+#include <fmt/format.h>
+
+namespace gridlens::diagnose {
+namespace {
+
+constexpr std::size_t max_fence_places = 8;
+
+const Fault* first_race(const Inquiry& inquiry) {
+    const Fault* race =
+        first_fault(inquiry.run, {FindingKind::write_race, FindingKind::shared_race});
+    return race != nullptr && race->other ? race : nullptr;
+}
+
+MaybeCause proven_at(Inquiry& inquiry, Patch patch, CodeIndex at, const std::string& words) {
+    const auto proof = inquiry.prove(with_program(std::move(patch).finish()));
+    if (!proof) return std::nullopt;
+    Cause cause = mended(words, *proof);
+    add_lines(cause, inquiry.code.lines(at));
+    return cause;
+}
+
+} // namespace
+
+MaybeCause missing_fence(Inquiry& inquiry) {
+    const CodeMap& code = inquiry.code;
+    const Fault* race = first_race(inquiry);
+    if (race == nullptr) return std::nullopt;
+    const Party& writer = race->party.writes ? race->party : *race->other;
+    std::size_t tried = 0;
+    for (CodeIndex at = writer.instruction + 1; at < code.size() && tried < max_fence_places;
+         ++at) {
+        if (!stores(code[at])) continue;
+        if (const ptx::AccessRules rules = ptx::rules_of_access(code[at], true);
+            !rules.atomic && !rules.is_volatile)
+            continue;
+        ++tried;
+        Patch patch(code.program());
+        patch.insert(at, "membar.gl", {}, {});
+        if (MaybeCause cause =
+                proven_at(inquiry, std::move(patch), at,
+                          fmt::format("Another thread can see line {} happen before the store on "
+                                      "line {} does. Put __threadfence() between the two.",
+                                      code.line(at), writer.where.line)))
+            return cause;
+    }
+    return std::nullopt;
+}
+
+MaybeCause narrow_scope(Inquiry& inquiry) {
+    const CodeMap& code = inquiry.code;
+    if (first_race(inquiry) == nullptr) return std::nullopt;
+    Patch patch(code.program());
+    std::optional<CodeIndex> first;
+    for (CodeIndex at = code.size(); at-- > 0;) {
+        if (!code[at].has("cta") || code[at].is_barrier()) continue;
+        std::ranges::replace(patch[at].modifiers, std::string("cta"),
+                             std::string(code[at].is(Opcode::membar) ? "gl" : "gpu"));
+        first = at;
+    }
+    if (!first) return std::nullopt;
+    return proven_at(
+        inquiry, std::move(patch), *first,
+        fmt::format("Line {} holds only among the threads of one block, but other blocks count on "
+                    "it. Use the form for the whole device, without `_block`.",
+                    code.line(*first)));
+}
+
+MaybeCause copy_in_flight(Inquiry& inquiry) {
+    const CodeMap& code = inquiry.code;
+    const Fault* race = first_race(inquiry);
+    if (race == nullptr) return std::nullopt;
+    const bool copies_first = code[race->party.instruction].has("pending");
+    const Party& copy = copies_first ? race->party : *race->other;
+    const Party& user = copies_first ? *race->other : race->party;
+    if (!code[copy.instruction].has("pending") || copy.thread != user.thread) return std::nullopt;
+    Cause cause{.message =
+                    fmt::format("Line {} uses a cell that the copy on line {} may not have filled "
+                                "yet. Commit that copy and wait for it first: "
+                                "__pipeline_wait_prior(n) leaves the last n groups in flight.",
+                                user.where.line, copy.where.line)};
+    add_lines(cause, {user.where, copy.where});
+    return cause;
+}
+
+} // namespace gridlens::diagnose

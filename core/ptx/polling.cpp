@@ -1,0 +1,31 @@
+#include "core/ptx/polling.hpp"
+
+#include "core/ptx/code_map.hpp"
+
+#include <algorithm>
+
+namespace gridlens::ptx {
+
+std::vector<bool> polling_loads(const Program& program) {
+    const auto is_volatile_load = [](const Instruction& one) {
+        return one.is(Opcode::ld) && one.has("volatile");
+    };
+    std::vector<bool> polls(program.code.size());
+    if (std::ranges::none_of(program.code, is_volatile_load)) return polls;
+    const CodeMap code(program);
+    for (CodeIndex load = 0; load < code.size(); ++load) {
+        if (!is_volatile_load(code[load]) || !code.in_loop(load)) continue;
+        const Loop loop = code.loops_around(load).front();
+        const std::set<CodeIndex> fed =
+            code.fed_by(load, [&](CodeIndex at) { return loop.contains(at); });
+        for (CodeIndex at = loop.first; at <= loop.last; ++at)
+            if (code[at].guard && code.ends_loop(at))
+                polls[load] =
+                    polls[load] || std::ranges::any_of(code.conditions_of(at), [&](CodeIndex test) {
+                        return fed.contains(test);
+                    });
+    }
+    return polls;
+}
+
+} // namespace gridlens::ptx

@@ -1,0 +1,11 @@
+// Finds the loads with which a thread waits for another.
+#pragma once
+
+#include "core/ptx/program.hpp"
+
+namespace gridlens::ptx {
+
+/// By instruction: whether it is a volatile load whose value decides if its loop goes on.
+std::vector<bool> polling_loads(const Program& program);
+
+} // namespace gridlens::ptx
