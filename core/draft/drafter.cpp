@@ -163,7 +163,8 @@ private:
         });
         judged.resize(std::min(judged.size(), rivals));
         for (const Trial& trial : judged)
-            if (const std::optional<std::string> evidence = evidence_for(trial))
+            if (const std::optional<std::string> evidence =
+                    evidence_for(trial, &trial == judged.data()))
                 return {trial.guess, *evidence};
 
         const bool likely = !judged.empty() &&
@@ -182,8 +183,14 @@ private:
                 .confirmed = false};
     }
 
-    Conclusion right_at_whole_tiles(const Guess& guess) {
-        if (!trials_.run(guess, guess.ragged()).passed)
+    Conclusion right_at_whole_tiles(Guess guess) {
+        bool passes = trials_.run(guess, guess.ragged()).passed;
+        if (!passes && !guess.covering.line.shared_bytes.empty() &&
+            !guess.reading.buffers.empty()) {
+            passes = trials_.run(guess.with_more_shared_memory(), guess.ragged()).passed;
+            if (passes) guess = guess.with_more_shared_memory();
+        }
+        if (!passes)
             return {guess, fmt::format("The kernel passes at {}, but not at the sizes below. If it "
                                        "is meant for whole tiles only, "
                                        "use those sizes and say so with `require`.",
@@ -197,7 +204,7 @@ private:
     }
 
     /// For people: why a guess that fails is still the right one.
-    std::optional<std::string> evidence_for(const Trial& trial) {
+    std::optional<std::string> evidence_for(const Trial& trial, bool is_likeliest) {
         const Guess& guess = trial.guess;
         if (trial.reads_unset &&
             trials_.run(guess.with_output_filled(0), guess.whole_tiles()).passed)
@@ -212,7 +219,7 @@ private:
             if (trials_.run(guess, values).passed)
                 return fmt::format("The kernel passes at {}, but not at the sizes below.",
                                    sizes_text(guess, values));
-        if (guess.reading.is_product && !std::exchange(sought_slip_, true) &&
+        if (is_likeliest && guess.reading.is_product &&
             trials_.finds_slip(trials_.run(guess, guess.whole_tiles())))
             return "The kernel fails with these guesses, and one small change to it makes it pass.";
         return std::nullopt;
@@ -225,7 +232,6 @@ private:
     Trials trials_{*engine_, control_};
     std::shared_ptr<const ptx::Program> program_;
     Precedents precedents_;
-    bool sought_slip_ = false;
 };
 
 std::vector<std::string> sentences_of(const Guess& guess) {

@@ -253,6 +253,10 @@ private:
             for (BufferSpec& any : reading_.buffers)
                 any.pitched |= has_any(parameter.name, "pitch");
             argument = (bytes ? "pitch(" : "ld(") + buffer.name + ")";
+            if (operation_.is_batched() && has_any(parameter.name, "stride")) {
+                argument = buffer.shape.text.substr(buffer.shape.text.find(' ') + 1);
+                replace_all(argument, ", ", " * ");
+            }
         } else if (type.size_bytes == 1) {
             argument = "0";
         } else {
@@ -277,6 +281,8 @@ private:
 
 std::vector<Reading> readings_of(const ListedKernel& kernel) {
     const Signature signature(kernel.info);
+    // One batch of it would pass as a plain product, whatever it does with the others.
+    const bool named_batched = has_any(kernel.info.name, "batch bmm");
     std::vector<Reading> readings;
     const auto add = [&](const Operation& operation, std::size_t output) {
         for (const std::string& roles : role_assignments(operation, signature))
@@ -285,7 +291,9 @@ std::vector<Reading> readings_of(const ListedKernel& kernel) {
     for (const std::size_t output : signature.outputs)
         for (const Operation& operation : infer::operations())
             if (operation.inputs.size() + 1 == signature.pointers.size() &&
-                (!operation.is_batched() || signature.sizes.size() >= operation.roles().size()))
+                (operation.is_batched()
+                     ? named_batched || signature.sizes.size() >= operation.roles().size()
+                     : !named_batched || !operation.is_matrix_product()))
                 add(operation, output);
     std::ranges::stable_partition(readings, &Reading::hinted);
     const std::size_t output = signature.outputs.empty() ? SIZE_MAX : signature.outputs.front();

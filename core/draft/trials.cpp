@@ -4,7 +4,9 @@
 #include "core/infer/slip.hpp"
 #include "core/workload/task.hpp"
 
+#include "core/base/text.hpp"
 #include <algorithm>
+#include <fmt/format.h>
 
 namespace gridlens::draft {
 namespace {
@@ -46,6 +48,15 @@ Guess Guess::with_output_filled(Number value) const {
     filled.reading.guesses.push_back(reading.output +
                                      " is read, so it is given values at the start.");
     return filled;
+}
+
+Guess Guess::with_more_shared_memory() const {
+    Guess roomy = *this;
+    const std::string_view type = traits_of(reading.buffers.at(0).type).spelling;
+    roomy.covering.line.shared_bytes +=
+        fmt::format(" + ({}) * sizeof({})", joined(reading.shape_sizes, " + "), type);
+    roomy.covering.guess += " It also has room for a line of each matrix.";
+    return roomy;
 }
 
 Case Guess::at(const ShapeValues& values) const {
@@ -96,8 +107,11 @@ Trial Trials::run(const Guess& guess, const ShapeValues& values) {
                    kind == FindingKind::out_of_bounds_write;
         });
         trial.reads_unset = std::ranges::count(kinds, FindingKind::uninitialized_read) > 0;
-        if (const std::vector<ResultView> results = execution.results(); !results.empty())
+        if (const std::vector<ResultView> results = execution.results(); !results.empty()) {
             trial.quarters_right = 4 * results[0].cells.right / std::ssize(results[0].cells.states);
+            // A grid that is too small keeps any kernel inside its buffers.
+            if (!guess.judges_values() && results[0].cells.unwritten > 0) trial.passed = false;
+        }
         if (execution.kind == Execution::Kind::kernel) trial.run = execution.launches[0];
     } catch (const Error& error) {
         trial.error = error.what();

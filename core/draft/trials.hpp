@@ -30,6 +30,7 @@ struct Guess {
     /// Several blocks each way, and the last ones not full.
     [[nodiscard]] ShapeValues ragged() const;
     [[nodiscard]] Guess with_output_filled(Number value) const;
+    [[nodiscard]] Guess with_more_shared_memory() const;
     [[nodiscard]] Case at(const ShapeValues& values) const;
 };
 
