@@ -113,7 +113,9 @@ std::string differences(const Trace& cpu, const Trace& gpu, Freedom freedom) {
         const auto name = [&](const char* part) {
             return fmt::format("buffer {} {}", index, part);
         };
-        compare.arrays(name("marks"), one.marks, other.marks);
+        compare.arrays(name("marks"), one.marks, other.marks, [&](std::uint8_t marks) {
+            return freedom.of_schedule ? marks & ~mark::read : marks;
+        });
         if (freedom.of_schedule) continue;
         compare.arrays(name("writes"), one.writes, other.writes);
         compare.arrays(name("lowest writer"), one.lowest_writer, other.lowest_writer);
