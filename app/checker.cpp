@@ -201,6 +201,12 @@ void Checker::add_extras(Result& result, const Control& control) const {
     result.chosen_launch = choose_launch(execution, options_.launch_number);
     const Run* run = result.shown_run();
     const bool of_program = execution.kind == Execution::Kind::program;
+    if (run != nullptr && run->is_sketch() &&
+        (!options_.png.empty() || !options_.save.empty() || options_.cell ||
+         !options_.program.save_case.empty()))
+        throw Error(fmt::format("launch {} was too large to be kept with the others. Name another "
+                                "with --launch-number.",
+                                result.chosen_launch + 1));
     if (!options_.png.empty() && run != nullptr)
         write_file(options_.png, viz::heatmaps_png(run->launch, run->trace, run->report,
                                                    {result.name, caption_for(result)}));

@@ -88,7 +88,9 @@ public:
         } catch (const CLI::CallForVersion&) {
             return {.action = Action::show_text, .text = version_line() + "\n"};
         } catch (const CLI::ParseError& error) {
-            throw Error(std::string(error.what()) + "\ngridlens --help lists the options.");
+            std::string what = error.what();
+            if (what.starts_with("gridlens: ")) what.erase(0, what.find(' ') + 1);
+            throw Error(what + "\ngridlens --help lists the options.");
         }
         sort_words({std::min(dashes + 1, argv + argc), argv + argc});
         options_.action = action();
@@ -324,6 +326,7 @@ ProgramRequest program_request(const Options& options) {
                            .arguments = program.arguments,
                            .output = options.takes_standard_output() ? host::Output::standard_error
                                                                      : host::Output::inherited};
+    if (options.launch_number) request.kept_launch = *options.launch_number - 1;
     for (const std::string& formula : options.expectations)
         request.expectations.push_back({formula, {"--expect"}});
     for (const std::string& shape : program.shapes) request.shapes.push_back({shape, {"--shape"}});

@@ -43,11 +43,19 @@ bool may_replace(const std::filesystem::path& file, const OutputKind& kind) {
 void require_harmless_outputs(const Options& options) {
     namespace fs = std::filesystem;
     const std::array<OutputKind, 4> kinds{
-        {{"--json", &Options::json, "JSON report", {"{", "[{", "[]"}},
-         {"--junit", &Options::junit, "JUnit report", {"<?xml", "<testsuite"}},
+        {{"--json",
+          &Options::json,
+          "JSON report",
+          {R"({"format":1,"verdict")", R"([{"format":1,"verdict")"}},
+         {"--junit",
+          &Options::junit,
+          "JUnit report",
+          {R"(<?xml version="1.0" encoding="UTF-8"?><testsuites><testsuite)"}},
          {"--png", &Options::png, "PNG picture", {"\x89PNG"}},
          {"--save", &Options::save, "saved run", {archive::signature}}}};
     std::map<fs::path, std::string_view> taken;
+    if (const std::string& file = options.program.save_case; !file.empty())
+        taken.emplace(fs::weakly_canonical(fs::absolute(file)), "--save-case");
     for (const OutputKind& kind : kinds) {
         const std::string& file = options.*kind.file;
         std::error_code ignored; // the write will say what is wrong with the path

@@ -13,7 +13,7 @@ Checked check_case(const Case& of, const std::optional<std::vector<SweepAxis>>& 
     Checked checked{of, run_task(task, {}, setup)};
     if (auto exact = on_whole_numbers(task, checked.execution, setup))
         std::tie(task, checked.execution) = std::move(*exact);
-    if (of.guessed && checked.execution.failed()) {
+    if (of.guessed && checked.execution.verdict() != Verdict::pass) {
         checked.execution = with_guesses_doubted(std::move(checked.execution));
         return checked;
     }

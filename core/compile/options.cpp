@@ -59,7 +59,7 @@ constexpr auto spellings = std::to_array<Spelling>({
                     "--expt-relaxed-constexpr --expt-extended-lambda --extended-lambda -fopenmp "
                     "-pthread -Wall -Wextra -Wno-deprecated-gpu-targets -res-usage "
                     "--resource-usage -forward-unknown-to-host-compiler"},
-    {Meaning::unused_value, "-O -l -L -o --optimize --output-file -code --gpu-code -rdc -fmad "
+    {Meaning::unused_value, "-O -l -L -o -x --optimize --output-file -code --gpu-code -rdc -fmad "
                             "--fmad --relocatable-device-code -cudart --cudart -Xptxas "
                             "--ptxas-options -diag-suppress --diag-suppress --threads"},
 });

@@ -33,6 +33,14 @@ void Headway::end_step(const Op& op, const Registers& registers) {
     const bool answer = registers.get(op.results[0], lane_) != 0;
     Test& test = tests_[op.instruction];
     if (test.answer != answer) test = {answer, *gap_, *gap_, turns_, turns_};
+    test.rises += *gap_ > test.last_gap ? 1 : 0;
+    test.falls += *gap_ < test.last_gap ? 1 : 0;
+    test.last_gap = *gap_;
+    test.repeats |= *gap_ == test.marked_gap;
+    if (turns_ > 2 * test.turn_of_mark) {
+        test.marked_gap = *gap_;
+        test.turn_of_mark = turns_;
+    }
     if (*gap_ < test.least_gap) {
         test.least_gap = *gap_;
         test.turn_of_least = turns_;
@@ -42,6 +50,10 @@ void Headway::end_step(const Op& op, const Registers& registers) {
 std::optional<double> Headway::turns_left() const {
     std::optional<double> fewest;
     for (const Test& test : tests_) {
+        if (!test.repeats && std::min(test.rises, test.falls) > turns_ / 8) {
+            fewest = std::min(3 * turns_, fewest.value_or(HUGE_VAL));
+            continue;
+        }
         // The test of a short inner loop closes in too, but has not done so for long.
         const double so_far = test.turn_of_least - test.first_turn;
         if (so_far < turns_ / 4 || turns_ - test.turn_of_least > so_far) continue;

@@ -19,7 +19,7 @@ public:
     void end_step(const Op& op, const Registers& registers) override;
 
     /// After how many more loop turns the first of those tests would change its answer, at its pace
-    /// so far. Nothing if none is closing in.
+    /// so far. One that wanders and never repeats itself is given a guess. Else nothing.
     [[nodiscard]] std::optional<double> turns_left() const;
 
 private:
@@ -28,6 +28,10 @@ private:
         std::optional<bool> answer;
         double first_gap = 0, least_gap = 0;
         double first_turn = 0, turn_of_least = 0;
+        double last_gap = 0;
+        double rises = 0, falls = 0;
+        double marked_gap = -1, turn_of_mark = 0; ///< marked anew whenever the turns have doubled
+        bool repeats = false;
     };
 
     const ptx::Program& program_;

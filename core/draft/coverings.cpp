@@ -106,14 +106,16 @@ std::vector<Covering> by_lines(const Reading& reading, const ptx::Program& progr
 /// of two.
 std::optional<std::int64_t> cells_for_block(std::int64_t extent, std::int64_t blocks,
                                             std::int64_t threads) {
-    const std::int64_t least = (extent + blocks - 1) / blocks;
+    const auto least = static_cast<std::uint64_t>((extent + blocks - 1) / blocks);
     for (const std::int64_t cells :
-         {threads, static_cast<std::int64_t>(std::bit_ceil(std::uint64_t(least))), least})
+         {threads,
+          extent % blocks == 0 ? extent / blocks : static_cast<std::int64_t>(std::bit_ceil(least))})
         if ((extent + cells - 1) / cells == blocks) return cells;
     return std::nullopt;
 }
 
-std::vector<Covering> as_observed(const Reading& reading, const draft::Observed& observed) {
+std::vector<Covering> as_observed(const Reading& reading, const draft::Observed& observed,
+                                  bool has_two_axes) {
     const auto value_of = [&](const std::string& extent) {
         try {
             return evaluate_integer(parse_expression({extent}), {observed.sizes}, {});
@@ -146,9 +148,13 @@ std::vector<Covering> as_observed(const Reading& reading, const draft::Observed&
                 if (axes.size() == 2 || reading.rows.empty())
                     covering.span = std::max(covering.span, *cells);
             }
-        if (covering.line.grid.size() == axes.size() && (axes.size() == 2 || grid.y == 1))
+        if (covering.line.grid.size() == axes.size() && (axes.size() == 2) == has_two_axes)
             coverings.push_back(std::move(covering));
     }
+    // A thread for each cell is likelier than a coincidence of the sizes.
+    std::ranges::stable_partition(coverings, [&](const Covering& covering) {
+        return covering.span == std::max(block.x, block.y);
+    });
     base.line.grid = {std::to_string(grid.x), std::to_string(grid.y)};
     if (grid.y == 1) base.line.grid.pop_back();
     if (coverings.empty()) coverings.push_back(std::move(base));
@@ -180,7 +186,8 @@ std::vector<Covering> coverings_of(const Reading& reading, const ListedKernel& k
         }
     }
     if (observed) {
-        const std::vector<Covering> own = as_observed(reading, *observed);
+        const std::vector<Covering> own =
+            as_observed(reading, *observed, reads_special(program, "%ctaid.y"));
         coverings.insert(coverings.begin(), own.begin(), own.end());
     }
     for (Covering& covering : coverings)

@@ -71,7 +71,10 @@ public:
         Conclusion launched = conclude(*precedents_.launcher);
         if (launched.confirmed) return launched;
         Conclusion direct = conclude(kernel_);
-        return !launched.runs || (direct.confirmed && direct.fails) ? direct : launched;
+        return !launched.runs ||
+                       (direct.confirmed && (direct.fails || precedents_.launches_several))
+                   ? direct
+                   : launched;
     }
 
 private:
@@ -136,6 +139,10 @@ private:
     /// A guess is confirmed by a run that passes with it, at any sizes or after one small change.
     Conclusion conclude(const ListedKernel& subject) {
         std::vector<Trial> tried = trials_.search(guesses_for(subject, true), formula_seconds);
+        if (!tried.empty() && tried[0].error == too_slow && tried[0].guess.reading.hinted)
+            return {.guess = tried[0].guess,
+                    .outcome = "It has not been run to the end, since that takes long.",
+                    .confirmed = false};
         if (tried.empty() || !tried[0].passed)
             std::ranges::move(trials_.search(guesses_for(subject, false), other_seconds),
                               std::back_inserter(tried));
@@ -155,7 +162,13 @@ private:
         std::erase_if(judged, [](const Trial& trial) {
             return !trial.error.empty() || !names_a_reference(trial.guess.reference);
         });
-        if (!judged.empty() && judged[0].accesses_fit)
+        // Among several steps, a reference may stand for only one.
+        const bool unmistakable =
+            !precedents_.launches_several &&
+            std::ranges::count_if(precedents_.references, [](const ListedKernel& one) {
+                return names_a_reference(one.call);
+            }) == 1;
+        if (unmistakable && !judged.empty() && judged[0].accesses_fit)
             return {judged[0].guess, "The kernel's accesses fit these guesses, but its values "
                                      "differ from the reference's."};
         std::ranges::copy_if(tried, std::back_inserter(judged), [](const Trial& trial) {
@@ -176,6 +189,11 @@ private:
             return {.guess = best.guess,
                     .outcome = "It does not run yet: " + best.error,
                     .runs = false,
+                    .confirmed = false};
+        if (best.accesses_fit && !best.guess.judges_values())
+            return {.guess = best.guess,
+                    .outcome = "With these guesses the kernel has no finding, but it leaves cells "
+                               "out, and its values are not judged.",
                     .confirmed = false};
         return {.guess = best.guess,
                 .outcome = "The kernel passed under none of the usual conventions, so either it or "

@@ -137,6 +137,8 @@ Precedents precedents_of(const Case& blank, const ListedKernel& kernel, Engine& 
             found.launcher = listed[at];
             found.launcher->info.name = kernel.info.name;
             found.launcher->template_sizes = kernel.template_sizes;
+            found.launches_several =
+                functions[at].body.find("<<<") != functions[at].body.rfind("<<<");
             if (holds_text(functions[at].body, "HostToDevice")) found.pointers = Pointers::host;
         }
         if (runs && !found.launcher) found.observed = observe(blank, kernel, engine, control);

@@ -22,6 +22,7 @@ struct Precedents {
     /// A host function that takes pointers and launches the kernel, described as if it were one.
     std::optional<ListedKernel> launcher;
     Pointers pointers = Pointers::device; ///< what that is given
+    bool launches_several = false;        ///< that has more than one launch
     std::optional<Observed> observed;     ///< only if there is no launcher
     std::vector<ListedKernel> references; ///< functions that may do the same work on the host
 };

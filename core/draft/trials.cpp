@@ -100,24 +100,27 @@ Trial Trials::run(const Guess& guess, const ShapeValues& values) {
         const Execution execution = run_task(task, {}, setup_until(deadline.token()));
         const std::vector<FindingKind> kinds = execution.finding_kinds();
         if (kinds.empty()) trial.error = execution.incomplete;
-        trial.passed = kinds.empty() && trial.error.empty();
-        trial.accesses_fit = trial.passed || kinds == std::vector{FindingKind::wrong_value};
+        const bool clean = kinds.empty() && trial.error.empty();
+        trial.passed = clean && (!guess.judges_values() || execution.verdict() == Verdict::pass);
+        trial.accesses_fit = clean || kinds == std::vector{FindingKind::wrong_value};
         trial.strays = std::ranges::any_of(kinds, [](FindingKind kind) {
             return kind == FindingKind::out_of_bounds_read ||
                    kind == FindingKind::out_of_bounds_write;
         });
         trial.reads_unset = std::ranges::count(kinds, FindingKind::uninitialized_read) > 0;
         if (const std::vector<ResultView> results = execution.results(); !results.empty()) {
-            trial.quarters_right = 4 * results[0].cells.right / std::ssize(results[0].cells.states);
+            const CellResults& cells = results[0].cells;
+            trial.quarters_right = 4 * (guess.judges_values() ? cells.right : cells.unchecked) /
+                                   std::ssize(cells.states);
             // A grid that is too small keeps any kernel inside its buffers.
-            if (!guess.judges_values() && results[0].cells.unwritten > 0) trial.passed = false;
+            if (!guess.judges_values() && cells.unwritten > 0) trial.passed = false;
         }
         if (execution.kind == Execution::Kind::kernel) trial.run = execution.launches[0];
     } catch (const Error& error) {
         trial.error = error.what();
     } catch (const Cancelled&) {
         control_.throw_if_stopped();
-        trial.error = "it takes too long for a trial";
+        trial.error = too_slow;
     }
     if (start) spent_ += std::chrono::steady_clock::now() - *start;
     return trial;

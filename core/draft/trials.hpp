@@ -34,6 +34,8 @@ struct Guess {
     [[nodiscard]] Case at(const ShapeValues& values) const;
 };
 
+inline constexpr std::string_view too_slow = "it takes too long for a trial";
+
 struct Trial {
     Guess guess;
     bool passed = false;

@@ -97,31 +97,53 @@ void move_content(Content& to, std::int64_t to_offset, const Content& from,
             to.mark(to_offset + at, 1, held);
 }
 
+/// Host lines that lie close together are fetched and sent as one piece, gaps and all.
+bool travels_whole(const Side& side, Extent extent) {
+    constexpr std::int64_t small_gap_bytes = 256;
+    return !is_device(side) && extent.lines > 1 &&
+           side.pitch_bytes - extent.line_bytes <= small_gap_bytes;
+}
+
+std::vector<std::byte> whole_of(Machine& machine, const Side& side, Extent extent,
+                                std::int64_t usable) {
+    std::vector<std::byte> whole(travels_whole(side, extent) ? static_cast<std::size_t>(usable)
+                                                             : 0);
+    if (!whole.empty()) machine.child.peek(host_address(side, 0), whole);
+    return whole;
+}
+
 /// The side's lines, without what lies between them.
 Content gather(Machine& machine, const Side& from, Extent extent, std::int64_t usable) {
     Content payload;
     payload.bytes.resize(static_cast<std::size_t>(extent.lines * extent.line_bytes));
+    const std::vector<std::byte> whole = whole_of(machine, from, extent, usable);
     for (std::int64_t line = 0; line < extent.lines; ++line) {
+        const std::span part = line_within(std::span(payload.bytes), from, extent, line, usable);
         if (is_device(from))
             move_content(payload, line * extent.line_bytes, *from.allocation->snapshot(),
                          from.offset_bytes + line * from.pitch_bytes, extent.line_bytes);
-        else
-            machine.child.peek(host_address(from, line),
-                               line_within(std::span(payload.bytes), from, extent, line, usable));
+        else if (whole.empty())
+            machine.child.peek(host_address(from, line), part);
+        else if (!part.empty())
+            std::copy_n(whole.begin() + line * from.pitch_bytes, part.size(), part.begin());
     }
     return payload;
 }
 
 void scatter(Machine& machine, const Side& to, Extent extent, std::int64_t usable,
              const Content& payload) {
+    std::vector<std::byte> whole = whole_of(machine, to, extent, usable);
     for (std::int64_t line = 0; line < extent.lines; ++line) {
+        const std::span part = line_within(std::span(payload.bytes), to, extent, line, usable);
         if (is_device(to))
             move_content(to.allocation->edit(), to.offset_bytes + line * to.pitch_bytes, payload,
                          line * extent.line_bytes, extent.line_bytes);
-        else
-            machine.child.poke(host_address(to, line),
-                               line_within(std::span(payload.bytes), to, extent, line, usable));
+        else if (whole.empty())
+            machine.child.poke(host_address(to, line), part);
+        else if (!part.empty())
+            std::ranges::copy(part, whole.begin() + line * to.pitch_bytes);
     }
+    if (!whole.empty()) machine.child.poke(host_address(to, 0), whole);
 }
 
 Gap gap_in(const Content& content, const Side& side, Extent extent) {

@@ -45,6 +45,7 @@ struct Start {
     Output output = Output::collected;
     /// How long the host code may run. The time of its kernels and waiting for input do not count.
     std::chrono::seconds patience{};
+    std::optional<std::size_t> kept_launch; ///< an entry that keeps its buffers, however large
 };
 
 struct Examined {

@@ -101,7 +101,7 @@ void LaunchList::make_room() {
              bytes > max_kept_bytes && entry != entries_.begin();) {
             --entry;
             if (fails(*entry) != failing || entry == first_failure ||
-                entry->run.trace.threads.empty())
+                kept_ == entry - entries_.begin() || entry->run.trace.threads.empty())
                 continue;
             bytes -= approximate_bytes(entry->run);
             entry->run = sketch_of(std::move(entry->run));

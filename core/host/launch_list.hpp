@@ -15,8 +15,8 @@ class LaunchList {
 public:
     /// Of a host function, only launches with the very same effect fold, since a cell is followed
     /// from one to the next.
-    LaunchList(Mistakes& mistakes, Execution::Kind kind)
-        : mistakes_(mistakes), folds_(kind == Execution::Kind::program) {}
+    LaunchList(Mistakes& mistakes, Execution::Kind kind, std::optional<std::size_t> kept)
+        : mistakes_(mistakes), folds_(kind == Execution::Kind::program), kept_(kept) {}
 
     /// Returns the entry that stands for the launch, unless there was no room for one. Cells that
     /// a launch leaves unwritten are no finding until blame_writer().
@@ -46,6 +46,7 @@ private:
 
     Mistakes& mistakes_;
     bool folds_;
+    std::optional<std::size_t> kept_;
     std::vector<Entry> entries_;
     std::set<std::string> kernels_that_ran_;
     std::optional<std::size_t> unseen_refusal_;

@@ -15,7 +15,8 @@ struct Machine {
     Machine(const Executable& executable, const Start& start, const Control& control)
         : execution{.kind = start.call ? Execution::Kind::host_function : Execution::Kind::program,
                     .sources = executable.sources},
-          child(executable, start, control), lines(executable, control) {}
+          child(executable, start, control), lines(executable, control),
+          launches(mistakes, execution.kind, start.kept_launch) {}
 
     Execution execution;
     Child child;
@@ -24,7 +25,7 @@ struct Machine {
     Mistakes mistakes{lines, execution};
     Streams streams{mistakes};
     PageGuard guard{child, streams, mistakes};
-    LaunchList launches{mistakes, execution.kind};
+    LaunchList launches;
 };
 
 } // namespace gridlens::host

@@ -192,6 +192,11 @@ Answer Server::allocate(const Call& call, Residence residence, std::int64_t line
     if (line_bytes == 0 || lines == 0) return {};
     const std::int64_t stride_bytes = std::max(pitch_bytes, line_bytes);
     if (stride_bytes > machine_.memory.free_bytes() / lines) {
+        constexpr std::int64_t real_device_bytes = std::int64_t{80} << 30;
+        if (stride_bytes <= real_device_bytes / lines)
+            throw Error(fmt::format("{} takes the program past {} GiB of device memory, which is "
+                                    "the most that gridlens checks. Try a smaller size.",
+                                    call.name, device_memory_bytes >> 30));
         machine_.mistakes.note(
             fmt::format("{} at {} ran out of memory: the stand-in device has {} GiB.", call.name,
                         to_string(machine_.lines.of(call.stack)), device_memory_bytes >> 30));

@@ -57,15 +57,23 @@ bool takes_away(const ptx::CodeMap& code, const Edit& edit) {
     }
 }
 
-/// The likeliest first.
-std::vector<diagnose::Rewrite> small_changes(const ptx::CodeMap& code) {
+bool reaches_a_test(const ptx::CodeMap& code, const Edit& edit) {
+    const auto computes = [&](ptx::CodeIndex at) { return !code[at].accesses_memory(); };
+    return std::ranges::any_of(code.fed_by(edit.use.at, computes), [&](ptx::CodeIndex at) {
+        return code[at].is(ptx::Opcode::setp, ptx::Opcode::min, ptx::Opcode::max);
+    });
+}
+
+/// The likeliest first. Where tests may make a mask, they must stay as they are.
+std::vector<diagnose::Rewrite> small_changes(const ptx::CodeMap& code, bool may_be_masked) {
     std::vector<diagnose::Rewrite> changes = diagnose::rewrites_of(code);
     std::vector<diagnose::Tier> tiers = diagnose::other_corrections(code);
     tiers.insert(tiers.begin(), diagnose::likely_corrections(code));
     tiers.insert(tiers.begin() + 2, diagnose::size_pairs(code));
     for (const diagnose::Correction& correction : std::views::join(tiers))
-        if (std::ranges::none_of(correction,
-                                 [&](const Edit& edit) { return takes_away(code, edit); }))
+        if (std::ranges::none_of(correction, [&](const Edit& edit) {
+                return takes_away(code, edit) || (may_be_masked && reaches_a_test(code, edit));
+            }))
             changes.push_back({correction.front().use.at, [correction, &code] {
                                    return diagnose::corrected(code, correction);
                                }});
@@ -94,7 +102,7 @@ public:
 
     std::optional<Slip> among(std::vector<Suspect> suspects) {
         watch_a_block(suspects.front());
-        if (watched_.empty() || !treats_cells_alike(suspects.front().formula)) return std::nullopt;
+        if (watched_.empty()) return std::nullopt;
         // Many a wrong change loops for ever, but a right one may loop far longer than the mistake
         // did.
         const std::uint64_t turns =
@@ -103,7 +111,8 @@ public:
             3 * turns + 2 * static_cast<std::uint64_t>(terms_of(suspects.front().formula));
 
         const ptx::CodeMap code(*run_.program);
-        for (const diagnose::Rewrite& change : small_changes(code)) {
+        for (const diagnose::Rewrite& change :
+             small_changes(code, !treats_cells_alike(suspects.front().formula))) {
             if (effort_ > search_effort || whole_launches_ == max_whole_launches) break;
             const ptx::Program changed = change.program();
             const cpu::BlockTrial trial = try_block(changed, budget);

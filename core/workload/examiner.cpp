@@ -137,6 +137,12 @@ std::optional<Held> ProgramExaminer::hold_cropped(const Run& run, const Expectat
     if (!run.trace.faults.empty() || !run.launch.output) return std::nullopt;
     std::optional<Launch> launch = infer::cropped(run);
     if (!launch) return std::nullopt;
+    // Inputs that are too large for a result that is not look just like sums that stop early.
+    const std::size_t output = *run.launch.output;
+    if (formula == nullptr && !run.origin.library &&
+        launch->buffers.size() == run.launch.buffers.size() &&
+        launch->buffers[output].layout.cells() == run.launch.buffers[output].layout.cells())
+        return std::nullopt;
     Run part = traced({run.program, run.compilation, std::move(*launch), run.origin}, {}, setup_);
     if (!part.trace.faults.empty() || (formula != nullptr && !formula->buffers_in(part.launch)))
         return std::nullopt;

@@ -16,8 +16,8 @@ namespace {
 /// What each word of an undefined value holds.
 using Junk = std::uint32_t;
 
-/// As any real, a NaN, a large number, a large negative one and zero; and a flag that is set.
-constexpr std::array<Junk, 5> other_junk{0xFFFFFFFF, 0x7A7A7A7A, 0xFAFAFAFA, 0, 1};
+/// As any real, a NaN, a large number, a large negative one and zero.
+constexpr std::array<Junk, 4> other_junk{0xFFFFFFFF, 0x7A7A7A7A, 0xFAFAFAFA, 0};
 
 std::byte byte_of(Junk junk, std::size_t offset) {
     return static_cast<std::byte>(junk >> offset % 4 * 8);
@@ -27,6 +27,7 @@ std::byte byte_of(Junk junk, std::size_t offset) {
 struct Source {
     std::function<void(ptx::Program&, Launch&, Junk junk)> fill;
     std::vector<Fault> faults;
+    std::set<Junk> sought; ///< what the code tests the value for
 };
 
 void fill_undefined_cells(Buffer& buffer, Junk junk) {
@@ -42,6 +43,18 @@ void fill_undefined_cells(Buffer& buffer, Junk junk) {
     buffer.content = SharedArray(std::move(content));
 }
 
+void add_sought_values(Source& source, const ptx::CodeMap& code, ptx::CodeIndex origin) {
+    const auto keeps_value = [&](ptx::CodeIndex at) {
+        return code[at].is(ptx::Opcode::mov, ptx::Opcode::cvt, ptx::Opcode::bit_and);
+    };
+    for (const ptx::CodeIndex at : code.fed_by(origin, keeps_value))
+        if (code[at].is(ptx::Opcode::setp) &&
+            (code[at].has("eq") || code[at].has("ne") || code[at].has("neu")))
+            for (const ptx::Operand& operand : code[at].sources)
+                if (const auto* constant = std::get_if<ptx::Immediate>(&operand))
+                    source.sought.insert(static_cast<Junk>(constant->bits));
+}
+
 Source source_of(const Fault& fault) {
     return {[fault](ptx::Program& program, Launch& launch, Junk junk) {
         if (fault.buffer) return fill_undefined_cells(launch.buffers[*fault.buffer], junk);
@@ -52,9 +65,8 @@ Source source_of(const Fault& fault) {
 }
 
 /// No engine sees these being read, so each that the code may use is a suspect.
-void add_unset_registers(std::vector<Source>& sources, const ptx::Program& of) {
-    if (std::ranges::none_of(of.code, &ptx::Instruction::sets_junk)) return;
-    const ptx::CodeMap code(of);
+void add_unset_registers(std::vector<Source>& sources, const ptx::CodeMap& code) {
+    const ptx::Program& of = code.program();
     for (ptx::CodeIndex at = 0; at < code.size(); ++at) {
         const auto use = code[at].sets_junk ? code.first_use(at) : std::nullopt;
         if (!use) continue;
@@ -68,19 +80,25 @@ void add_unset_registers(std::vector<Source>& sources, const ptx::Program& of) {
                              .count = 1,
                              .party = {0, *use, of.source_line(code[*use].location)},
                              .space = Space::local}}});
+        add_sought_values(sources.back(), code, at);
     }
 }
 
 std::vector<Source> sources_in(const Run& run) {
     std::vector<Source> sources;
+    if (std::ranges::none_of(run.trace.faults, reads_junk) &&
+        std::ranges::none_of(run.program->code, &ptx::Instruction::sets_junk))
+        return sources;
+    const ptx::CodeMap code(*run.program);
     for (const Fault& fault : run.trace.faults | std::views::filter(reads_junk)) {
         const auto known = std::ranges::find_if(sources, [&](const Source& source) {
             return source.faults[0].space == fault.space && source.faults[0].memory == fault.memory;
         });
-        (known != sources.end() ? *known : sources.emplace_back(source_of(fault)))
-            .faults.push_back(fault);
+        Source& source = known != sources.end() ? *known : sources.emplace_back(source_of(fault));
+        source.faults.push_back(fault);
+        add_sought_values(source, code, fault.party.instruction);
     }
-    add_unset_registers(sources, *run.program);
+    add_unset_registers(sources, code);
     return sources;
 }
 
@@ -165,7 +183,13 @@ public:
 private:
     [[nodiscard]] std::optional<Change> first_change(const Trace& before,
                                                      std::span<const Source> varied) const {
-        for (const Junk junk : other_junk)
+        constexpr std::size_t max_kinds = 8;
+        std::vector<Junk> kinds(other_junk.begin(), other_junk.end());
+        for (const Source& source : varied)
+            for (const Junk junk : source.sought)
+                if (kinds.size() < max_kinds && std::ranges::count(kinds, junk) == 0)
+                    kinds.push_back(junk);
+        for (const Junk junk : kinds)
             if (auto change =
                     change_between(run_.launch, before, attempt(varied, junk, true), junk))
                 return change;

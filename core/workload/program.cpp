@@ -11,10 +11,13 @@ namespace gridlens {
 Execution run_program(const host::Executable& executable, const ProgramRequest& request,
                       const Setup& setup) {
     ProgramExaminer examiner(request, setup);
-    Execution execution = host::run_host_code(
-        executable,
-        {.arguments = request.arguments, .output = request.output, .patience = setup.patience},
-        std::bind_front(&ProgramExaminer::examine, &examiner), setup.engine, setup.control);
+    Execution execution = host::run_host_code(executable,
+                                              {.arguments = request.arguments,
+                                               .output = request.output,
+                                               .patience = setup.patience,
+                                               .kept_launch = request.kept_launch},
+                                              std::bind_front(&ProgramExaminer::examine, &examiner),
+                                              setup.engine, setup.control);
     examiner.reconsider(execution.launches);
     if (execution.incomplete.empty()) execution.incomplete = examiner.unused();
     return execution;

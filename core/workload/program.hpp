@@ -15,6 +15,7 @@ struct ProgramRequest {
     /// or "none", which waives values. "KERNEL:" before one keeps it to that kernel.
     std::vector<Phrase> expectations;
     std::vector<Phrase> shapes; ///< "a=13,7", "a=m,k" over int parameters, or "a=13,7,column"
+    std::optional<std::size_t> kept_launch; ///< as in host::Start
     host::Output output = host::Output::inherited;
 };
 

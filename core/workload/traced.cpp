@@ -44,11 +44,10 @@ std::optional<std::uint64_t> extended_budget(const Run& run, const Control& cont
 
     const double needed = static_cast<double>(turns) + 1.1 * *left;
     if (needed > max_extension * static_cast<double>(usual))
-        throw Error(
-            timeout->party.where,
-            fmt::format("this loop is closing in on its end, but would take about {:.1g} turns. "
-                        "If that is meant, allow them with --step-budget.",
-                        needed));
+        throw Error(timeout->party.where,
+                    fmt::format("this loop may yet end, but would take {:.1g} turns or more. "
+                                "If that is meant, allow them with --step-budget.",
+                                needed));
     return std::max(static_cast<std::uint64_t>(needed), 2 * turns);
 }
 

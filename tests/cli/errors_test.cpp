@@ -123,6 +123,10 @@ TEST_CASE("an output replaces only a file of its own kind, by any name or link")
         for (const std::string& file : {saved, link})
             CHECK(invoke({saved, flag, file}).says("does not replace it"));
     CHECK((read_file(saved) == whole));
+    CHECK(invoke({saved, "--json", scratch.write("package.json", R"({"name": "mine"})")})
+              .says("does not replace it"));
+    CHECK(invoke({saved, "--junit", scratch.write("pom.xml", "<?xml version='1.0'?><project/>")})
+              .says("does not replace it"));
 
     for (const std::string flag : {"--json", "--junit", "--png", "--save"}) {
         const std::string file = scratch.write("output" + flag, "");

@@ -38,6 +38,12 @@ TEST_CASE("cuBLAS checks its arguments, and a call that it lacks is named when i
     CHECK(play_waits("blas-unknown").incomplete.find("cublasSscal") != std::string::npos);
 }
 
+TEST_CASE("memory that only a real GPU has ends the check, and more than that is the program's to "
+          "handle") {
+    CHECK(play_waits("six-gigabytes").incomplete.find("4 GiB") != std::string::npos);
+    CHECK(play_waits("a-terabyte").output == "2\n");
+}
+
 TEST_CASE("two ints are no pointer, whatever they hold") {
     CHECK(verdict_of(play_waits("ints-like-a-pointer")) == "pass");
 }

@@ -103,3 +103,11 @@ __global__ void double2_axpy(double alpha, const double2* x, double2* y, int pai
         y[at] = make_double2(fma(alpha, from.x, to.x), fma(alpha, from.y, to.y));
     }
 }
+
+// A generator of period 2^19 comes back to its seed, with no sign that it is getting closer.
+__global__ void full_period(int* count) {
+    unsigned state = 1, steps = 0;
+    do state = (5 * state + 1) % (1 << 19), ++steps;
+    while (state != 1);
+    if (threadIdx.x == 0) *count = steps;
+}

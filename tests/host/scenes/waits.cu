@@ -51,6 +51,10 @@ void libraries(char** argv) {
     cudaMalloc(&a, sizeof cells);
     cudaMalloc(&c, 16);
     cublasSetVector(count, sizeof(float), cells, 1, a, 1);
+    cells[2] = cells[3] = 5;
+    cublasSetVector(count / 2, sizeof(float), cells, 2, a, 1);
+    cublasGetVector(count / 4, sizeof(float), a, 1, cells, 4);
+    assert(cells[3] == 5 && cells[4] == 5);
     SCENE("blas-host-scalars") cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_DEVICE);
     int rows = 2;
     SCENE("blas-negative-size") rows = -1;
@@ -95,6 +99,8 @@ int main(int, char** argv) {
         cudaEventRecord(end);
         printf("%d\n", cudaEventElapsedTime(&milliseconds, start, end));
     }
+    SCENE("six-gigabytes") cudaMalloc(&device, 6ULL << 30);
+    SCENE("a-terabyte") printf("%d\n", cudaMalloc(&device, 1ULL << 40));
     SCENE("trap") trap<<<1, 1>>>(), print_errors();
     SCENE("assert") set<<<1, 1>>>(device, 0), insist<<<1, 1>>>(device), print_errors();
     SCENE("null") set<<<1, 1>>>(nullptr, 0), print_errors();
