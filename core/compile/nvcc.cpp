@@ -157,12 +157,12 @@ std::string Nvcc::wrap(const fs::path& source, std::string_view epilogue) {
 }
 
 std::string Nvcc::run(std::vector<std::string> arguments, const Control& control) const {
-    const bool assembles = std::ranges::count(arguments, "-cubin") > 0;
+    const bool assembles = std::ranges::count(arguments, "--resource-usage") > 0;
     arguments.push_back((assembles ? "-arch=sm_" : "-arch=compute_") +
                         std::to_string(options_.architecture.value_or(default_architecture)));
     // Otherwise ptxas is only run to check the PTX, which takes time and fails on a quote in a
     // path.
-    arguments.emplace_back(assembles ? "--resource-usage" : "-Xptxas=--version");
+    if (!assembles) arguments.emplace_back("-Xptxas=--version");
     if (assembles && options_.max_registers)
         arguments.push_back("-maxrregcount=" + std::to_string(*options_.max_registers));
     arguments.emplace_back("-w");
@@ -207,7 +207,7 @@ std::map<std::string, int> Nvcc::count_registers(std::string_view ptx,
                          ? std::string(line.substr(0, line.find('"'))) + "\"source\""
                          : line) += '\n';
     write_file(folder() / "counted.ptx", plain);
-    return registers_in(run({"-cubin", "counted.ptx"}, control));
+    return registers_in(run({"-cubin", "--resource-usage", "counted.ptx"}, control));
 }
 
 std::string Nvcc::shown(std::string_view text) const {

@@ -70,6 +70,7 @@ public:
     /// `arguments` must be gridlens's own words; paths among them are relative to folder(). The
     /// architecture, the host compiler and the options are added. Returns what nvcc printed.
     /// Throws CompileError.
+    /// It makes code that a GPU can run only with "--resource-usage" among the arguments.
     // NOLINTNEXTLINE(modernize-use-nodiscard): it seldom prints anything
     std::string run(std::vector<std::string> arguments, const Control& control) const;
 

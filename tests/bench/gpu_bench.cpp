@@ -27,7 +27,7 @@ int main() {{
     cudaEventRecord(start);
     {1}<<<dim3(n / 16, n / 16), dim3(16, 16)>>>(a, b, c, n, n, n, n, n, n);
     cudaEventRecord(end);
-    if (cudaEventSynchronize(end) != cudaSuccess) return 1;
+    if (cudaEventSynchronize(end) != cudaSuccess || cudaGetLastError() != cudaSuccess) return 1;
     cudaEventElapsedTime(&milliseconds, start, end);
     std::printf("seconds %f\n", milliseconds / 1000);
 }})";
@@ -51,7 +51,9 @@ void compare_with_memcheck(Engine& gpu, const std::string& kernel, double least_
         return report_unmeasured(what, "compute-sanitizer is not on PATH; the engine took " +
                                            milliseconds(engine));
     Nvcc nvcc({});
-    nvcc.run({"-o", "plain", nvcc.wrap(of.source, fmt::format(timing_main, gpu_size, kernel))}, {});
+    nvcc.run({"--resource-usage", "-o", "plain",
+              nvcc.wrap(of.source, fmt::format(timing_main, gpu_size, kernel))},
+             {});
     const std::filesystem::path program = nvcc.folder() / "plain";
     const double plain = seconds_printed_by({program});
     const double memcheck = seconds_printed_by({*sanitizer, {"--tool", "memcheck", program}});
