@@ -46,7 +46,7 @@ std::shared_ptr<Slot> slot_for(const std::string& key) {
 
 /// All that decides the PTX, except for the headers: only nvcc can tell which those are.
 std::string key_of(const CompileJob& job, const char* mode) {
-    std::vector<std::string> parts{"entry format 3",      mode,
+    std::vector<std::string> parts{"entry format 4",      mode,
                                    read_file(job.source), job.epilogue,
                                    job.options.standard,  joined(job.options.directives, "\n")};
     // Messages show a path as it was named, so that counts too.

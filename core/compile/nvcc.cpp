@@ -7,6 +7,7 @@
 
 #include "core/base/process.hpp"
 #include "core/base/text.hpp"
+#include "core/ptx/subscripts.hpp"
 
 namespace gridlens {
 namespace {
@@ -45,6 +46,19 @@ std::optional<CompileError::Diagnostic> diagnostic_in(std::string_view line) {
                      std::string(trimmed(rest.substr(rest.find(':') + 1)))}};
     }
     return std::nullopt;
+}
+
+/// The front end ends each of its messages with an empty line.
+std::string without_warnings(std::string_view output) {
+    std::string kept;
+    bool skipping = false;
+    for (const std::string_view line : split(output, '\n')) {
+        skipping = !diagnostic_in(line) && (skipping || line.starts_with("Remark: ") ||
+                                            line.find("): warning #") != std::string_view::npos);
+        if (!skipping) kept.append(line) += '\n';
+        if (line.empty()) skipping = false;
+    }
+    return kept;
 }
 
 /// nvcc would answer each of these with a page of errors that name no cause.
@@ -165,7 +179,8 @@ std::string Nvcc::run(std::vector<std::string> arguments, const Control& control
     if (!assembles) arguments.emplace_back("-Xptxas=--version");
     if (assembles && options_.max_registers)
         arguments.push_back("-maxrregcount=" + std::to_string(*options_.max_registers));
-    arguments.emplace_back("-w");
+    const bool warns = std::ranges::count(arguments, ptx::warn_of_wild_subscripts) > 0;
+    arguments.emplace_back(warns ? "-Xcompiler=-w" : "-w");
     if (!toolchain_.host_compiler.empty())
         arguments.push_back("-ccbin=" + toolchain_.host_compiler.string());
     if (!options_.standard.empty()) arguments.push_back("-std=" + options_.standard);
@@ -181,7 +196,7 @@ std::string Nvcc::run(std::vector<std::string> arguments, const Control& control
     if (nvcc.exit.succeeded()) return nvcc.output;
     if (trimmed(nvcc.output).empty())
         throw Error(toolchain_.nvcc.string() + " failed without a message");
-    std::string output = with_user_names(trimmed(nvcc.output));
+    std::string output = with_user_names(trimmed(without_warnings(nvcc.output)));
     if (options_.readable && output.find("Permission denied") != std::string::npos)
         output += "\nA submission may include only the headers in the case's -I folders, and those "
                   "in a folder that it has to itself.";
@@ -192,10 +207,12 @@ std::string Nvcc::compile_device_code(const std::string& wrapper,
                                       std::vector<std::string> arguments,
                                       const Control& control) const {
     // A file's own build may well switch these extensions on, and they change no other code.
-    arguments.insert(arguments.end(), {"--extended-lambda", "--expt-relaxed-constexpr",
-                                       "-Xcompiler=-fopenmp", "--keep", wrapper});
-    run(std::move(arguments), control);
-    return read_file(folder() / fs::path(wrapper).replace_extension(".ptx"));
+    arguments.insert(arguments.end(),
+                     {"--extended-lambda", "--expt-relaxed-constexpr", "-Xcompiler=-fopenmp",
+                      ptx::warn_of_wild_subscripts, "--keep", wrapper});
+    const std::string warnings = run(std::move(arguments), control);
+    return read_file(folder() / fs::path(wrapper).replace_extension(".ptx")) +
+           ptx::wild_subscript_comments(warnings);
 }
 
 std::map<std::string, int> Nvcc::count_registers(std::string_view ptx,

@@ -178,7 +178,7 @@ DebugInfo::DebugInfo(const syntax::File& file) {
             DebugMemory memory = described_memory(tree, entry);
             if (!place.symbol.starts_with("__local_depot")) {
                 memories_[place.symbol] = std::move(memory);
-            } else if (!memory.extents.empty()) {
+            } else {
                 frames_[place.symbol][static_cast<std::int64_t>(place.byte_offset & INT_MAX)] =
                     std::move(memory);
             }
@@ -197,7 +197,7 @@ const DebugFunction& DebugInfo::of(const syntax::Function& function) const {
     return unknown;
 }
 
-std::map<std::int64_t, DebugMemory> DebugInfo::arrays_in(std::string_view frame) const {
+std::map<std::int64_t, DebugMemory> DebugInfo::variables_in(std::string_view frame) const {
     return frames_.contains(frame) ? frames_.at(frame) : std::map<std::int64_t, DebugMemory>();
 }
 

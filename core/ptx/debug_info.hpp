@@ -45,8 +45,8 @@ public:
     /// The variable behind a symbol. Null if nothing is known.
     [[nodiscard]] const DebugMemory* memory(std::string_view symbol) const;
 
-    /// The arrays in a function's local frame, by their offsets.
-    [[nodiscard]] std::map<std::int64_t, DebugMemory> arrays_in(std::string_view frame) const;
+    /// The variables in a function's local frame, by their offsets.
+    [[nodiscard]] std::map<std::int64_t, DebugMemory> variables_in(std::string_view frame) const;
 
 private:
     std::map<std::string_view, DebugFunction> functions_; ///< by the label at their start

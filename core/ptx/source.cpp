@@ -9,7 +9,8 @@
 namespace gridlens::ptx {
 
 Source::Source(const Compiled& compiled)
-    : text_(compiled.ptx), file(syntax::parse(text_)), debug(file), user_files{compiled.source} {
+    : text_(compiled.ptx), file(syntax::parse(text_)), debug(file), wild_subscripts(text_, file),
+      user_files{compiled.source} {
     for (const auto& [number, path] : file.paths) {
         const auto shown = compiled.user_files.find(path);
         if (shown == compiled.user_files.end()) continue;

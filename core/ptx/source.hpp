@@ -10,6 +10,7 @@
 
 #include "core/ptx/debug_info.hpp"
 #include "core/ptx/module.hpp"
+#include "core/ptx/subscripts.hpp"
 #include "core/ptx/syntax.hpp"
 
 namespace gridlens::ptx {
@@ -36,6 +37,7 @@ public:
 
     syntax::File file;
     DebugInfo debug;
+    WildSubscripts wild_subscripts;
     std::vector<std::string> user_files; ///< what Location::file counts
 };
 

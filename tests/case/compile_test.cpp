@@ -73,6 +73,21 @@ TEST_CASE("a compile error has the user's own file and line") {
     CHECK(place_of_error({{header.parent_path()}}) == SourceLine{header, 3});
 }
 
+TEST_CASE("a compile error comes without the warnings around it") {
+    const Scratch scratch;
+    const auto source = scratch.put("a.cu", "__global__ void j(int* p) { int a[2]; *p = a[2]; }\n"
+                                            "__global__ void k(int* p) { *p = undeclared; }\n");
+    std::string message;
+    try {
+        compile({source, {}}, {});
+    } catch (const CompileError& error) {
+        message = error.what();
+    }
+    CHECK(message.find("*p = undeclared") != std::string::npos);
+    CHECK(message.find("warning") == std::string::npos);
+    CHECK(message.find("a[2]") == std::string::npos);
+}
+
 TEST_CASE("nvcc runs again when a header changes or is hidden by a new one, and only then") {
     const Scratch scratch;
     const auto header = scratch.put("include/name.h", "#define NAME aaa\n");

@@ -215,7 +215,8 @@ private:
         } else if (const std::optional<Call> call = as_call(operation)) {
             return lower_call(*call);
         } else {
-            const std::optional<syntax::Operation> moved = arrays_.redirected(operation);
+            const std::optional<syntax::Operation> moved =
+                arrays_.redirected(operation, context_.source.wild_subscripts);
             if (!translate(moved ? *moved : operation, lookup_, guard, location_, program_))
                 return false;
             watch_.after(operation, location_);

@@ -8,6 +8,14 @@ __global__ void float4_into_local_array(const float* x, float* y) {
     for (int j = 0; j < 4; ++j) y[4 * threadIdx.x + j] = held[j] * scale[0];
 }
 
+// A constant index is out of range only in a branch that this instance never takes.
+template <int Count>
+__global__ void wild_index_in_dead_branch(const float* x, float* y) {
+    float cells[Count], other[2];
+    for (int j = 0; j < Count; ++j) cells[j] = other[j % 2] = x[threadIdx.x];
+    if (Count > 2) y[threadIdx.x] = cells[2]; else y[threadIdx.x] = other[0];
+}
+
 // Loads of float4 reach into the pitch padding, which is then left out.
 __global__ void float4_into_padding(const float* A, size_t pitch, float* s, int n) {
     const float4* row = (const float4*)((const char*)A + threadIdx.x * pitch);

@@ -37,6 +37,26 @@ __global__ void reads_before_local_array(const float* x, float* y) {
     y[threadIdx.x] = x[threadIdx.x] + first[0] + second[int(threadIdx.x % 4) - 1];
 }
 
+// Indices count from one, so the last is a constant that lands in the next array.
+__global__ void counts_local_array_from_one(const float* x, float* y) {
+    float first[4], second[4];
+    clear(first, 4);
+    clear(second, 4);
+    y[threadIdx.x] = x[threadIdx.x] + first[1] + first[2] + first[3] + first[4];
+}
+
+// A constant index that comes from a template and a macro lands in a struct.
+#define LAST(array) array[Count]
+template <int Count>
+__global__ void writes_past_local_array(const float* x, float* y) {
+    float cells[Count];
+    struct { float low, high; } range;
+    clear(cells, Count);
+    clear(&range.low, 1);
+    LAST(cells) = 0;
+    y[threadIdx.x] = x[threadIdx.x] + cells[0] + range.low;
+}
+
 // The mistake is in the branch that a recent GPU compiles.
 __global__ void errs_in_newer_branch(const float* x, float* y) {
 #if __CUDA_ARCH__ >= 800
