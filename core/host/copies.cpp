@@ -161,6 +161,12 @@ Gap gap_in(const Content& content, const Side& side, Extent extent) {
     return gap;
 }
 
+void fill_gaps(Content& content, std::uint32_t word) {
+    for (std::size_t at = 0; at < content.filling.size(); ++at)
+        if (content.filling[at] != Filling::written)
+            content.bytes[at] = static_cast<std::byte>(word >> at % 4 * 8);
+}
+
 void remember(Mistakes& mistakes, const Call& call, Access access, const Side& side,
               Extent extent) {
     if (!side.allocation) return;
@@ -280,9 +286,11 @@ Status copy(Machine& machine, const Call& call, Side to, Side from, Extent exten
     remember(machine.mistakes, call, Access::read, from, extent);
     remember(machine.mistakes, call, Access::write, to, extent);
 
-    const Content payload = gather(machine, from, extent, readable);
+    Content payload = gather(machine, from, extent, readable);
     if (is_device(from) && !is_device(to)) {
-        if (const Gap gap = gap_in(payload, from, extent); gap.cells > 0) {
+        if (machine.junk_copied_back) {
+            fill_gaps(payload, *machine.junk_copied_back);
+        } else if (const Gap gap = gap_in(payload, from, extent); gap.cells > 0) {
             machine.mistakes.copied_back_unwritten(call, *from.allocation, gap);
             machine.launches.blame_writer(*from.allocation);
         }

@@ -16,7 +16,8 @@ struct Machine {
         : execution{.kind = start.call ? Execution::Kind::host_function : Execution::Kind::program,
                     .sources = executable.sources},
           child(executable, start, control), lines(executable, control),
-          launches(mistakes, execution.kind, start.kept_launch) {}
+          launches(mistakes, execution.kind, start.kept_launch),
+          junk_copied_back(start.call ? start.call->junk_copied_back : std::nullopt) {}
 
     Execution execution;
     Child child;
@@ -26,6 +27,7 @@ struct Machine {
     Streams streams{mistakes};
     PageGuard guard{child, streams, mistakes};
     LaunchList launches;
+    std::optional<std::uint32_t> junk_copied_back; ///< see FunctionCall
 };
 
 } // namespace gridlens::host

@@ -1,4 +1,5 @@
 // function_workload() of workload.hpp: a host function, which launches what it likes.
+#include <algorithm>
 #include <bit>
 
 #include <fmt/format.h>
@@ -10,6 +11,7 @@
 #include "core/host/host.hpp"
 #include "core/infer/shapes.hpp"
 #include "core/inspect/arguments.hpp"
+#include "core/workload/junk.hpp"
 #include "core/workload/results.hpp"
 #include "core/workload/workload.hpp"
 
@@ -79,12 +81,41 @@ public:
 
     [[nodiscard]] Execution run(const SharedOracle& oracle, const LaunchFix& fix,
                                 const Setup& setup) const override {
+        Execution first = call(oracle, fix, setup, std::nullopt);
+        if (first.host.findings.empty() ||
+            first.finding_kinds() != std::vector{FindingKind::unwritten})
+            return first;
+        // Scratch memory may be copied back whole, if no junk in its unused part reaches a result.
+        Execution again;
+        for (const Junk junk : other_junk) {
+            again = call(oracle, fix, setup, junk);
+            if (!is_unharmed(again, first)) return first;
+        }
+        again.host.notes.push_back(
+            first.host.findings.front().message +
+            " That is no finding, since other junk in their place changes no result.");
+        return again;
+    }
+
+private:
+    static bool is_unharmed(const Execution& again, const Execution& first) {
+        if (again.failed() || again.verdict() == Verdict::error) return false;
+        const auto same = [](const BufferTrace& one, const BufferTrace& other) {
+            return std::ranges::equal(one.content, other.content);
+        };
+        return (again.verdict() == Verdict::pass && !again.waived()) ||
+               std::ranges::equal(again.after, first.after, same);
+    }
+
+    [[nodiscard]] Execution call(const SharedOracle& oracle, const LaunchFix& fix,
+                                 const Setup& setup, std::optional<Junk> junk) const {
         const std::size_t lent = pointers_ == Pointers::device ? oracle->buffers.size() : 0;
         const auto examine = [&](Run bound) {
             return host::Examined{with_scratch_shaped(traced(std::move(bound), fix, setup), lent)};
         };
-        const host::Start start{.call = {{oracle->buffers, pointers_, words_, fix.guards_starts}},
-                                .patience = setup.patience};
+        const host::Start start{
+            .call = {{oracle->buffers, pointers_, words_, fix.guards_starts, junk}},
+            .patience = setup.patience};
         Execution execution =
             host::run_host_code(executable_, start, examine, setup.engine, setup.control);
         execution.call = call_;
@@ -94,7 +125,6 @@ public:
         return with_results_judged(std::move(execution), pointers_);
     }
 
-private:
     /// The first `lent` buffers are the case's. A launch's scratch buffer counts as its result, so
     /// that it is to blame if a later launch takes cells that it left out.
     static Run with_scratch_shaped(Run run, std::size_t lent) {

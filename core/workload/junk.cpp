@@ -1,7 +1,6 @@
 #include "core/workload/junk.hpp"
 
 #include <algorithm>
-#include <array>
 #include <functional>
 #include <ranges>
 #include <set>
@@ -12,12 +11,6 @@
 
 namespace gridlens {
 namespace {
-
-/// What each word of an undefined value holds.
-using Junk = std::uint32_t;
-
-/// As any real, a NaN, a large number, a large negative one and zero.
-constexpr std::array<Junk, 4> other_junk{0xFFFFFFFF, 0x7A7A7A7A, 0xFAFAFAFA, 0};
 
 std::byte byte_of(Junk junk, std::size_t offset) {
     return static_cast<std::byte>(junk >> offset % 4 * 8);

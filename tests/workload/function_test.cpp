@@ -47,6 +47,24 @@ TEST_CASE("its mistakes are found, in its launches and in its own code") {
     CHECK(multiplied(copied_back_short, Pointers::host).results().at(0).cells.unwritten == 21);
 }
 
+TEST_CASE("unwritten scratch memory may be copied back, unless its junk can reach a result") {
+    const auto verdict = [](int taken, std::string_view judged_by) {
+        const std::string text = fmt::format("source = 'scratch.cu'\n"
+                                             "launch = 'maximum(x, y, M, N, TAKEN)'\n"
+                                             "sizes = {{ M = 5, N = 7, TAKEN = {} }}\n"
+                                             "buffers.x = {{ shape = 'M, N' }}\n"
+                                             "buffers.y = {{ shape = '1', output = true }}\n{}",
+                                             taken, judged_by);
+        return verdict_of(run_case(parse_case(text, "tests/workload/scratch.toml"), on_cpu()));
+    };
+    for (const std::string_view judged_by :
+         {"reference = 'maximum_on_host(x, y, M, N, TAKEN)'", "expect = 'none'"}) {
+        CAPTURE(judged_by);
+        CHECK(verdict(5, judged_by) == "pass");
+        CHECK(verdict(6, judged_by).starts_with("unwritten"));
+    }
+}
+
 TEST_CASE("one that does not return, or that uses no kernel, does not pass") {
     const Execution thrown = multiplied(throws);
     CHECK(thrown.verdict() != Verdict::pass);
