@@ -1,4 +1,5 @@
 // Mistakes in how one thread hands data to another, or an asynchronous copy to its thread.
+#include "core/check/phrases.hpp"
 #include "core/diagnose/edits/patch.hpp"
 #include "core/diagnose/recognizers.hpp"
 #include "core/ptx/memory_order.hpp"
