@@ -80,10 +80,7 @@ SharedArray<CellState> cell_states(const Layout& layout, const CellJudge& judge,
 
 SharedArray<std::uint8_t> raced_cells(const Launch& launch, const Trace& trace,
                                       std::size_t output) {
-    const bool any_race = std::ranges::any_of(trace.faults, [](const Fault& fault) {
-        return fault.kind == FindingKind::write_race || fault.kind == FindingKind::shared_race;
-    });
-    if (!any_race) return {};
+    if (std::ranges::none_of(trace.faults, is_race)) return {};
 
     const auto block_threads = static_cast<std::size_t>(launch.block.count());
     std::vector<bool> racy_block(static_cast<std::size_t>(launch.grid.count()));

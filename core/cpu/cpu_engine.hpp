@@ -20,8 +20,8 @@ BlockLog log_block(const ptx::Program& program, const Launch& launch, std::int64
 
 /// What one block does when it runs by itself.
 struct BlockTrial {
-    SharedArray<std::byte>
-        output;              ///< the content of Launch::output; empty if the block did not end
+    /// The content of Launch::output; empty if the block did not end.
+    SharedArray<std::byte> output;
     std::uint64_t turns = 0; ///< at least those of its busiest thread
     std::uint64_t faults = 0;
 };

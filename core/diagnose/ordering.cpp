@@ -233,8 +233,7 @@ MaybeCause missing_atomic(Inquiry& inquiry) {
     const CodeMap& code = inquiry.code;
     CodeIndices racing;
     for (const Fault& fault : inquiry.run.trace.faults) {
-        if (fault.kind != FindingKind::write_race && fault.kind != FindingKind::shared_race)
-            continue;
+        if (!is_race(fault)) continue;
         CodeIndex at = fault.party.instruction;
         CodeIndex other = fault.other.value_or(fault.party).instruction;
         if (!fault.party.writes) std::swap(at, other);

@@ -13,8 +13,8 @@ struct Covering {
     LaunchLine line;         ///< only its grid, block and shared bytes
     std::vector<Size> sizes; ///< those that it brings in
     std::string guess;
-    std::int64_t span =
-        0; ///< the most cells that a block covers along an axis, if `sizes` do not tell
+    /// The most cells that a block covers along an axis, if `sizes` do not tell.
+    std::int64_t span = 0;
 };
 
 /// Whether the program reads a special register such as "%tid.y".

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 
 #include <fmt/format.h>
 
@@ -17,21 +16,17 @@ namespace {
 
 constexpr std::size_t max_references = 4;
 
-bool holds_text(const std::string& text, std::string_view piece) {
-    return text.find(piece) != std::string::npos;
-}
-
 /// A case can pass only numbers and pointers.
 bool takes_plain_pointers(const HostFunctionText& function) {
     return function.name != "main" &&
            function.parameters.find_first_of("*[") != std::string::npos &&
            function.parameters.find_first_of("&<(") == std::string::npos &&
-           !holds_text(function.parameters, "**");
+           !contains(function.parameters, "**");
 }
 
 bool stays_on_host(const HostFunctionText& function) {
     return std::ranges::none_of(std::array{"<<<", "cuda", "cublas", "rand", "printf", "cout"},
-                                [&](const char* word) { return holds_text(function.body, word); });
+                                [&](const char* word) { return contains(function.body, word); });
 }
 
 /// Only a kernel's parameters have debug information in the PTX, so each function gets one as a
@@ -100,8 +95,7 @@ std::optional<Observed> observe(const Case& blank, const ListedKernel& kernel, E
 
 /// h_A and d_a name the same thing.
 std::string bare_name(std::string name) {
-    for (char& letter : name)
-        letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    name = lower_case(std::move(name));
     return name.starts_with("h_") || name.starts_with("d_") ? name.substr(2) : name;
 }
 
@@ -139,7 +133,7 @@ Precedents precedents_of(const Case& blank, const ListedKernel& kernel, Engine& 
             found.launcher->template_sizes = kernel.template_sizes;
             found.launches_several =
                 functions[at].body.find("<<<") != functions[at].body.rfind("<<<");
-            if (holds_text(functions[at].body, "HostToDevice")) found.pointers = Pointers::host;
+            if (contains(functions[at].body, "HostToDevice")) found.pointers = Pointers::host;
         }
         if (runs && !found.launcher) found.observed = observe(blank, kernel, engine, control);
     } catch (const Error&) { // NOLINT(bugprone-empty-catch): the kernel's own code remains to go by
@@ -148,9 +142,7 @@ Precedents precedents_of(const Case& blank, const ListedKernel& kernel, Engine& 
 }
 
 bool names_a_reference(std::string_view call) {
-    const std::string name = bare_name(std::string(call.substr(0, call.find('('))));
-    return std::ranges::any_of(std::array{"cpu", "host", "ref", "gold", "serial", "seq"},
-                               [&](const char* word) { return holds_text(name, word); });
+    return has_any(std::string(call.substr(0, call.find('('))), "cpu host ref gold serial seq");
 }
 
 std::optional<std::string> call_of(const ListedKernel& reference, const ListedKernel& subject,

@@ -1,7 +1,6 @@
 #include "core/draft/readings.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <map>
 #include <ranges>
 
@@ -9,24 +8,15 @@
 
 #include "core/base/text.hpp"
 #include "core/case/expression.hpp"
+#include "core/draft/source_text.hpp"
 #include "core/infer/catalogue.hpp"
 
 namespace gridlens {
 namespace {
 
+using draft::has_any;
+using draft::lower_case;
 using infer::Operation;
-
-std::string lower_case(std::string text) {
-    for (char& letter : text)
-        letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-    return text;
-}
-
-bool has_any(const std::string& name, std::string_view pieces) {
-    return std::ranges::any_of(split(pieces, ' '), [lower = lower_case(name)](auto piece) {
-        return lower.find(piece) != std::string::npos;
-    });
-}
 
 /// The role that a parameter's name suggests, or zero.
 char role_by_name(const std::string& name) {

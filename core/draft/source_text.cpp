@@ -11,8 +11,6 @@ namespace {
 
 constexpr std::size_t nowhere = std::string_view::npos;
 
-bool mentions(std::string_view text, std::string_view word) { return text.find(word) != nowhere; }
-
 std::string without_directives(std::string_view text) {
     std::string kept;
     bool continued = false;
@@ -38,14 +36,14 @@ std::optional<HostFunctionText> function_headed(std::string_view head) {
     HostFunctionText function;
     if (head.starts_with("template")) {
         const std::string_view parameters = head.substr(0, head.find('>'));
-        if (mentions(parameters, ",") ||
-            !(mentions(parameters, "typename") || mentions(parameters, "class")))
+        if (contains(parameters, ",") ||
+            !(contains(parameters, "typename") || contains(parameters, "class")))
             return std::nullopt;
         function.type_parameter = last_word(parameters);
     }
     const std::size_t open = head.find('(');
-    if (open == nowhere || !head.ends_with(')') || mentions(head, "__global__") ||
-        (mentions(head, "__device__") && !mentions(head, "__host__")))
+    if (open == nowhere || !head.ends_with(')') || contains(head, "__global__") ||
+        (contains(head, "__device__") && !contains(head, "__host__")))
         return std::nullopt;
     function.name = last_word(head.substr(0, open));
     function.parameters = head.substr(open + 1, head.size() - open - 2);
@@ -53,6 +51,20 @@ std::optional<HostFunctionText> function_headed(std::string_view head) {
 }
 
 } // namespace
+
+bool contains(std::string_view text, std::string_view piece) { return text.find(piece) != nowhere; }
+
+std::string lower_case(std::string text) {
+    for (char& letter : text)
+        letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    return text;
+}
+
+bool has_any(const std::string& name, std::string_view pieces) {
+    return std::ranges::any_of(split(pieces, ' '), [lower = lower_case(name)](auto piece) {
+        return contains(lower, piece);
+    });
+}
 
 std::string without_comments(std::string text) {
     for (std::size_t at = 0; (at = text.find('/', at)) < text.size() - 1; ++at) {

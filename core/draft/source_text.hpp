@@ -7,6 +7,13 @@
 
 namespace gridlens::draft {
 
+bool contains(std::string_view text, std::string_view piece);
+
+std::string lower_case(std::string text);
+
+/// Whether the name, in any case, contains one of these space-separated pieces.
+bool has_any(const std::string& name, std::string_view pieces);
+
 /// Keeps every line where it was.
 std::string without_comments(std::string text);
 

@@ -145,9 +145,7 @@ std::vector<Trial> Trials::search(std::span<const Guess> guesses, double seconds
 }
 
 bool Trials::finds_slip(const Trial& trial) {
-    if (!trial.guess.reading.is_product || !trial.run || !trial.run->launch.output ||
-        !trial.run->formula())
-        return false;
+    if (!trial.run || !trial.run->launch.output || !trial.run->formula()) return false;
     const std::array products{infer::Reading{trial.guess.reading.formula}};
     return infer::find_slip(*trial.run, products, engine_, control_.silent()).has_value();
 }

@@ -10,10 +10,6 @@
 namespace gridlens::gpu {
 namespace {
 
-bool is_race(const Fault& fault) {
-    return fault.kind == FindingKind::write_race || fault.kind == FindingKind::shared_race;
-}
-
 /// A race on a shared array hides the reads of its unset cells.
 bool rests_on_races(const Fault& fault) {
     return is_race(fault) ||

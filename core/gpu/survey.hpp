@@ -41,8 +41,8 @@ struct Surveyed {
 struct Survey {
     std::vector<Surveyed> code; ///< parallel to Program::code
     bool has_atomics = false;   ///< or volatile accesses
-    bool may_hand_over =
-        false; ///< it may order accesses by more than barriers, or scope its atomics
+    /// It may order accesses by more than barriers, or scope its atomics.
+    bool may_hand_over = false;
     bool copies_asynchronously = false;
     bool waits_for_lanes = false;
     bool prints = false;

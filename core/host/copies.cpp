@@ -161,10 +161,9 @@ Gap gap_in(const Content& content, const Side& side, Extent extent) {
     return gap;
 }
 
-void fill_gaps(Content& content, std::uint32_t word) {
+void fill_gaps(Content& content, Junk junk) {
     for (std::size_t at = 0; at < content.filling.size(); ++at)
-        if (content.filling[at] != Filling::written)
-            content.bytes[at] = static_cast<std::byte>(word >> at % 4 * 8);
+        if (content.filling[at] != Filling::written) content.bytes[at] = byte_of_junk(junk, at);
 }
 
 void remember(Mistakes& mistakes, const Call& call, Access access, const Side& side,

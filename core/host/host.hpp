@@ -38,7 +38,7 @@ struct FunctionCall {
     /// An access just past a host array crashes. With this, one just before it does instead.
     bool guards_starts = false;
     /// With this, cells that nothing wrote are copied back as this word, and are no finding.
-    std::optional<std::uint32_t> junk_copied_back;
+    std::optional<Junk> junk_copied_back;
 };
 
 struct Start {

@@ -27,7 +27,7 @@ struct Machine {
     Streams streams{mistakes};
     PageGuard guard{child, streams, mistakes};
     LaunchList launches;
-    std::optional<std::uint32_t> junk_copied_back; ///< see FunctionCall
+    std::optional<Junk> junk_copied_back; ///< see FunctionCall
 };
 
 } // namespace gridlens::host

@@ -51,7 +51,7 @@ std::vector<Footprint> footprints_of(const Run& run, const Memory& memory) {
 }
 
 /// The default stream and the blocking ones wait for each other.
-Streams::Clock& Streams::clock_at_end_of(std::uint64_t stream) {
+Streams::Clock& Streams::end_of(std::uint64_t stream) {
     Clock& clock = streams_[stream];
     if (stream == 0) {
         for (const auto& [other, known] : streams_)
@@ -64,7 +64,7 @@ Streams::Clock& Streams::clock_at_end_of(std::uint64_t stream) {
 
 void Streams::submit(const Call& call, const std::string& name, Footprints footprints) {
     Work work{name, call.stack, call.stream, ++submitted_, std::move(footprints)};
-    Clock& clock = clock_at_end_of(call.stream);
+    Clock& clock = end_of(call.stream);
     for (const Work& earlier : pending_)
         if (!earlier.done_by(clock)) compare(earlier, work);
     for (const auto& [stream, number] : forgotten_)
@@ -91,11 +91,11 @@ void Streams::compare(const Work& earlier, const Work& later) {
 }
 
 void Streams::record_event(std::uint64_t event, std::uint64_t stream) {
-    events_[event] = clock_at_end_of(stream);
+    events_[event] = end_of(stream);
 }
 
 void Streams::stream_awaits_event(std::uint64_t stream, std::uint64_t event) {
-    join_clocks(clock_at_end_of(stream), events_[event]);
+    join_clocks(end_of(stream), events_[event]);
 }
 
 /// What the host has waited for comes before all that it submits later, so it needs no record.

@@ -58,7 +58,7 @@ public:
     void submit(const Call& call, const std::string& name, Footprints footprints);
 
     /// What is done once the stream's work so far is, or once the event has come.
-    [[nodiscard]] const Clock& end_of(std::uint64_t stream) { return clock_at_end_of(stream); }
+    [[nodiscard]] Clock& end_of(std::uint64_t stream);
     [[nodiscard]] const Clock& event(std::uint64_t handle) { return events_[handle]; }
 
     void record_event(std::uint64_t event, std::uint64_t stream);
@@ -76,7 +76,6 @@ public:
     [[nodiscard]] bool lost_track() const { return lost_track_; }
 
 private:
-    Clock& clock_at_end_of(std::uint64_t stream);
     void compare(const Work& earlier, const Work& later);
 
     Mistakes& mistakes_;

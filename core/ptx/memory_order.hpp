@@ -19,8 +19,8 @@ struct AccessRules {
     bool writes = false;
     bool is_volatile = false;
     bool atomic = false; ///< cannot race with another such access within both their scopes
-    bool observes =
-        false; ///< the thread learns of the write that it reads, and of what that offers
+    /// The thread learns of the write that it reads, and of what that offers.
+    bool observes = false;
     bool acquires = false; ///< as if a fence followed
     bool releases = false; ///< as if a fence went before
     bool pending = false;  ///< the store of an asynchronous copy

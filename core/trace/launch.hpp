@@ -26,6 +26,13 @@ struct Dim3 {
     }
 };
 
+/// What each word of an undefined value holds.
+using Junk = std::uint32_t;
+
+constexpr std::byte byte_of_junk(Junk junk, std::size_t byte_offset) {
+    return static_cast<std::byte>(junk >> byte_offset % 4 * 8);
+}
+
 struct Buffer {
     std::string name;
     Layout layout;

@@ -122,6 +122,10 @@ struct Trace {
     double kernel_seconds = 0;
 };
 
+inline bool is_race(const Fault& fault) {
+    return fault.kind == FindingKind::write_race || fault.kind == FindingKind::shared_race;
+}
+
 /// Whether every element that `some` has a write for has one in `others` too.
 inline bool writes_within(const SharedArray<std::uint32_t>& some,
                           const SharedArray<std::uint32_t>& others) {

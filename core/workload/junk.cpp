@@ -12,10 +12,6 @@
 namespace gridlens {
 namespace {
 
-std::byte byte_of(Junk junk, std::size_t offset) {
-    return static_cast<std::byte>(junk >> offset % 4 * 8);
-}
-
 /// One place that undefined values come from.
 struct Source {
     std::function<void(ptx::Program&, Launch&, Junk junk)> fill;
@@ -32,7 +28,7 @@ void fill_undefined_cells(Buffer& buffer, Junk junk) {
             element % layout.pitch_elements >= layout.line_length())
             for (std::size_t at = 0; at < bytes; ++at)
                 content[static_cast<std::size_t>(element) * bytes + at] =
-                    byte_of(junk, static_cast<std::size_t>(element) * bytes + at);
+                    byte_of_junk(junk, static_cast<std::size_t>(element) * bytes + at);
     buffer.content = SharedArray(std::move(content));
 }
 
@@ -115,7 +111,7 @@ std::optional<Change> change_in(const Buffer& buffer, const BufferTrace& before,
             continue;
         // The padding of a struct travels with every copy of it.
         if (buffer.layout.type == ElementType::opaque &&
-            (now[0] == byte_of(junk, 0) || now[0] == byte_of(junk, 1)))
+            (now[0] == byte_of_junk(junk, 0) || now[0] == byte_of_junk(junk, 1)))
             continue;
         return Change{cell_words(buffer, buffer.layout.cell_at(static_cast<std::int64_t>(element))),
                       before.lowest_writer[element]};
@@ -147,10 +143,7 @@ bool order_may_vary(const Run& run) {
                                    return instruction.is(ptx::Opcode::atom, ptx::Opcode::red,
                                                          ptx::Opcode::activemask);
                                }) ||
-           std::ranges::any_of(run.trace.faults, [](const Fault& fault) {
-               return fault.kind == FindingKind::write_race ||
-                      fault.kind == FindingKind::shared_race;
-           });
+           std::ranges::any_of(run.trace.faults, is_race);
 }
 
 class JunkTrials {

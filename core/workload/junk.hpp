@@ -4,14 +4,10 @@
 #pragma once
 
 #include <array>
-#include <cstdint>
 
 #include "core/workload/workload.hpp"
 
 namespace gridlens {
-
-/// What each word of an undefined value holds.
-using Junk = std::uint32_t;
 
 /// As any real, a NaN, a large number, a large negative one and zero.
 inline constexpr std::array<Junk, 4> other_junk{0xFFFFFFFF, 0x7A7A7A7A, 0xFAFAFAFA, 0};
