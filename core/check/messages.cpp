@@ -5,6 +5,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "core/check/hardware_words.hpp"
+#include "core/check/phrases.hpp"
 #include "core/check/words.hpp"
 
 namespace gridlens {
@@ -12,11 +14,6 @@ namespace {
 
 std::string count_words(const Finding& finding, std::string_view noun) {
     return counted(static_cast<std::int64_t>(finding.count), noun);
-}
-
-/// "line 7", with the file if it is not that of `from`.
-std::string line_words(const SourceLine& where, const SourceLine& from) {
-    return where.file == from.file ? fmt::format("line {}", where.line) : to_string(where);
 }
 
 std::string refusal_message(const Refusal& refusal, const Launch& launch) {
@@ -211,26 +208,29 @@ std::string access_message(const Finding& finding, const Evidence& evidence) {
 std::string race_message(const Finding& finding, const Evidence& evidence) {
     const Fault& fault = *finding.fault;
     const auto deed = [&](const Party& party, std::string_view place) {
-        return fmt::format("{} {} {} at {}", thread_words(evidence.launch, party.thread),
-                           party.writes ? "writes" : "reads", place,
-                           line_words(party.where, finding.where));
-    };
-    const auto is_copy = [&](const Party& party) {
-        return evidence.program != nullptr && party.instruction < evidence.program->code.size() &&
-               evidence.program->code[party.instruction].has("pending");
+        const ptx::Instruction unknown;
+        const bool known = evidence.program && party.instruction < evidence.program->code.size();
+        const ptx::Instruction& access =
+            known ? evidence.program->code[party.instruction] : unknown;
+        std::string_view verb = party.writes ? "writes" : "reads";
+        if (access.has("pending")) verb = "copies to";
+        if (access.has("mbarrier"))
+            verb = party.writes ? "sets up or ends the mbarrier in" : "uses";
+        return fmt::format("{} {} {} at {}", thread_words(evidence.launch, party.thread), verb,
+                           place, line_words(party.where, finding.where));
     };
     const bool other_known = fault.other && fault.other->thread != no_thread;
-    const bool copies = is_copy(fault.party) || (other_known && is_copy(*fault.other));
-    return fmt::format("{} to {} raced with {}. For example, {}, and {}, with {} between them.{}",
-                       count_words(finding, "access"), name_words(fault.memory),
-                       copies ? "an asynchronous copy" : "another thread's",
-                       deed(fault.party, place_words(finding, evidence)),
-                       other_known ? deed(*fault.other, "it") : "another thread touches it",
-                       finding.kind == FindingKind::shared_race && !copies ? "no barrier"
-                                                                           : "no order",
-                       copies ? " A copy is in flight until its own thread waits for it, and other "
-                                "threads need a barrier after that wait."
-                              : "");
+    const std::string example =
+        deed(fault.party, place_words(finding, evidence)) + ", and " +
+        (other_known ? deed(*fault.other, "it") : "another thread touches it");
+    if (const auto* copy = std::get_if<CopyState>(&fault.detail); copy && evidence.program)
+        return fmt::format("{} to {} raced with an asynchronous copy. For example, {}. {}",
+                           count_words(finding, "access"), name_words(fault.memory), example,
+                           copy_words(finding, evidence, *copy));
+    return fmt::format(
+        "{} to {} raced with another thread's. For example, {}, with {} between them.",
+        count_words(finding, "access"), name_words(fault.memory), example,
+        finding.kind == FindingKind::shared_race ? "no barrier" : "no order");
 }
 
 std::string barrier_message(const Finding& finding, const Evidence& evidence) {
@@ -269,6 +269,8 @@ std::string timeout_message(const Finding& finding, const Evidence& evidence) {
 
 std::string message_for(const Finding& finding, const Evidence& evidence) {
     using enum FindingKind;
+    const std::string place = finding.kind == misaligned ? place_words(finding, evidence) : "";
+    if (auto message = hardware_message(finding, evidence, place)) return *std::move(message);
     switch (finding.kind) {
     case launch_refused: return refusal_message(*evidence.trace.refusal, evidence.launch);
     case unwritten:

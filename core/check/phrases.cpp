@@ -47,6 +47,10 @@ std::string listed(std::vector<std::string> items) {
     return text;
 }
 
+std::string line_words(const SourceLine& where, const SourceLine& from) {
+    return where.file == from.file ? fmt::format("line {}", where.line) : to_string(where);
+}
+
 std::string lines_words(std::span<const SourceLine> lines) {
     std::set<int> numbers;
     for (const SourceLine& where : lines) numbers.insert(where.line);

@@ -16,6 +16,9 @@ std::string listed(std::vector<std::string> items);
 /// "line 7", "lines 6 and 7"
 std::string lines_words(std::span<const SourceLine> lines);
 
+/// "line 7", with the file if it is not that of `from`.
+std::string line_words(const SourceLine& where, const SourceLine& from);
+
 /// "A[2][0..15] and B[3][1]". `cells` must be sorted. A long list ends in a count.
 std::string cells_words(std::span<const Buffer> buffers, std::span<const BufferCell> cells);
 

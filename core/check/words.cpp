@@ -55,8 +55,8 @@ constexpr auto kind_words = std::to_array<KindWords>({
      "Check the loop's condition and step. If it does end, raise --step-budget."},
     {FindingKind::partial_copy, "partial-copy", "Partial copy",
      "Give the size in bytes: the number of elements times the sizeof of their type."},
-    {FindingKind::invalid_call, "invalid-call", "Invalid runtime call",
-     "Check the call's arguments, and the error that it returns."},
+    {FindingKind::invalid_call, "invalid-call", "Invalid call",
+     "Check the call's arguments, and any error that it returns."},
 });
 static_assert(kind_words.size() == static_cast<std::size_t>(FindingKind::invalid_call) + 1);
 

@@ -38,8 +38,8 @@ void Barriers::join(const Op& op, const LaneMask& lanes) {
 }
 
 void Barriers::depart(const Op& op, const LaneMask& lanes) {
-    // A thread that fails an assertion has a finding of its own.
-    if (op.kind != Op::Kind::assertion) {
+    // A thread that ends in any other way has a finding of its own.
+    if (op.kind == Op::Kind::exit) {
         departed_ += lanes.count();
         const ThreadId lowest = block_.thread(lanes.lowest());
         if (lowest < lowest_departed_.thread) lowest_departed_ = {lowest, op.instruction};

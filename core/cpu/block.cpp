@@ -14,7 +14,7 @@ constexpr std::size_t max_text_bytes = 1 << 16;
 
 Block::Block(Attempt& attempt, std::size_t worker, Onlooker* onlooker)
     : state_(attempt, worker, onlooker), addresses_(state_), barriers_(state_), meetings_(state_),
-      own_turns_(attempt.lanes) {}
+      mbarriers_(state_), warp_wide_(state_), own_turns_(attempt.lanes) {}
 
 void Block::start(std::int64_t index) {
     Attempt& attempt = state_.attempt;
@@ -32,6 +32,8 @@ void Block::start(std::int64_t index) {
     addresses_.start_block();
     barriers_.start_block();
     meetings_.start_block();
+    mbarriers_.start_block();
+    warp_wide_.start_block();
     if (most_own_turns_ != 0) std::ranges::fill(own_turns_, 0);
     clock_ = common_turns_ = most_own_turns_ = 0;
 }
@@ -46,6 +48,10 @@ Block::Outcome Block::run(std::uint64_t patience) {
             return Outcome::cut_short;
         }
         if (schedule.yielded.empty()) break;
+        if (mbarriers_.find_deadlock()) {
+            stop();
+            return Outcome::cut_short;
+        }
         std::swap(schedule.ready, schedule.yielded);
         idle_rounds = changes == state_.changes ? idle_rounds + 1 : 0;
         changes = state_.changes;
@@ -154,6 +160,10 @@ void Block::leave_run(std::uint32_t pc, const Active& active) {
     const Op& op = state_.code.ops[pc];
     if (op.kind == Op::Kind::barrier) return barriers_.arrive(pc, active);
     if (op.kind == Op::Kind::collective) return meetings_.arrive(pc, active);
+    if (op.kind == Op::Kind::warp_wide) {
+        warp_wide_.arrive(pc, active);
+        return settle_warps();
+    }
     if (op.kind == Op::Kind::give_up) {
         const ptx::Program& program = state_.attempt.job.program;
         throw ptx::reason_to_give_up(program, program.code[op.instruction]);
@@ -175,6 +185,11 @@ void Block::retire(const Op& op, const LaneMask& lanes) {
     state_.alive = state_.alive - lanes;
     meetings_.hold_complete();
     barriers_.depart(op, lanes);
+    settle_warps();
+}
+
+void Block::settle_warps() {
+    for (const Group& group : warp_wide_.settle()) retire(state_.code.ops[group.pc], group.lanes);
 }
 
 void Block::record_variables(const LaneMask& lanes) const {
@@ -197,9 +212,8 @@ inline void Block::execute(const Op& op, const Active& active) {
     case Op::Kind::compute: compute(op, active); break;
     case Op::Kind::fence: state_.ordering.fence(active.lanes, op.memory.scope); break;
     case Op::Kind::commit: state_.copies.commit(active.lanes); break;
-    case Op::Kind::await:
-        state_.copies.await(state_, active.lanes, registers.get(op.sources[0], active.first));
-        break;
+    case Op::Kind::await: state_.copies.await(state_, op, active.lanes); break;
+    case Op::Kind::mbarrier: mbarriers_.run(op, active); break;
     case Op::Kind::sleep: state_.polled = true; break;
     // Time passes quickly, so that a loop that waits for the clock ends within its budget.
     case Op::Kind::clock: registers.assign_uniform(op.results[0], active, clock_ += 100'000); break;

@@ -7,7 +7,9 @@
 #include "core/cpu/address_space.hpp"
 #include "core/cpu/barriers.hpp"
 #include "core/cpu/block_state.hpp"
+#include "core/cpu/mbarriers.hpp"
 #include "core/cpu/meetings.hpp"
+#include "core/cpu/warp_wide.hpp"
 
 namespace gridlens::cpu {
 
@@ -44,6 +46,7 @@ private:
     bool branch(std::uint32_t pc, const Active& active);
     bool count_turn(const Op& op, const Active& active);
     void retire(const Op& op, const LaneMask& lanes);
+    void settle_warps();
     void record_variables(const LaneMask& lanes) const;
     void show_step(const Op& op, const LaneMask& lanes) const;
 
@@ -51,6 +54,8 @@ private:
     AddressSpace addresses_;
     Barriers barriers_;
     Meetings meetings_;
+    Mbarriers mbarriers_;
+    WarpWide warp_wide_;
     std::uint64_t clock_ = 0;
     // A thread has gone round its loops `common_turns_ + own_turns_[lane]` times.
     std::uint64_t common_turns_ = 0;

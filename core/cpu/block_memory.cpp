@@ -53,18 +53,31 @@ void SharedMemory::observe(const Visit& visit, const Piece& piece) {
     note_time(visit);
     if (use.pending) {
         pending_bytes_ += piece.bytes;
-        block.copies.add(visit.lane, *this, piece);
+        if (!use.bulk) block.copies.add(visit.lane, *this, piece);
     }
     const auto offset = static_cast<std::uint32_t>(piece.byte_offset);
     if (use.reads && !full_ && !shadow_.all_written({&offset, 1}, piece.bytes))
         report_unwritten(visit, piece);
-    if (Actor other; shadow_.check(visit, piece, use.writes || watch_.mixed_phases, other)) {
-        Incident race = visit.incident(FindingKind::shared_race, window(), piece.byte_offset);
-        race.other = other;
-        block.findings.faults.add(race);
-        block.record(visit.lane).deeds |= deed::shared_race;
-        raced_ = true;
-    }
+    if (Actor other; shadow_.check(visit, piece, use.writes || watch_.mixed_phases, other))
+        report_race(visit, piece, other);
+}
+
+void SharedMemory::report_race(const Visit& visit, const Piece& piece, const Actor& other) {
+    BlockState& block = visit.block;
+    Incident race = visit.incident(FindingKind::shared_race, window(), piece.byte_offset);
+    race.other = other;
+    if (const ptx::Instruction& earlier = block.attempt.job.program.code[other.instruction];
+        earlier.has("pending"))
+        race.detail = block.copies.state_of(block.ordering.lane_of(other.thread),
+                                            earlier.has("bulk"), visit, *this, piece);
+    else if (visit.op.memory.pending)
+        race.detail = CopyState{CopyState::Stage::unissued};
+    block.findings.faults.add(race);
+    block.record(visit.lane).deeds |= deed::shared_race;
+    raced_ = true;
+    if (block.onlooker != nullptr)
+        block.onlooker->races_at(window_origin(window()) +
+                                 static_cast<std::uint64_t>(piece.byte_offset));
 }
 
 void SharedMemory::land(ThreadId thread, const Piece& piece, Time now) {

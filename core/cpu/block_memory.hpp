@@ -26,6 +26,7 @@ public:
 
 private:
     void note_time(const Visit& visit);
+    void report_race(const Visit& visit, const Piece& piece, const Actor& other);
     void report_unwritten(const Visit& visit, const Piece& piece);
 
     std::uint32_t junk_;

@@ -35,8 +35,19 @@ void Findings::take(Findings& other) {
     other = {};
 }
 
+Space BlockState::space_at(std::uint64_t address) const {
+    const std::vector<ptx::Region>& regions = attempt.job.program.regions;
+    if (window_of(address) - first_buffer_window < attempt.job.launch.buffers.size())
+        return Space::global;
+    const std::uint32_t region = window_of(address) - first_region_window;
+    return region < regions.size() ? regions[region].space : Space::none;
+}
+
 void BlockState::report_divergence(std::vector<Group> groups) {
-    std::ranges::sort(groups, {}, [](const Group& group) { return group.lanes.lowest(); });
+    // Lanes that lack the rest of their warp come first, since they hold up the others.
+    std::ranges::sort(groups, {}, [&](const Group& group) {
+        return std::pair(code.ops[group.pc].kind != Op::Kind::warp_wide, group.lanes.lowest());
+    });
     Incident incident{.kind = FindingKind::barrier_divergence,
                       .actor = actor_of(groups[0]),
                       .count = groups[0].lanes.count()};

@@ -41,6 +41,9 @@ struct BlockState {
     }
     [[nodiscard]] ThreadRecord& record(Lane lane) const { return attempt.threads[thread(lane)]; }
 
+    /// Space::none for a wild pointer.
+    [[nodiscard]] Space space_at(std::uint64_t address) const;
+
     /// The lowest thread of a group, at the group's op.
     [[nodiscard]] Actor actor_of(const Group& group) const {
         return {thread(group.lanes.lowest()), code.ops[group.pc].instruction};
@@ -81,7 +84,7 @@ struct BlockState {
     LaneMask alive;
     std::optional<Actor> missed_barrier; ///< the lowest thread to have exited before a barrier
     bool polled = false;                 ///< since the last yield, an op may have waited for a flag
-    std::uint64_t changes = 0;           ///< stores so far that changed what others can see
+    std::uint64_t changes = 0;           ///< stores and phases so far that others can see
 };
 
 } // namespace gridlens::cpu

@@ -1,8 +1,8 @@
 // A program decoded for the interpreter: no strings are left, and every operand is a slot.
 #pragma once
 
-#include <array>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -31,24 +31,7 @@ struct SlotInfo {
     [[nodiscard]] std::size_t lane_bytes() const { return (bits + 7U) / 8; }
 };
 
-class Slots {
-public:
-    static constexpr std::size_t capacity = 5;
-
-    void push_back(Slot slot) { slots_.at(size_++) = slot; }
-    [[nodiscard]] std::size_t size() const { return size_; }
-    [[nodiscard]] bool empty() const { return size_ == 0; }
-    [[nodiscard]] Slot back() const { return slots_[size_ - 1]; }
-    Slot operator[](std::size_t index) const { return slots_[index]; }
-    [[nodiscard]] const Slot* begin() const { return slots_.data(); }
-    [[nodiscard]] const Slot* end() const { return slots_.data() + size_; }
-    Slot* begin() { return slots_.data(); }
-    Slot* end() { return slots_.data() + size_; }
-
-private:
-    std::array<Slot, capacity> slots_{};
-    std::uint32_t size_ = 0;
-};
+using Slots = std::vector<Slot>;
 
 /// How a load, store or atomic touches memory.
 struct MemoryUse : ptx::AccessRules {
@@ -61,6 +44,8 @@ struct MemoryUse : ptx::AccessRules {
     [[nodiscard]] std::uint32_t bytes() const { return part_bytes * parts; }
 };
 
+struct WarpTable;
+
 struct Op {
     enum class Kind : std::uint8_t {
         compute,
@@ -70,6 +55,7 @@ struct Op {
         fence,
         commit,
         await,
+        mbarrier,
         sleep,
         clock,
         active_mask,
@@ -81,6 +67,7 @@ struct Op {
         give_up,
         barrier,
         collective, ///< bar.warp.sync if the operation has no function
+        warp_wide,
     };
     Kind kind{};
     bool guard_negated = false;
@@ -93,6 +80,8 @@ struct Op {
     Operation operation;
     MemoryUse memory;
     ptx::BarrierRules barrier;
+    ptx::MbarrierRules mbarrier;
+    std::shared_ptr<const WarpTable> table;
 
     [[nodiscard]] bool ends_straight_run() const { return kind >= Kind::branch; }
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "core/cpu/memory.hpp"
@@ -10,24 +11,43 @@ namespace gridlens::cpu {
 
 class SharedMemory;
 
+/// A copy that its own thread waits for becomes a plain store of that thread, made at the wait. One
+/// that is handed to an mbarrier keeps the time that it was issued with, and comes before only
+/// those who learn that time.
 class Copies {
 public:
     void start_block() { lanes_.clear(); }
 
+    /// For a piece that the lane issues now.
+    [[nodiscard]] Time time_of(Lane lane, bool bulk);
+    /// Not for a bulk copy, which is in no group.
     void add(Lane lane, SharedMemory& memory, const Piece& piece);
     void commit(const LaneMask& lanes);
-    /// Lands all committed groups but the newest `spared`.
-    void await(const BlockState& block, const LaneMask& lanes, std::uint64_t spared);
+    /// Lands all committed groups but the newest few.
+    void await(BlockState& block, const Op& wait, const LaneMask& lanes);
+
+    /// These return what whoever waits at the mbarrier is to learn.
+    [[nodiscard]] Clock hand_over(const BlockState& block, Lane lane);
+    [[nodiscard]] Clock hand_over_bulk(const BlockState& block, Lane lane);
+    void note_wait(Lane lane, std::uint32_t instruction);
+
+    /// Of the copy by `copier` that `visit` has raced with at `piece`.
+    [[nodiscard]] CopyState state_of(Lane copier, bool bulk, const Visit& visit,
+                                     const SharedMemory& memory, const Piece& piece);
 
 private:
     struct Copy {
-        SharedMemory* memory;
+        SharedMemory* memory; ///< null once it is handed over
         Piece piece;
         std::uint64_t group;
+        Time time;
     };
     struct Queue {
         std::vector<Copy> copies;
         std::uint64_t committed = 0; ///< groups
+        Time time = first_copy_time, bulk_time = first_bulk_time;
+        std::optional<std::uint32_t> last_wait, last_landing; ///< instructions
+        bool hands_over = false;
     };
 
     Queue& queue_of(Lane lane);

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "core/cpu/code.hpp"
+#include "core/cpu/warp_wide.hpp"
 #include "core/ptx/polling.hpp"
 
 namespace gridlens::cpu {
@@ -149,9 +150,6 @@ private:
 
     bool translate(const Instruction& instruction, Op& op) {
         using enum Op::Kind;
-        if (instruction.results.size() > Operation::max_operands ||
-            instruction.sources.size() > Slots::capacity)
-            return false;
         for (const ptx::Register result : instruction.results) op.results.push_back(result.index);
         op.result_is_read =
             std::ranges::any_of(op.results, [&](Slot slot) { return reads_[slot] > 0; });
@@ -161,6 +159,11 @@ private:
         }
         if (instruction.accesses_memory()) return translate_access(instruction, op);
         if (instruction.is_barrier()) return translate_barrier(instruction, op);
+        if (instruction.is_warp_wide()) return translate_warp_wide(instruction, op);
+        if (const auto rules = ptx::rules_of_mbarrier(instruction)) {
+            op.mbarrier = *rules;
+            return simple(instruction, op, mbarrier, instruction.sources.size());
+        }
         if (instruction.is_fence()) {
             op.memory.scope = ptx::scope_of(instruction);
             return !instruction.has("proxy") && simple(instruction, op, fence, 0);
@@ -265,6 +268,13 @@ private:
         return simple(instruction, op, Op::Kind::barrier, instruction.sources.size(), 32);
     }
 
+    bool translate_warp_wide(const Instruction& instruction, Op& op) {
+        const auto [entry, is_new] = tables_.try_emplace(instruction.name());
+        if (is_new) entry->second = table_for(instruction);
+        op.table = entry->second;
+        return op.table && simple(instruction, op, Op::Kind::warp_wide, instruction.sources.size());
+    }
+
     const ptx::Program& program_;
     Code code_;
     std::vector<int> reads_;      ///< by register, how many operands name it
@@ -272,6 +282,7 @@ private:
     Slot carry_ = 0;
     std::map<std::pair<std::uint64_t, std::uint8_t>, Slot> constants_;
     std::map<std::pair<std::string_view, std::uint8_t>, Slot> specials_;
+    std::map<std::string, std::shared_ptr<const WarpTable>> tables_; ///< by the instruction's name
 };
 
 } // namespace

@@ -59,7 +59,8 @@ std::vector<Fault> FaultLog::faults(const ptx::Program& program, const Launch& l
                                               .party = party_of(example.actor, program),
                                               .byte_offset = example.byte_offset,
                                               .access_bytes = example.access_bytes,
-                                              .text = entry.text});
+                                              .text = entry.text,
+                                              .detail = example.detail});
         if (example.other) fault.other = party_of(*example.other, program);
         name_memory(fault, key.window, program, launch);
     }

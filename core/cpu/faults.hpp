@@ -33,6 +33,7 @@ struct Incident {
     /// If not 0, a number that the parts of one access share, so that they count once.
     std::uint64_t visit = 0;
     std::uint64_t count = 1;
+    FaultDetail detail;
 };
 
 class FaultLog {

@@ -33,6 +33,7 @@ struct FloatFormat {
 inline constexpr FloatFormat f32_format{8, 23};
 inline constexpr FloatFormat f16_format{5, 10};
 inline constexpr FloatFormat bf16_format{8, 7};
+inline constexpr FloatFormat tf32_format{8, 10}; ///< the upper 19 bits of a float
 
 double widen(std::uint32_t bits, FloatFormat format);
 std::uint32_t narrow(double value, FloatFormat format, Rounding rounding);

@@ -44,10 +44,6 @@ struct Visit {
     std::uint64_t address = 0;
     bool atomic = false;
 
-    [[nodiscard]] Time time(const Ordering& ordering) const {
-        return op.memory.pending ? in_flight : ordering.now();
-    }
-
     [[nodiscard]] Incident incident(FindingKind kind, std::uint32_t window,
                                     std::int64_t byte_offset) const {
         return {.kind = kind,

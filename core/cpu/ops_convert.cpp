@@ -91,6 +91,16 @@ To converted(From value, const Mode& mode) {
     }
 }
 
+/// A float with ten bits of fraction. `rna` rounds a tie away from zero, and sees only bits.
+u32 to_tf32(f32 value, const Mode& mode, bool ties_away) {
+    constexpr int spare_bits = 13;
+    if (!ties_away) return narrow_result(value, tf32_format, mode) << spare_bits;
+    const auto bits = std::bit_cast<u32>(value);
+    u32 kept = (bits + (std::isfinite(value) ? 1U << (spare_bits - 1) : 0)) >> spare_bits;
+    if (mode.satfinite && (kept & ~tf32_format.sign()) == tf32_format.infinity()) --kept;
+    return kept << spare_bits;
+}
+
 /// What ptxas accepts in a conversion between two types, given by name.
 std::string conversion_pattern(const std::string& to, int to_bits, const std::string& from,
                                int from_bits) {
@@ -153,6 +163,10 @@ void add_ops_convert(Table& table) {
 
     table.add<f16, bf16>(Opcode::cvt, "rn|rz relu? satfinite? $ f32",
                          []<class T>(f32 a, Mode mode) { return converted<T>(a, mode); });
+    table.add(Opcode::cvt, "rna satfinite? tf32 f32",
+              [](f32 a, Mode mode) { return to_tf32(a, mode, true); });
+    table.add(Opcode::cvt, "rn|rz relu? tf32 f32",
+              [](f32 a, Mode mode) { return to_tf32(a, mode, false); });
     table.add<f16x2, bf16x2>(
         Opcode::cvt, "rn|rz relu? satfinite? $ f32", []<class T>(f32 a, f32 b, Mode m) {
             return narrow_result(a, T::format, m) << 16 | narrow_result(b, T::format, m);

@@ -53,6 +53,11 @@ void match_all(Meeting& meeting) {
     tell_all(meeting, same ? meeting.members : 0, same);
 }
 
+void elect(Meeting& meeting) {
+    tell_all(meeting, lowest_bit(meeting.members));
+    meeting.results[1][lowest_bit(meeting.members)] = 1;
+}
+
 template <typename T, auto combine>
 void reduce(Meeting& meeting) {
     const auto value_of = [&](std::size_t lane) {
@@ -89,6 +94,8 @@ void add_ops_warp(Table& table) {
     add(Opcode::match, "any sync b64", match_any, {64}, {32});
     add(Opcode::match, "all sync b32", match_all, {32}, {32, 1});
     add(Opcode::match, "all sync b64", match_all, {64}, {32, 1});
+
+    add(Opcode::elect, "sync", elect, {}, {32, 1});
 
     constexpr auto lower = [](auto a, auto b) { return std::min(a, b); };
     constexpr auto higher = [](auto a, auto b) { return std::max(a, b); };

@@ -6,16 +6,24 @@ namespace gridlens::cpu {
 namespace {
 
 /// What a clock's key counts. A warp and a block go by their first thread.
-enum class Agent : std::uint8_t { thread, warp, block, address };
+enum class Agent : std::uint8_t { thread, warp, block, address, copies, bulk_copy };
 
 std::uint64_t key_of(Agent agent, std::uint64_t number) {
-    return std::uint64_t{static_cast<std::uint8_t>(agent)} << 62 | number;
+    return std::uint64_t{static_cast<std::uint8_t>(agent)} << 61 | number;
+}
+
+/// Bulk copies may complete in any order, so each has a key of its own.
+std::uint64_t key_of_copy(ThreadId thread, Time time) {
+    return time < first_bulk_time ? key_of(Agent::copies, thread)
+                                  : key_of(Agent::bulk_copy, std::uint64_t{thread} << 32 | time);
 }
 
 constexpr auto for_block = static_cast<std::size_t>(ptx::Scope::block);
 constexpr auto for_device = static_cast<std::size_t>(ptx::Scope::device);
 
 } // namespace
+
+Clock clock_of_copy(ThreadId thread, Time time) { return {key_of_copy(thread, time), time}; }
 
 void Ordering::start_block(ThreadId first_thread) {
     first_thread_ = first_thread;
@@ -36,6 +44,8 @@ Ordering::Mind& Ordering::mind_of(Lane lane) {
 }
 
 bool Ordering::covers(const Clock& clock, const Access& earlier) const {
+    if (earlier.time >= first_copy_time)
+        return earlier.time <= clock[key_of_copy(earlier.thread, earlier.time)];
     const std::uint64_t lane = earlier.thread % lanes_;
     return earlier.time <= clock[key_of(Agent::block, earlier.thread - lane)] ||
            earlier.time <= clock[key_of(Agent::thread, earlier.thread)] ||
@@ -147,6 +157,24 @@ void Ordering::arrive(std::size_t warp, Gathered& gathered) {
 
 void Ordering::learn(std::size_t warp, const Gathered& gathered) {
     tell(LaneMask::in_warp(warp, whole_warp) & LaneMask::first(lanes_), gathered);
+}
+
+void Ordering::join(Clock& clock, const Clock& more) {
+    if (clock != last_join_.left || more != last_join_.right)
+        last_join_ = {clock, more, clock | more};
+    clock = last_join_.both;
+}
+
+void Ordering::release(Lane lane, Clock& gathered) {
+    const std::size_t warp = lane / warp_size;
+    if (is_intricate()) gathered |= minds_[lane].seen;
+    if (warp_times_[warp] > barrier_time_)
+        gathered |= Clock(key_of(Agent::warp, first_thread_ + warp * warp_size), warp_times_[warp]);
+    gathered |= Clock(key_of(Agent::thread, first_thread_ + lane), now_);
+}
+
+void Ordering::acquire(Lane lane, const Clock& completed) {
+    if (!completed.empty()) join(mind_of(lane).seen, completed);
 }
 
 void Ordering::fence(const LaneMask& lanes, ptx::Scope scope) {

@@ -1,5 +1,6 @@
-// Which accesses happen before which, by the PTX memory model: through barriers, warp barriers, and
-// hand-overs, in which one thread fences and writes a flag and another reads that flag.
+// Which accesses happen before which, by the PTX memory model: through barriers, warp barriers,
+// mbarriers, and hand-overs, in which one thread fences and writes a flag and another reads that
+// flag.
 #pragma once
 
 #include <array>
@@ -14,8 +15,12 @@
 
 namespace gridlens::cpu {
 
-/// The time of an asynchronous copy's store until a wait covers it. Nothing comes after it.
-inline constexpr Time in_flight = UINT32_MAX;
+/// The store of an asynchronous copy is timed on one of two clocks of its thread's own, which no
+/// barrier catches up with.
+inline constexpr Time first_copy_time = Time{2} << 30, first_bulk_time = Time{3} << 30;
+
+/// What one knows who comes after the thread's bulk copy of that time, or its others up to then.
+Clock clock_of_copy(ThreadId thread, Time time);
 
 struct Access {
     ThreadId thread;
@@ -50,7 +55,7 @@ public:
     /// barrier for a whole warp or block.
     [[nodiscard]] bool plainly_precedes(const Access& earlier, Lane lane) const {
         const Lane other = lane_of(earlier.thread);
-        if (other == lane) return earlier.time != in_flight;
+        if (other == lane) return earlier.time < first_copy_time;
         return other < lanes_ &&
                (earlier.time <= barrier_time_ || (other / warp_size == lane / warp_size &&
                                                   earlier.time <= warp_times_[lane / warp_size]));
@@ -76,6 +81,11 @@ public:
     void arrive(std::size_t warp, Gathered& gathered);
     void learn(std::size_t warp, const Gathered& gathered);
 
+    /// Adds all that `lane` has done or come after to an mbarrier's clock. A tick() must follow.
+    void release(Lane lane, Clock& gathered);
+    void acquire(Lane lane, const Clock& completed);
+    void tick() { ++now_; }
+
     void fence(const LaneMask& lanes, ptx::Scope scope);
     /// What an atomic access does to the order. Its scope is no wider than its memory.
     void pass_atomic(Lane lane, std::uint64_t address, const ptx::AccessRules& rules, bool updates);
@@ -93,6 +103,7 @@ private:
     };
 
     Mind& mind_of(Lane lane);
+    void join(Clock& clock, const Clock& more);
     [[nodiscard]] bool covers(const Clock& clock, const Access& earlier) const;
     [[nodiscard]] Clock offered_by(Lane lane, std::size_t scope) const;
     void gather(const LaneMask& lanes, Gathered& gathered) const;
@@ -109,6 +120,10 @@ private:
     std::vector<Mind> minds_; ///< by lane; empty until one has something to remember
     bool minds_differ_ = false;
     Clock seen_by_all_;
+    /// Neighbouring lanes mostly know the same, so the last join is kept for the next.
+    struct Join {
+        Clock left, right, both;
+    } last_join_;
 };
 
 } // namespace gridlens::cpu

@@ -78,6 +78,28 @@ void Registers::start_block(std::int64_t block) {
     }
 }
 
+void Registers::get_warp(Slot slot, Lane first, Meeting::Values& values) {
+    const std::byte* array = lanes(slot, first);
+    if (lane_bytes(slot) == sizeof(std::uint32_t))
+        std::copy_n(reinterpret_cast<const std::uint32_t*>(array), warp_size, values.begin());
+    else
+        for (Lane lane = 0; lane < warp_size; ++lane) values[lane] = get(slot, first + lane);
+}
+
+void Registers::set_warp(Slot slot, Lane first, const Meeting::Values& values) {
+    Cell& cell = cells_[slot];
+    spread(cell);
+    cell.uniform = false;
+    const auto fill = [&]<class Word>(Word* array) {
+        for (Lane lane = 0; lane < warp_size; ++lane)
+            array[first + lane] = static_cast<Word>(values[lane]);
+    };
+    if (cell.lane_bytes == sizeof(std::uint32_t))
+        fill(reinterpret_cast<std::uint32_t*>(cell.lanes));
+    else
+        fill(reinterpret_cast<std::uint64_t*>(cell.lanes));
+}
+
 LaneMask Registers::where(Slot predicate, const Active& active) const {
     const Cell& cell = cells_[predicate];
     if (cell.uniform) return cell.scalar != 0 ? active.lanes : LaneMask{};

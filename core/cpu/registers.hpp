@@ -35,6 +35,10 @@ public:
         write_unsigned(cell.lanes + lane * cell.lane_bytes, cell.lane_bytes, value);
     }
 
+    /// The same for the warp that starts at lane `first`, and a register of 32 or 64 bits.
+    void get_warp(Slot slot, Lane first, Meeting::Values& values);
+    void set_warp(Slot slot, Lane first, const Meeting::Values& values);
+
     /// The array from lane `first` on.
     [[nodiscard]] const std::byte* lanes(Slot slot, Lane first) {
         Cell& cell = cells_[slot];

@@ -37,7 +37,7 @@ void Shadow::clear() {
 
 void Shadow::land(ThreadId thread, const Piece& piece, Time now) {
     const auto arrive = [&](Access& store) {
-        if (store.thread == thread && store.time == in_flight) store.time = now;
+        if (store.thread == thread && store.time >= first_copy_time) store.time = now;
     };
     const std::size_t last = granule_at(piece.byte_offset + piece.bytes - 1);
     for (std::size_t granule = granule_at(piece.byte_offset); granule <= last; ++granule) {
@@ -179,7 +179,11 @@ bool Shadow::check(const Visit& visit, const Piece& piece, bool remember, Actor&
     const Ordering& ordering = visit.block.ordering;
     const unsigned kind = kind_of(visit);
     const unsigned suspects = kinds_conflicting_with(kind);
-    const Access own{visit.thread, visit.time(ordering), visit.op.instruction};
+    const MemoryUse& use = visit.op.memory;
+    const Access own{visit.thread,
+                     use.pending ? visit.block.copies.time_of(visit.lane, use.bulk)
+                                 : ordering.now(),
+                     visit.op.instruction};
     bool found = false;
     const std::size_t last = granule_at(piece.byte_offset + piece.bytes - 1);
     for (std::size_t granule = granule_at(piece.byte_offset); granule <= last; ++granule) {

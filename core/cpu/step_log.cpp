@@ -2,13 +2,16 @@
 
 #include <span>
 
+#include "core/cpu/warp_wide.hpp"
+
 namespace gridlens::cpu {
 
 void StepLog::begin_step(const Op& op, const LaneMask& lanes, const Registers& registers) {
     Step& step = log_.steps.emplace_back(Step{.instruction = op.instruction});
     step.threads.reserve(lanes.count());
     lanes.for_each([&](Lane lane) { step.threads.push_back(static_cast<std::uint16_t>(lane)); });
-    if (op.memory.part_bytes == 0) return;
+    const bool locates = op.table && std::holds_alternative<WarpTable::Locator>(op.table->of);
+    if (op.memory.part_bytes == 0 && op.kind != Op::Kind::mbarrier && !locates) return;
     step.addresses.reserve(step.threads.size());
     for (const Lane lane : step.threads)
         step.addresses.push_back(registers.get(op.sources[0], lane) +

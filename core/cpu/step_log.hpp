@@ -13,6 +13,10 @@ class StepLog final : public Onlooker {
 public:
     void begin_step(const Op& op, const LaneMask& lanes, const Registers& registers) override;
     void takes_from(Lane source) override { log_.steps.back().addresses.push_back(source); }
+    void at_phase(std::uint32_t completed) override {
+        log_.steps.back().phases.push_back(completed);
+    }
+    void races_at(std::uint64_t address) override { log_.steps.back().raced.push_back(address); }
     void end_step(const Op& op, const Registers& registers) override;
     [[nodiscard]] bool has_seen_enough() const override;
 

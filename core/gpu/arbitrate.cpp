@@ -5,8 +5,6 @@
 #include <iterator>
 #include <vector>
 
-#include "core/cpu/cpu_engine.hpp"
-
 namespace gridlens::gpu {
 namespace {
 
@@ -30,15 +28,22 @@ SharedArray<T> with_bit(const SharedArray<T>& items, const SharedArray<T>& judge
 
 } // namespace
 
-Trace arbitrated(Trace trace, const Job& job, const Execution& execution, const Control& control) {
+bool may_hang_a_gpu(const Trace& judged) {
+    return judged.cut_short || std::ranges::any_of(judged.faults, [](const Fault& fault) {
+               return fault.kind == FindingKind::invalid_call ||
+                      (fault.space == Space::shared &&
+                       fault.kind != FindingKind::uninitialized_read);
+           });
+}
+
+bool needs_arbiter(const Trace& trace, const Job& job, const Execution& execution) {
     const bool may_be_ordered = job.survey.may_hand_over || execution.status.split_warps != 0 ||
                                 execution.plan->loose_warps;
-    if (!job.survey.copies_asynchronously &&
-        !(may_be_ordered && std::ranges::any_of(trace.faults, is_race)))
-        return trace;
+    return job.survey.copies_asynchronously ||
+           (may_be_ordered && std::ranges::any_of(trace.faults, is_race));
+}
 
-    const Trace judged = cpu::make_engine()->run(
-        job.program, job.launch, {.variables = false, .step_budget = trace.step_budget}, control);
+Trace arbitrated(Trace trace, const Trace& judged) {
     if (judged.cut_short && !trace.cut_short)
         throw Error("the kernel's races could not be judged: that takes a run on the CPU engine, "
                     "which did not finish. --engine cpu shows where it stopped.");

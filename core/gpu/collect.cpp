@@ -37,10 +37,13 @@ FindingKind finding_of(Trouble trouble, Space space, bool writes) {
         return writes ? out_of_bounds_write : out_of_bounds_read;
     case Trouble::padding: return writes ? padding_write : padding_read;
     case Trouble::input_overwritten: return input_overwritten;
+    case Trouble::stride:
     case Trouble::misaligned: return misaligned;
     case Trouble::race: return space == Space::shared ? shared_race : write_race;
     case Trouble::uninitialized: return uninitialized_read;
+    case Trouble::lanes_disagree: return invalid_call;
     case Trouble::lost_writer:
+    case Trouble::broken_warp:
     case Trouble::different_barriers: return barrier_divergence;
     case Trouble::assertion: return assertion;
     case Trouble::timeout: break;
@@ -190,6 +193,8 @@ private:
                     .party = party(entry.offset_low.thread(), key.instruction),
                     .access_bytes =
                         key.trouble == Trouble::misaligned ? site.alignment_bytes : site.bytes};
+        if (key.trouble == Trouble::broken_warp || key.trouble == Trouble::lanes_disagree)
+            fault.access_bytes = 0;
         if (entry.other_thread.value() != no_thread)
             fault.other = party(entry.other_thread.value(), entry.other_instruction.value());
         if (key.trouble == Trouble::assertion)

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <mutex>
 
+#include "core/cpu/cpu_engine.hpp"
 #include "core/engine/limits.hpp"
 #include "core/gpu/arbitrate.hpp"
 #include "core/gpu/collect.hpp"
@@ -34,15 +35,20 @@ public:
 
     Trace run(const ptx::Program& program, const Launch& launch, const Recording& recording,
               const Control& control) override {
-        if (std::optional<Trace> refused = refused_trace(program, launch)) {
-            const auto lock = take_turn(control);
-            refused->engine = "gpu";
-            refused->device = device(control).name();
-            return *std::move(refused);
-        }
+        if (std::optional<Trace> refused = refused_trace(program, launch))
+            return as_own(*std::move(refused), "", control);
         const Job job(program, launch, recording);
         const std::string module = instrument(job, architecture_);
-        const StepBudget budget = step_budget_of(launch, recording);
+        StepBudget budget = step_budget_of(launch, recording);
+        std::optional<Trace> judged;
+        if (job.survey.has_mbarriers) {
+            judged = cpu::make_engine()->run(program, launch, recording, control);
+            if (may_hang_a_gpu(*judged))
+                return as_own(*std::move(judged), " (run on the CPU, since it could hang a GPU)",
+                              control);
+            // It is known to end, and here its threads spin for as long as the others take.
+            budget = {std::max(budget.after({}), std::uint64_t{1} << 26)};
+        }
 
         const auto lock = take_turn(control);
         Tracking tracking(job, device(control).max_shared_bytes());
@@ -53,11 +59,23 @@ public:
             if (tracking.tighten(execution.stop())) continue;
             Trace trace = collect(gpu, job, execution, control);
             if (hung_) gpu.abandon();
-            return arbitrated(std::move(trace), job, execution, control);
+            if (!judged && needs_arbiter(trace, job, execution))
+                judged = cpu::make_engine()->run(
+                    program, launch, {.variables = false, .step_budget = trace.step_budget},
+                    control);
+            return judged ? arbitrated(std::move(trace), *judged) : trace;
         }
     }
 
 private:
+    /// For a launch that the GPU is not given.
+    Trace as_own(Trace trace, const std::string& remark, const Control& control) {
+        const auto lock = take_turn(control);
+        trace.engine = "gpu";
+        trace.device = device(control).name() + remark;
+        return trace;
+    }
+
     std::unique_lock<std::timed_mutex> take_turn(const Control& control) {
         // The system clock, because ThreadSanitizer does not follow a lock timed by another.
         const auto soon = [] {

@@ -4,12 +4,12 @@
 #include <bit>
 #include <charconv>
 #include <cstddef>
-#include <iterator>
 #include <span>
 
 #include <fmt/format.h>
 
 #include "core/base/text.hpp"
+#include "core/gpu/hardware.hpp"
 #include "core/gpu/protocol.hpp"
 #include "core/gpu/recorder_text.hpp"
 #include "core/ptx/print.hpp"
@@ -18,13 +18,21 @@
 namespace gridlens::gpu {
 namespace {
 
-/// A driver refuses a PTX version newer than itself and a target newer than its GPU, so this claims
-/// no more than the code can need: gridlens runs no instruction that is newer than sm_90.
-std::string module_header(const ptx::Program& program, Architecture device) {
+// A driver refuses a PTX version newer than itself and a target newer than its GPU, so a module
+// claims no more than its code can need: gridlens runs no instruction that is newer than sm_90.
+
+Architecture target_for(const ptx::Program& program, Architecture device) {
     const Architecture compiled =
         number_from<Architecture>(std::string_view(program.target).substr(sizeof "sm_" - 1))
             .value_or(device);
-    return fmt::format(".version 8.0\n.target sm_{}\n", std::min({compiled, device, 90}));
+    return std::min({compiled, device, 90});
+}
+
+std::string_view version_for(const ptx::Program& program) {
+    const auto saturates = [](const ptx::Instruction& instruction) {
+        return instruction.is(Opcode::cvt) && instruction.has("satfinite");
+    };
+    return std::ranges::any_of(program.code, saturates) ? "8.1" : "8.0";
 }
 
 /// The driver may fuse a multiplication and an addition unless they name their rounding.
@@ -37,19 +45,10 @@ ptx::Instruction with_rounding(ptx::Instruction instruction) {
     return instruction;
 }
 
-/// An argument or the result of a call.
-struct Passed {
-    std::string_view type;
-    std::string operand;
-};
-
-Passed b32(std::string operand) { return {"b32", std::move(operand)}; }
-Passed b64(std::string operand) { return {"b64", std::move(operand)}; }
-Passed number(std::size_t value) { return b32(std::to_string(value)); }
-
-class KernelWriter {
+class KernelWriter : PtxWriter {
 public:
-    explicit KernelWriter(const Job& job) : job_(job), program_(job.program) {}
+    KernelWriter(const Job& job, Architecture target)
+        : job_(job), program_(job.program), target_(target) {}
 
     std::string write() && {
         begin();
@@ -61,40 +60,10 @@ public:
             write_instruction();
         }
         line("}}");
-        return std::move(text_);
+        return std::move(text);
     }
 
 private:
-    template <typename... Values>
-    void line(fmt::format_string<Values...> format, Values&&... values) {
-        fmt::format_to(std::back_inserter(text_), format, std::forward<Values>(values)...);
-        text_ += '\n';
-    }
-
-    /// Each of the recorder's functions takes the thread first.
-    void call(std::string_view function, std::vector<Passed> arguments = {},
-              const std::optional<Passed>& result = {}) {
-        arguments.insert(arguments.begin(), b64("%thread"));
-        line("{{");
-        std::string names;
-        for (std::size_t at = 0; at < arguments.size(); ++at) {
-            line(".param .{0} argument{1}; st.param.{0} [argument{1}], {2};", arguments[at].type,
-                 at, arguments[at].operand);
-            names += fmt::format("{}argument{}", at == 0 ? "" : ", ", at);
-        }
-        if (result) {
-            if (result->type == "v2.b64")
-                line(".param .align 16 .b8 result[16];");
-            else
-                line(".param .{} result;", result->type);
-            line("call (result), {}, ({});", function, names);
-            line("ld.param.{} {}, [result];", result->type, result->operand);
-        } else {
-            line("call {}, ({});", function, names);
-        }
-        line("}}");
-    }
-
     [[nodiscard]] const ptx::Instruction& instruction() const { return program_.code[index_]; }
     [[nodiscard]] const Surveyed& surveyed() const { return job_.survey.code[index_]; }
 
@@ -143,6 +112,8 @@ private:
         case Role::block_barrier: write_block_barrier(); break;
         case Role::warp_barrier:
         case Role::warp_exchange: write_warp_meeting(); break;
+        case Role::warp_wide: write_warp_wide(*this, instruction(), surveyed().site); break;
+        case Role::mbarrier: write_mbarrier(*this, instruction(), target_); break;
         case Role::fence: call("memory_fence"); break;
         case Role::copies: break;
         case Role::print: write_print(); break;
@@ -353,15 +324,16 @@ private:
 
     const Job& job_;
     const ptx::Program& program_;
+    Architecture target_;
     std::size_t index_ = 0;
-    std::string text_;
 };
 
 } // namespace
 
 std::string instrument(const Job& job, Architecture device) {
-    return module_header(job.program, device) + recorder_text().functions +
-           KernelWriter(job).write();
+    const Architecture target = target_for(job.program, device);
+    return fmt::format(".version {}\n.target sm_{}\n", version_for(job.program), target) +
+           recorder_text().functions + KernelWriter(job, target).write();
 }
 
 } // namespace gridlens::gpu

@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include "core/ptx/fragments.hpp"
 #include "core/ptx/memory_order.hpp"
 
 namespace gridlens::gpu {
@@ -45,6 +46,8 @@ std::optional<Role> role_of(const ptx::Instruction& instruction) {
         return scalar ? std::optional(Role::atomic) : std::nullopt;
     }
     if (!instruction.does(ptx::effect::any)) return Role::plain;
+    if (instruction.is_warp_wide()) return Role::warp_wide;
+    if (ptx::rules_of_mbarrier(instruction)) return Role::mbarrier;
     if (instruction.is_barrier()) return barrier_role(instruction);
     if (instruction.is_fence() && !instruction.has("proxy")) return Role::fence;
     if (instruction.does(ptx::effect::waits) && instruction.has("sync")) return Role::warp_exchange;
@@ -82,6 +85,17 @@ Site site_of(const ptx::Instruction& access, std::size_t index, const ptx::Acces
             .part_bytes = static_cast<std::uint8_t>(ptx::bits_of(access.type()) / 8),
             .alignment_bytes = static_cast<std::uint8_t>(access.alignment_bytes),
             .flags = static_cast<std::uint8_t>(flags)};
+}
+
+/// As check_lines() and check_stride() read it.
+Site site_of_warp_wide(const ptx::Instruction& instruction, std::size_t index) {
+    Site site{.instruction = static_cast<std::uint32_t>(index)};
+    if (const std::optional<ptx::Transfer> transfer = ptx::transfer_of(instruction)) {
+        site.bytes = static_cast<std::uint8_t>(transfer->stride_alignment_bytes);
+        site.part_bytes = static_cast<std::uint8_t>(transfer->touched.element_bytes());
+        site.alignment_bytes = static_cast<std::uint8_t>(transfer->pointer_alignment_bytes);
+    }
+    return site;
 }
 
 /// Follows pointers from constants and parameters through the arithmetic on them, whatever the
@@ -124,6 +138,8 @@ private:
         const ptx::Register result = instruction.results[0];
         if (const auto offset = argument_offset(instruction, program_))
             follow_arguments(instruction.results, *offset);
+        else if (instruction.is(Opcode::locate))
+            for (const ptx::Register address : instruction.results) add(address, of(sources[0]));
         else if (instruction.is(Opcode::mad))
             add(result, of(sources[2]));
         else if (instruction.is(Opcode::sub) && !of(sources[1]))
@@ -197,7 +213,11 @@ Survey survey_of(const ptx::Program& program, const Launch& launch) {
             survey.copies_asynchronously |= rules.pending;
             found.memory = provenance.guess(instruction.sources[0]);
         }
-        survey.waits_for_lanes |= role == Role::warp_barrier || role == Role::warp_exchange;
+        if (role == Role::warp_wide)
+            found.site = site_of_warp_wide(instruction, survey.code.size());
+        survey.has_mbarriers |= role == Role::mbarrier;
+        survey.waits_for_lanes |=
+            role == Role::warp_barrier || role == Role::warp_exchange || role == Role::warp_wide;
         survey.prints |= role == Role::print;
         survey.code.push_back(found);
     }

@@ -24,6 +24,8 @@ enum class Role : std::uint8_t {
     block_barrier,
     warp_barrier,
     warp_exchange, ///< waits for other lanes, but orders no memory
+    warp_wide,
+    mbarrier,
     fence,
     copies, ///< commits or awaits asynchronous copies, which are made at once here
     print,
@@ -33,7 +35,7 @@ enum class Role : std::uint8_t {
 
 struct Surveyed {
     Role role = Role::plain;
-    recorder::Site site{}; ///< of a memory access
+    recorder::Site site{}; ///< of a memory access, or of a warp-wide instruction
     /// The index in Plan::memories that its address derives from. A wrong guess only costs time.
     std::optional<std::uint32_t> memory;
 };
@@ -44,6 +46,7 @@ struct Survey {
     /// It may order accesses by more than barriers, or scope its atomics.
     bool may_hand_over = false;
     bool copies_asynchronously = false;
+    bool has_mbarriers = false;
     bool waits_for_lanes = false;
     bool prints = false;
 };

@@ -5,6 +5,8 @@
 #include <span>
 #include <utility>
 
+#include "core/ptx/fragments.hpp"
+
 namespace gridlens {
 namespace {
 
@@ -42,10 +44,29 @@ bool stores_cut_reals(const ptx::Program& program) {
     return false;
 }
 
+void add_product(Arithmetic& arithmetic, const ptx::Product& product) {
+    using enum ElementType;
+    const std::string& factor = product.a.type;
+    if (factor != "f16" && factor != "bf16" && factor != "tf32") return;
+    TensorCores& cores = arithmetic.cores;
+    cores.factors.insert(factor == "f16" ? float16 : factor == "bf16" ? bfloat16 : float32);
+    if (product.d.type != "f16") return;
+    const auto terms = static_cast<double>(product.depth());
+    cores.terms_in_a_half = std::min(terms, cores.terms_in_a_half.value_or(terms));
+}
+
 } // namespace
 
+ElementType Arithmetic::coarsest_sum() const {
+    using enum ElementType;
+    if (sums_in.contains(bfloat16)) return bfloat16;
+    return sums_in.contains(float16) || cores.terms_in_a_half ? float16 : float32;
+}
+
 void Arithmetic::add(const ptx::Program& program) {
-    for (const ptx::Instruction& instruction : program.code)
+    for (const ptx::Instruction& instruction : program.code) {
+        if (const auto product = ptx::product_of(instruction)) add_product(*this, *product);
+        if (instruction.is_warp_wide()) continue;
         for (const std::string& modifier : instruction.modifiers) {
             if (!modifier.starts_with("f16") && !modifier.starts_with("bf16")) continue;
             const auto type = modifier[0] == 'f' ? ElementType::float16 : ElementType::bfloat16;
@@ -55,6 +76,7 @@ void Arithmetic::add(const ptx::Program& program) {
             else if (!instruction.is(Opcode::cvt) || instruction.type() != modifier)
                 rounds_to.insert(type);
         }
+    }
     scales_reals = scales_reals || std::ranges::any_of(program.code, scales_real);
     stores_truncated_reals = stores_truncated_reals || stores_cut_reals(program);
 }

@@ -8,6 +8,8 @@
 namespace gridlens {
 namespace {
 
+constexpr double tf32_last_place = 0x1p-10;
+
 /// The errors of random inputs mostly cancel, and so grow with the root of their number, until a
 /// sum is so large that its last place nears a term.
 double additions(const Sums& sums, double roundoff) {
@@ -43,22 +45,38 @@ Rounding::Rounding(const Sums& sums, const std::set<ElementType>& types,
     of_the_rest = sums.other_roundings * roundoff;
     // Each product may be flushed to zero, as atomicAdd and -use_fast_math do.
     underflow = sums.terms * native.smallest_normal;
-    // Short reals are excused only where the buffers have them. Among floats they are a mistake.
+    // Tensor cores cut their terms off, so those errors all fall on one side.
+    const TensorCores& cores = arithmetic.cores;
+    if (!cores.factors.empty()) of_sums = (sums.terms + 2) * roundoff;
+    // Small whole numbers fit every type of factor. Others may each be off by a last place.
+    const double of_factors = std::isfinite(sums.steps) && !sums.worst_case ? 0 : 4;
+    if (cores.factors.contains(float32)) of_the_rest += of_factors * tf32_last_place;
+
+    // Short reals are excused only where the buffers have them or tensor cores take them. Else they
+    // are a mistake.
+    Sums rounded = sums;
     for (const ElementType type : {float16, bfloat16}) {
-        if (!types.contains(type)) continue;
+        const bool is_factor = cores.factors.contains(type);
+        if (!types.contains(type) && !is_factor) continue;
         const ElementTraits& narrow = traits_of(type);
-        const bool sums_in_it = arithmetic.sums_in.contains(type);
+        const bool fuses_in_it = type == float16 && cores.terms_in_a_half;
+        const bool sums_in_it = arithmetic.sums_in.contains(type) || fuses_in_it;
+        if (fuses_in_it && arithmetic.sums_in.empty())
+            rounded.terms = sums.terms / *cores.terms_in_a_half + 1;
         if (sums_in_it) {
             roundoff = std::max(roundoff, narrow.roundoff);
             likely = (std::sqrt(sums.terms) + 1) * roundoff;
         }
         if (!sums_in_it && !arithmetic.rounds_to.contains(type)) continue;
-        of_the_rest += 2 * narrow.roundoff;
+        if (is_factor && arithmetic.rounds_to.contains(type) && types != std::set{type})
+            of_the_rest += of_factors * narrow.roundoff;
+        if (types.contains(type) || sums_in_it) of_the_rest += 2 * narrow.roundoff;
         last_places += narrow.roundoff;
-        underflow += 2 * narrow.roundoff * narrow.smallest_normal * (sums_in_it ? sums.terms : 1);
+        underflow += 2 * narrow.roundoff * narrow.smallest_normal *
+                     (sums_in_it || is_factor ? sums.terms : 1);
     }
     last_places += 3 * roundoff;
-    of_sums = additions(sums, roundoff) * roundoff;
+    of_sums = std::max(of_sums, additions(rounded, roundoff) * roundoff);
     if (sums.steps * roundoff <= 1) of_exact_sums = 0.45 * sums.step;
 }
 

@@ -218,7 +218,7 @@ std::optional<Memory> CodeMap::memory_of(CodeIndex access) const {
             if (parameter && parameters_[*parameter].type.kind == Type::Kind::pointer)
                 return Memory{.name = parameters_[*parameter].name, .parameter = parameter};
             const Instruction& step = program_.code[from];
-            const bool moves = step.is(Opcode::add, Opcode::sub, Opcode::mov);
+            const bool moves = step.is(Opcode::add, Opcode::sub, Opcode::mov, Opcode::locate);
             if (!moves || !seen.insert(from).second) continue;
             for (std::size_t source = step.sources.size(); source-- > 0;)
                 pending.push_back({from, source});

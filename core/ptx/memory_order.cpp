@@ -18,6 +18,7 @@ AccessRules rules_of_access(const Instruction& access, bool result_is_read) {
                       .acquires = access.has("acquire") || access.has("acq_rel"),
                       .releases = access.has("release") || access.has("acq_rel"),
                       .pending = access.has("pending"),
+                      .bulk = access.has("bulk"),
                       .scope = scope_of(access)};
     rules.atomic = (reads && (writes || rules.is_volatile)) || rules.acquires || rules.releases ||
                    access.has("relaxed");
@@ -41,6 +42,32 @@ std::optional<BarrierRules> rules_of_barrier(const Instruction& barrier) {
     const std::size_t least = rules.reduction == none ? 1 : 2;
     rules.counted = barrier.sources.size() == least + 1;
     return rules.counted || barrier.sources.size() == least ? std::optional(rules) : std::nullopt;
+}
+
+std::optional<MbarrierRules> rules_of_mbarrier(const Instruction& instruction) {
+    using enum MbarrierRules::Form;
+    struct Row {
+        std::string_view name;
+        MbarrierRules::Form form;
+        std::size_t least_sources;
+    };
+    static constexpr auto rows = std::to_array<Row>({{"init", init, 2},
+                                                     {"inval", inval, 1},
+                                                     {"arrive", arrive, 1},
+                                                     {"arrive_drop", arrive_drop, 1},
+                                                     {"expect_tx", expect_tx, 2},
+                                                     {"complete_tx", complete_tx, 2},
+                                                     {"test_wait", test_wait, 2},
+                                                     {"copies", copies, 1},
+                                                     {"pending_count", pending_count, 1}});
+    if (!instruction.is(Opcode::mbarrier)) return std::nullopt;
+    const auto* row = std::ranges::find(rows, instruction.modifiers[0], &Row::name);
+    if (row == rows.end() || instruction.sources.size() < row->least_sources) return std::nullopt;
+    return MbarrierRules{.form = row->form,
+                         .relaxed = instruction.has("relaxed"),
+                         .by_parity = instruction.has("parity"),
+                         .bulk = instruction.has("bulk"),
+                         .counts_as_arrival = instruction.has("noinc")};
 }
 
 } // namespace gridlens::ptx

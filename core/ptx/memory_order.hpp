@@ -24,6 +24,7 @@ struct AccessRules {
     bool acquires = false; ///< as if a fence followed
     bool releases = false; ///< as if a fence went before
     bool pending = false;  ///< the store of an asynchronous copy
+    bool bulk = false;     ///< a piece of a bulk copy
     Scope scope = Scope::device;
 
     /// A volatile store after a fence raises a flag. One without is the old warp-synchronous style,
@@ -47,5 +48,27 @@ struct BarrierRules {
 
 /// Nothing for the barrier of a warp or a cluster, or if the sources do not fit.
 std::optional<BarrierRules> rules_of_barrier(const Instruction& barrier);
+
+struct MbarrierRules {
+    enum class Form : std::uint8_t {
+        init,
+        inval,
+        arrive,
+        arrive_drop,
+        expect_tx,
+        complete_tx,
+        test_wait,
+        copies,
+        pending_count,
+    };
+    Form form{};
+    bool relaxed = false;           ///< it orders no accesses
+    bool by_parity = false;         ///< a wait names its phase so, and not by an arrival's token
+    bool bulk = false;              ///< the bytes that complete are those of a bulk copy
+    bool counts_as_arrival = false; ///< the barrier expects one for these copies
+};
+
+/// Nothing for another instruction, or if the operands do not fit.
+std::optional<MbarrierRules> rules_of_mbarrier(const Instruction& instruction);
 
 } // namespace gridlens::ptx

@@ -96,11 +96,17 @@ inline constexpr Effects internal = 128; ///< it means something in a Program, a
     ROW(activemask, "activemask", none)                                                            \
     ROW(bar, "bar", waits | orders | no_result)                                                    \
     ROW(barrier, "barrier", waits | orders | no_result)                                            \
+    ROW(elect, "elect", waits)                                                                     \
     ROW(match, "match", waits)                                                                     \
+    ROW(mbarrier, "mbarrier", orders)                                                              \
     ROW(nanosleep, "nanosleep", no_result)                                                         \
     ROW(redux, "redux", waits)                                                                     \
     ROW(shfl, "shfl", waits)                                                                       \
     ROW(vote, "vote", waits)                                                                       \
+    /* tensor cores */                                                                             \
+    ROW(mma, "mma", waits)                                                                         \
+    ROW(movmatrix, "movmatrix", waits)                                                             \
+    ROW(wmma, "wmma", waits)                                                                       \
     /* control */                                                                                  \
     ROW(bra, "bra", diverts)                                                                       \
     ROW(brkpt, "brkpt", diverts)                                                                   \
@@ -110,6 +116,7 @@ inline constexpr Effects internal = 128; ///< it means something in a Program, a
     ROW(assertfail, "assertfail", diverts | internal)                                              \
     ROW(copies, "copies", orders | no_result | internal)                                           \
     ROW(give_up, "give_up", diverts | internal)                                                    \
+    ROW(locate, "locate", waits | internal)                                                        \
     ROW(printf, "printf", prints | internal)                                                       \
     /* what lowering replaces or drops */                                                          \
     ROW(call, "call", diverts)                                                                     \
@@ -117,10 +124,12 @@ inline constexpr Effects internal = 128; ///< it means something in a Program, a
     ROW(cvta, "cvta", none)                                                                        \
     ROW(griddepcontrol, "griddepcontrol", no_result)                                               \
     ROW(isspacep, "isspacep", none)                                                                \
+    ROW(ldmatrix, "ldmatrix", reads | waits)                                                       \
     ROW(ldu, "ldu", reads)                                                                         \
     ROW(prefetch, "prefetch", none)                                                                \
     ROW(prefetchu, "prefetchu", none)                                                              \
-    ROW(ret, "ret", diverts)
+    ROW(ret, "ret", diverts)                                                                       \
+    ROW(stmatrix, "stmatrix", writes | waits | no_result)
 
 enum class Opcode : std::uint8_t {
 #define GRIDLENS_ENUMERATOR(opcode, name, effects) opcode,

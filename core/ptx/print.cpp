@@ -4,20 +4,31 @@
 
 #include <fmt/format.h>
 
+#include "core/base/text.hpp"
+#include "core/ptx/fragments.hpp"
+
 namespace gridlens::ptx {
 namespace {
-
-std::string joined(const std::vector<std::string>& parts, std::string_view separator) {
-    std::string whole;
-    for (const std::string& part : parts) whole.append(whole.empty() ? "" : separator).append(part);
-    return whole;
-}
 
 std::string braced(const std::vector<std::string>& parts) {
     return parts.size() > 1 ? "{" + joined(parts, ", ") + "}" : joined(parts, "");
 }
 
+std::vector<std::string> fragment_texts(const Instruction& instruction, const Product& product) {
+    std::vector<Operand> operands(instruction.results.begin(), instruction.results.end());
+    operands.insert(operands.end(), instruction.sources.begin(), instruction.sources.end());
+    std::vector<std::string> texts;
+    auto next = operands.begin();
+    for (const Fragment* fragment : {&product.d, &product.a, &product.b, &product.c}) {
+        std::vector<std::string> names;
+        while (std::ssize(names) < fragment->registers()) names.push_back(to_text(*next++, {}));
+        texts.push_back("{" + joined(names, ", ") + "}");
+    }
+    return texts;
+}
+
 std::vector<std::string> operand_texts(const Instruction& instruction) {
+    if (const auto product = product_of(instruction)) return fragment_texts(instruction, *product);
     if (instruction.is(Opcode::bra)) return {fmt::format("$I{}", instruction.target)};
     const bool memory = instruction.accesses_memory();
     const bool vectors = instruction.is(Opcode::mov) ||

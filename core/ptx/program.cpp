@@ -76,9 +76,9 @@ Error unsupported(const Program& program, const Instruction& instruction) {
 }
 
 Error unsupported(const Program& program, Location location, const std::string& what) {
-    const bool from_library = what.find("mbarrier") != std::string::npos ||
-                              what.find("e4m3") != std::string::npos ||
-                              what.find("e5m2") != std::string::npos;
+    const bool from_library =
+        what.starts_with("the instruction cvt") &&
+        (what.find("e4m3") != std::string::npos || what.find("e5m2") != std::string::npos);
     return {program.source_line(location),
             "the kernel can reach " + what + ", which gridlens cannot run or trace" +
                 (from_library && program.target != "sm_75"

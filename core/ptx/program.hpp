@@ -69,8 +69,18 @@ struct Location {
 ///   exit                ends the thread; the last instruction is an unguarded `bra` or `exit`
 ///   printf              results {count}, sources {format, packed arguments}, as for vprintf
 ///   assertfail          sources {condition text, file, line, function}; ends the thread
-///   st.pending          a store that is in flight until a `copies.wait` covers it
+///   ld.copied           reads all or a part of what the next `st.pending` stores
+///   st.pending          a store that is in flight until a wait covers it. Both also have `bulk` in
+///                       the loop that a bulk copy becomes.
 ///   copies              `commit` closes a group of those; `wait` leaves sources[0] groups open
+///   mbarrier            sources {address, number}. An `ld.mbarrier` or `st.mbarrier` of its word
+///                       goes before it. `test_wait` stands for `try_wait` too. `copies` hands the
+///                       thread's pending stores to the barrier, and `complete_tx.bulk` its last
+///                       bulk copy.
+///   mma, wmma           a product of fragments; see fragments.hpp
+///   locate              of the `ldmatrix`, `stmatrix`, `wmma.load` or `wmma.store` in its
+///                       modifiers. Sources {pointer, stride in elements if it has one}; results
+///                       the address of each `ld.fragment` or `st.fragment` that follows.
 ///   give_up             the run must throw reason_to_give_up()
 struct Instruction {
     Opcode opcode = Opcode::unsupported;
@@ -102,6 +112,10 @@ struct Instruction {
     [[nodiscard]] bool is_barrier() const { return does(effect::orders) && does(effect::waits); }
     [[nodiscard]] bool is_warp_barrier() const { return is_barrier() && has("warp"); }
     [[nodiscard]] bool is_fence() const { return is(Opcode::fence, Opcode::membar); }
+    /// All 32 lanes of a warp must execute it together.
+    [[nodiscard]] bool is_warp_wide() const {
+        return is(Opcode::locate, Opcode::mma, Opcode::movmatrix, Opcode::wmma);
+    }
     /// For a memory access: all the bytes that it touches, over its vector's components.
     [[nodiscard]] std::uint32_t access_bytes() const;
     /// "add.rn.f32"

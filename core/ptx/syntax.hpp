@@ -49,7 +49,7 @@ struct Operation {
     std::string_view mnemonic;               ///< the opcode as it is written
     std::vector<std::string_view> modifiers; ///< without their dots
     std::vector<Argument> arguments;
-    /// False if the arguments have a form that only textures and tensor cores use.
+    /// False if the arguments have a form that only textures and tensor maps use.
     bool understood = true;
     Position position;
     Position inlined_at; ///< in optimized code only

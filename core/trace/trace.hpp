@@ -8,6 +8,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "core/base/error.hpp"
@@ -46,6 +47,31 @@ struct Party {
     bool writes = false;
 };
 
+/// How far an asynchronous copy had got when another access raced with it.
+struct CopyState {
+    enum class Stage : std::uint8_t {
+        unissued,    ///< the other access came first
+        uncommitted, ///< it was in no group yet
+        committed,
+        handed_over, ///< to an mbarrier
+        awaited,     ///< by its own thread
+    };
+    Stage stage{};
+    /// The last wait before then, as an index into ptx::Program::code: the other thread's at an
+    /// mbarrier, and else the copying thread's.
+    std::optional<std::uint32_t> wait;
+};
+
+/// What the phase of an mbarrier still lacks.
+struct PhaseState {
+    std::int64_t arrivals = 0;
+    std::int64_t bytes = 0;      ///< below zero if more came than were expected
+    std::uint32_t completed = 0; ///< phases before it
+};
+
+/// Only for a fault's message, which is saved in its place.
+using FaultDetail = std::variant<std::monostate, CopyState, PhaseState>;
+
 /// Everything of one kind that one instruction did to one piece of memory, with an example: the
 /// first time that the lowest thread did it.
 struct Fault {
@@ -62,6 +88,7 @@ struct Fault {
     std::int64_t access_bytes = 0; ///< the access's width; if misaligned, the alignment it needs
     /// An assertion's condition, or what an undefined value went on to change.
     std::string text;
+    FaultDetail detail;
 };
 
 /// Threads that left the kernel while others of their block went on to a barrier. That is legal;

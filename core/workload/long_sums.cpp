@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/infer/random_inputs.hpp"
+#include "core/oracle/arithmetic.hpp"
 
 namespace gridlens {
 namespace {
@@ -22,8 +23,12 @@ Fix with_whole_inputs(int most, bool negative_too) {
     }};
 }
 
-bool is_exact_in_floats(const Expected& expected) {
-    return expected.sums.steps * traits_of(ElementType::float32).roundoff <= 1;
+bool sums_exactly(const Oracle& oracle, ElementType sums_in) {
+    return std::ranges::all_of(oracle.results, [&](const Expected& expected) {
+        const ElementTraits& stored = traits_of(oracle.buffers[expected.buffer].layout.type);
+        return expected.sums.steps * traits_of(sums_in).roundoff <= 1 &&
+               expected.sums.steps * expected.sums.step <= stored.highest;
+    });
 }
 
 } // namespace
@@ -35,10 +40,16 @@ on_whole_numbers(const Task& task, const Execution& execution, const Setup& setu
         return std::nullopt;
     // The wider the range, the less likely two dropped terms are to cancel. A formula holds for any
     // numbers, but a reference may need them positive.
-    for (const int most : {64, 8, 2}) try {
+    Arithmetic arithmetic;
+    for (const Run& run : execution.launches)
+        if (run.program) arithmetic.add(*run.program);
+    // Ones, the last resort of sums in a short real, are tried even if those may round.
+    const ElementType sums_in = arithmetic.coarsest_sum();
+    for (const int most : {64, 8, 2, 1}) try {
+            if (most == 1 && sums_in == ElementType::float32) break;
             Task whole =
                 with_fix(task, with_whole_inputs(most, task.oracle->formula.has_value()), setup);
-            if (!std::ranges::all_of(whole.oracle->results, is_exact_in_floats)) continue;
+            if (!sums_exactly(*whole.oracle, most == 1 ? ElementType::float32 : sums_in)) continue;
             Execution exact = run_task(whole, {}, setup);
             if (has_doubtful_cells(exact) || !exact.incomplete.empty()) continue;
             exact.host.notes.emplace_back(

@@ -1,20 +1,20 @@
-// Spells `cp.async` out as loads and one pending store.
+// Spells asynchronous copies out as loads and pending stores, and gives what they are awaited with
+// the few forms that program.hpp lists.
 #pragma once
 
-#include <cstdint>
-#include <optional>
+#include <span>
 
-#include "core/ptx/lower/draft.hpp"
+#include "core/ptx/lower/operands.hpp"
 
 namespace gridlens::ptx::lower {
 
-struct AsyncCopy {
-    Operand to, from;                    ///< generic addresses
-    std::uint32_t bytes = 0;             ///< 4, 8 or 16
-    std::optional<Operand> source_bytes; ///< zeros take the place of the rest
-    Location location;
-};
+// `written` has the statement's opcode and modifiers. Each returns false for a form that a Program
+// cannot hold.
 
-void append_copy(Program& program, const AsyncCopy& copy);
+bool lower_copy(const Instruction& written, std::span<const syntax::Argument> arguments,
+                Operands& operands);
+
+bool lower_mbarrier(const Instruction& written, std::span<const syntax::Argument> arguments,
+                    Operands& operands);
 
 } // namespace gridlens::ptx::lower

@@ -60,10 +60,11 @@ std::optional<Bits> evaluated(const Instruction& instruction, std::span<const Bi
     return std::nullopt;
 }
 
-/// PTX has no literals for half precision, and takes none for most predicates.
+/// PTX has no literals for half precision or fragments, and takes none for most predicates.
 bool takes_literals(const Instruction& instruction) {
     const std::string_view type = instruction.type();
-    return type.find("f16") == std::string_view::npos && !instruction.is(Opcode::slct);
+    return type.find("f16") == std::string_view::npos &&
+           !instruction.is(Opcode::slct, Opcode::mma, Opcode::wmma, Opcode::movmatrix);
 }
 
 class Folder {

@@ -206,7 +206,8 @@ private:
                 return false;
             scopes_.back().open_branches.emplace_back(emit("bra", guard),
                                                       operation.arguments[0].terms[0].name);
-        } else if (guard && (operation.opcode == Opcode::call || operation.opcode == Opcode::cp)) {
+        } else if (guard &&
+                   (operation.opcode == Opcode::call || is_spelled_out(operation.opcode))) {
             // Each of these becomes many instructions.
             const std::uint32_t skip = emit("bra", Guard{guard->predicate, !guard->negated});
             const bool lowered = lower(operation, std::nullopt);

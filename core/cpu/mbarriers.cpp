@@ -1,0 +1,133 @@
+#include "core/cpu/mbarriers.hpp"
+
+#include <utility>
+
+namespace gridlens::cpu {
+namespace {
+
+using Form = ptx::MbarrierRules::Form;
+
+constexpr std::int64_t max_count = (1 << 20) - 1; ///< of arrivals, and of bytes
+constexpr std::int64_t bulk_piece_bytes = 16;
+/// A wait with a time limit gives up sooner, since the clock runs fast here.
+constexpr int max_stuck_rounds = 1024;
+
+/// What an arrival returns: its phase in the upper half, and the arrivals that were due before it.
+std::uint64_t token_of(const PhaseState& phase) {
+    return std::uint64_t{phase.completed} << 32 | static_cast<std::uint64_t>(phase.arrivals);
+}
+
+} // namespace
+
+void Mbarriers::start_block() {
+    if (!barriers_.empty()) barriers_.clear();
+    waiting_ = {};
+    stuck_rounds_ = 0;
+}
+
+void Mbarriers::run(const Op& op, const Active& active) {
+    Registers& registers = block_.registers;
+    const Form form = op.mbarrier.form;
+    active.lanes.for_each([&](Lane lane) {
+        const std::uint64_t address = registers.get(op.sources[0], lane);
+        if (form == Form::pending_count)
+            return registers.set(op.results[0], lane, address & max_count);
+        const auto number = static_cast<std::int64_t>(
+            op.sources.size() > 1 ? registers.get(op.sources[1], lane) : 1);
+        if (form == Form::init && block_.space_at(address) == Space::shared)
+            barriers_[address] = {};
+
+        const auto found = barriers_.find(address);
+        Barrier* barrier = found != barriers_.end() ? &found->second : nullptr;
+        if (block_.onlooker != nullptr)
+            block_.onlooker->at_phase(barrier != nullptr ? barrier->phase.completed : 0);
+        const auto result = barrier != nullptr ? apply(op, lane, *barrier, number) : std::nullopt;
+        if (!result)
+            block_.findings.faults.add(
+                {.kind = FindingKind::invalid_call,
+                 .actor = {block_.thread(lane), op.instruction},
+                 .byte_offset = number,
+                 .detail = barrier != nullptr ? FaultDetail(barrier->phase) : FaultDetail()});
+        if (form == Form::inval) barriers_.erase(address);
+        // A wait on what is no barrier passes, since it has its finding already.
+        if (!op.results.empty()) registers.set(op.results[0], lane, result.value_or(1));
+    });
+    if (form != Form::test_wait) stuck_rounds_ = 0;
+    block_.ordering.tick();
+}
+
+std::optional<std::uint64_t> Mbarriers::apply(const Op& op, Lane lane, Barrier& barrier,
+                                              std::int64_t number) {
+    const ptx::MbarrierRules& rules = op.mbarrier;
+    if (rules.form == Form::test_wait) return has_passed(op, lane, barrier) ? 1 : 0;
+    if (number > max_count) return std::nullopt;
+    switch (rules.form) {
+    case Form::init:
+        barrier.expected = barrier.phase.arrivals = number;
+        return number > 0 ? std::optional(0) : std::nullopt;
+    case Form::arrive_drop: barrier.expected -= number; [[fallthrough]];
+    case Form::arrive:
+        if (!rules.relaxed) block_.ordering.release(lane, barrier.gathered);
+        return arrive(barrier, number);
+    case Form::copies:
+        barrier.gathered |= block_.copies.hand_over(block_, lane);
+        return rules.counts_as_arrival ? arrive(barrier, 1) : 0;
+    case Form::complete_tx:
+        if (rules.bulk) barrier.gathered |= block_.copies.hand_over_bulk(block_, lane);
+        barrier.phase.bytes -= number;
+        end_phase_if_complete(barrier);
+        return rules.bulk && number % bulk_piece_bytes != 0 ? std::nullopt : std::optional(0);
+    case Form::expect_tx:
+        barrier.phase.bytes += number;
+        end_phase_if_complete(barrier);
+        return 0;
+    default: return 0;
+    }
+}
+
+std::optional<std::uint64_t> Mbarriers::arrive(Barrier& barrier, std::int64_t count) {
+    if (count > barrier.phase.arrivals) return std::nullopt;
+    const std::uint64_t token = token_of(barrier.phase);
+    barrier.phase.arrivals -= count;
+    end_phase_if_complete(barrier);
+    return token;
+}
+
+void Mbarriers::end_phase_if_complete(Barrier& barrier) {
+    if (barrier.phase.arrivals != 0 || barrier.phase.bytes != 0) return;
+    barrier.phase = {.arrivals = barrier.expected, .completed = barrier.phase.completed + 1};
+    barrier.completed = barrier.gathered;
+    ++block_.changes;
+}
+
+/// A GPU tells phases apart only by their parity.
+bool Mbarriers::has_passed(const Op& op, Lane lane, const Barrier& barrier) {
+    const std::uint64_t given = block_.registers.get(op.sources[1], lane);
+    if ((op.mbarrier.by_parity ? given : given >> 32) % 2 != barrier.phase.completed % 2) {
+        if (!op.mbarrier.relaxed) block_.ordering.acquire(lane, barrier.completed);
+        block_.copies.note_wait(lane, op.instruction);
+        return true;
+    }
+    // The barrier that is furthest behind is the likeliest to hold up the others.
+    if (waiting_.none() ||
+        barrier.phase.completed < std::get<PhaseState>(longest_wait_.detail).completed)
+        longest_wait_ = {.kind = FindingKind::barrier_divergence,
+                         .actor = {block_.thread(lane), op.instruction},
+                         .detail = barrier.phase};
+    waiting_.add(lane);
+    block_.polled = true;
+    return false;
+}
+
+bool Mbarriers::find_deadlock() {
+    const LaneMask waiting = std::exchange(waiting_, {});
+    if (waiting.none()) return false;
+    for (const Group& group : block_.schedule.yielded)
+        if (!(group.lanes - waiting).none()) stuck_rounds_ = 0;
+    if (++stuck_rounds_ < max_stuck_rounds) return false;
+    longest_wait_.count = waiting.count();
+    block_.findings.faults.add(longest_wait_);
+    return true;
+}
+
+} // namespace gridlens::cpu
