@@ -214,8 +214,7 @@ std::string race_message(const Finding& finding, const Evidence& evidence) {
             known ? evidence.program->code[party.instruction] : unknown;
         std::string_view verb = party.writes ? "writes" : "reads";
         if (access.has("pending")) verb = "copies to";
-        if (access.has("mbarrier"))
-            verb = party.writes ? "sets up or ends the mbarrier in" : "uses";
+        if (access.has("mbarrier")) verb = party.writes ? "initializes the mbarrier in" : "uses";
         return fmt::format("{} {} {} at {}", thread_words(evidence.launch, party.thread), verb,
                            place, line_words(party.where, finding.where));
     };

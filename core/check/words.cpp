@@ -48,7 +48,8 @@ constexpr auto kind_words = std::to_array<KindWords>({
      "Match the array to the block's size. An extern array has only the bytes that the launch "
      "asks for."},
     {FindingKind::barrier_divergence, "barrier-divergence", "Barrier divergence",
-     "Let every thread of the block reach the same barriers, and guard only the loads and stores."},
+     "Let every thread reach the barriers and calls that count on it, and guard only the loads and "
+     "stores."},
     {FindingKind::assertion, "assertion", "Assertion failed",
      "Check the values that this thread was given."},
     {FindingKind::timeout, "timeout", "Endless loop",

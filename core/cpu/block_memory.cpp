@@ -48,18 +48,15 @@ inline void SharedMemory::note_time(const Visit& visit) {
 }
 
 void SharedMemory::observe(const Visit& visit, const Piece& piece) {
-    BlockState& block = visit.block;
     const MemoryUse& use = visit.op.memory;
     note_time(visit);
-    if (use.pending) {
-        pending_bytes_ += piece.bytes;
-        if (!use.bulk) block.copies.add(visit.lane, *this, piece);
-    }
     const auto offset = static_cast<std::uint32_t>(piece.byte_offset);
     if (use.reads && !full_ && !shadow_.all_written({&offset, 1}, piece.bytes))
         report_unwritten(visit, piece);
     if (Actor other; shadow_.check(visit, piece, use.writes || watch_.mixed_phases, other))
         report_race(visit, piece, other);
+    if (use.pending) pending_bytes_ += piece.bytes;
+    if (use.pending && !use.bulk) visit.block.copies.add(visit.lane, *this, piece);
 }
 
 void SharedMemory::report_race(const Visit& visit, const Piece& piece, const Actor& other) {

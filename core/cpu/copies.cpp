@@ -13,10 +13,6 @@ Copies::Queue& Copies::queue_of(Lane lane) {
     return lanes_[lane];
 }
 
-Time Copies::time_of(Lane lane, bool bulk) {
-    return bulk ? queue_of(lane).bulk_time : queue_of(lane).time;
-}
-
 void Copies::add(Lane lane, SharedMemory& memory, const Piece& piece) {
     Queue& queue = queue_of(lane);
     queue.copies.push_back({&memory, piece, queue.committed, queue.time});
@@ -38,7 +34,7 @@ void Copies::await(BlockState& block, const Op& wait, const LaneMask& lanes) {
             if (copy->memory != nullptr)
                 copy->memory->land(block.thread(lane), copy->piece, block.ordering.now());
             else
-                block.ordering.acquire(lane, clock_of_copy(block.thread(lane), copy->time));
+                block.ordering.acquire(lane, clock_of_copies(block.thread(lane), copy->time));
             queue.last_landing = wait.instruction;
         }
         queue.copies.erase(queue.copies.begin(), copy);
@@ -53,11 +49,7 @@ Clock Copies::hand_over(const BlockState& block, Lane lane) {
     queue.copies.erase(queue.copies.begin(), rest.begin().base());
     for (Copy& copy : queue.copies) copy.memory = nullptr;
     queue.hands_over = true;
-    return clock_of_copy(block.thread(lane), queue.time++);
-}
-
-Clock Copies::hand_over_bulk(const BlockState& block, Lane lane) {
-    return clock_of_copy(block.thread(lane), queue_of(lane).bulk_time++);
+    return clock_of_copies(block.thread(lane), queue.time++);
 }
 
 void Copies::note_wait(Lane lane, std::uint32_t instruction) {

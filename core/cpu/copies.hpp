@@ -18,17 +18,15 @@ class Copies {
 public:
     void start_block() { lanes_.clear(); }
 
-    /// For a piece that the lane issues now.
-    [[nodiscard]] Time time_of(Lane lane, bool bulk);
-    /// Not for a bulk copy, which is in no group.
+    /// For a piece that the lane issues now. A bulk copy is in no group, and is not kept here.
+    [[nodiscard]] Time time_of(Lane lane) { return queue_of(lane).time; }
     void add(Lane lane, SharedMemory& memory, const Piece& piece);
     void commit(const LaneMask& lanes);
     /// Lands all committed groups but the newest few.
     void await(BlockState& block, const Op& wait, const LaneMask& lanes);
 
-    /// These return what whoever waits at the mbarrier is to learn.
+    /// Returns what whoever waits at the mbarrier is to learn.
     [[nodiscard]] Clock hand_over(const BlockState& block, Lane lane);
-    [[nodiscard]] Clock hand_over_bulk(const BlockState& block, Lane lane);
     void note_wait(Lane lane, std::uint32_t instruction);
 
     /// Of the copy by `copier` that `visit` has raced with at `piece`.
@@ -45,7 +43,7 @@ private:
     struct Queue {
         std::vector<Copy> copies;
         std::uint64_t committed = 0; ///< groups
-        Time time = first_copy_time, bulk_time = first_bulk_time;
+        Time time = first_copy_time;
         std::optional<std::uint32_t> last_wait, last_landing; ///< instructions
         bool hands_over = false;
     };

@@ -21,6 +21,7 @@ std::uint64_t token_of(const PhaseState& phase) {
 
 void Mbarriers::start_block() {
     if (!barriers_.empty()) barriers_.clear();
+    made_ = 0;
     waiting_ = {};
     stuck_rounds_ = 0;
 }
@@ -35,7 +36,7 @@ void Mbarriers::run(const Op& op, const Active& active) {
         const auto number = static_cast<std::int64_t>(
             op.sources.size() > 1 ? registers.get(op.sources[1], lane) : 1);
         if (form == Form::init && block_.space_at(address) == Space::shared)
-            barriers_[address] = {};
+            barriers_[address] = {made_++};
 
         const auto found = barriers_.find(address);
         Barrier* barrier = found != barriers_.end() ? &found->second : nullptr;
@@ -67,13 +68,14 @@ std::optional<std::uint64_t> Mbarriers::apply(const Op& op, Lane lane, Barrier& 
         return number > 0 ? std::optional(0) : std::nullopt;
     case Form::arrive_drop: barrier.expected -= number; [[fallthrough]];
     case Form::arrive:
-        if (!rules.relaxed) block_.ordering.release(lane, barrier.gathered);
+        if (!rules.relaxed) block_.ordering.release(lane, barrier.gathered, barrier.last_seen);
         return arrive(barrier, number);
     case Form::copies:
         barrier.gathered |= block_.copies.hand_over(block_, lane);
         return rules.counts_as_arrival ? arrive(barrier, 1) : 0;
     case Form::complete_tx:
-        if (rules.bulk) barrier.gathered |= block_.copies.hand_over_bulk(block_, lane);
+        if (rules.bulk)
+            block_.ordering.bind_bulk_copy(lane, {barrier.number, barrier.phase.completed});
         barrier.phase.bytes -= number;
         end_phase_if_complete(barrier);
         return rules.bulk && number % bulk_piece_bytes != 0 ? std::nullopt : std::optional(0);
@@ -95,6 +97,7 @@ std::optional<std::uint64_t> Mbarriers::arrive(Barrier& barrier, std::int64_t co
 
 void Mbarriers::end_phase_if_complete(Barrier& barrier) {
     if (barrier.phase.arrivals != 0 || barrier.phase.bytes != 0) return;
+    barrier.gathered |= block_.ordering.clock_of({barrier.number, barrier.phase.completed});
     barrier.phase = {.arrivals = barrier.expected, .completed = barrier.phase.completed + 1};
     barrier.completed = barrier.gathered;
     ++block_.changes;
@@ -108,9 +111,12 @@ bool Mbarriers::has_passed(const Op& op, Lane lane, const Barrier& barrier) {
         block_.copies.note_wait(lane, op.instruction);
         return true;
     }
-    // The barrier that is furthest behind is the likeliest to hold up the others.
-    if (waiting_.none() ||
-        barrier.phase.completed < std::get<PhaseState>(longest_wait_.detail).completed)
+    // A barrier that lacks only bytes, or else is furthest behind, is likeliest to hold up the
+    // rest.
+    const auto rank = [](const PhaseState& phase) {
+        return std::pair(phase.arrivals != 0, phase.completed);
+    };
+    if (waiting_.none() || rank(barrier.phase) < rank(std::get<PhaseState>(longest_wait_.detail)))
         longest_wait_ = {.kind = FindingKind::barrier_divergence,
                          .actor = {block_.thread(lane), op.instruction},
                          .detail = barrier.phase};

@@ -22,10 +22,12 @@ public:
 
 private:
     struct Barrier {
+        std::uint32_t number = 0;
         std::int64_t expected = 0; ///< arrivals in each phase
         PhaseState phase;
         Clock gathered;  ///< what has arrived so far
         Clock completed; ///< the same when the last phase ended
+        Clock last_seen; ///< for Ordering::release()
     };
 
     /// Returns the op's result, or nothing if the barrier cannot take it.
@@ -37,6 +39,7 @@ private:
 
     BlockState& block_;
     std::unordered_map<std::uint64_t, Barrier> barriers_; ///< by address
+    std::uint32_t made_ = 0;
 
     LaneMask waiting_; ///< those whose wait has failed since find_deadlock() was last called
     Incident longest_wait_;

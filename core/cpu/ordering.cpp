@@ -6,16 +6,14 @@ namespace gridlens::cpu {
 namespace {
 
 /// What a clock's key counts. A warp and a block go by their first thread.
-enum class Agent : std::uint8_t { thread, warp, block, address, copies, bulk_copy };
+enum class Agent : std::uint8_t { thread, warp, block, address, copies, mbarrier };
 
 std::uint64_t key_of(Agent agent, std::uint64_t number) {
     return std::uint64_t{static_cast<std::uint8_t>(agent)} << 61 | number;
 }
 
-/// Bulk copies may complete in any order, so each has a key of its own.
-std::uint64_t key_of_copy(ThreadId thread, Time time) {
-    return time < first_bulk_time ? key_of(Agent::copies, thread)
-                                  : key_of(Agent::bulk_copy, std::uint64_t{thread} << 32 | time);
+std::uint64_t key_of(ThreadId first_thread, Phase phase) {
+    return key_of(Agent::mbarrier, std::uint64_t{first_thread} << 32 | phase.barrier);
 }
 
 constexpr auto for_block = static_cast<std::size_t>(ptx::Scope::block);
@@ -23,7 +21,7 @@ constexpr auto for_device = static_cast<std::size_t>(ptx::Scope::device);
 
 } // namespace
 
-Clock clock_of_copy(ThreadId thread, Time time) { return {key_of_copy(thread, time), time}; }
+Clock clock_of_copies(ThreadId thread, Time time) { return {key_of(Agent::copies, thread), time}; }
 
 void Ordering::start_block(ThreadId first_thread) {
     first_thread_ = first_thread;
@@ -34,6 +32,7 @@ void Ordering::start_block(ThreadId first_thread) {
     minds_.clear();
     minds_differ_ = false;
     seen_by_all_ = {};
+    bulk_phases_.clear();
     if (!block_flags_.empty()) block_flags_.clear();
 }
 
@@ -44,8 +43,13 @@ Ordering::Mind& Ordering::mind_of(Lane lane) {
 }
 
 bool Ordering::covers(const Clock& clock, const Access& earlier) const {
+    if (earlier.time >= first_bulk_time) {
+        if (earlier.time >= bulk_time(lane_of(earlier.thread))) return false;
+        const Phase phase = bulk_phases_[lane_of(earlier.thread)][earlier.time - first_bulk_time];
+        return phase.number < clock[key_of(first_thread_, phase)];
+    }
     if (earlier.time >= first_copy_time)
-        return earlier.time <= clock[key_of_copy(earlier.thread, earlier.time)];
+        return earlier.time <= clock[key_of(Agent::copies, earlier.thread)];
     const std::uint64_t lane = earlier.thread % lanes_;
     return earlier.time <= clock[key_of(Agent::block, earlier.thread - lane)] ||
            earlier.time <= clock[key_of(Agent::thread, earlier.thread)] ||
@@ -165,9 +169,23 @@ void Ordering::join(Clock& clock, const Clock& more) {
     clock = last_join_.both;
 }
 
-void Ordering::release(Lane lane, Clock& gathered) {
+Time Ordering::bulk_time(Lane lane) const {
+    return first_bulk_time +
+           static_cast<Time>(bulk_phases_.empty() ? 0 : bulk_phases_[lane].size());
+}
+
+void Ordering::bind_bulk_copy(Lane lane, Phase phase) {
+    bulk_phases_.resize(lanes_);
+    bulk_phases_[lane].push_back(phase);
+}
+
+Clock Ordering::clock_of(Phase phase) const {
+    return {key_of(first_thread_, phase), phase.number + 1};
+}
+
+void Ordering::release(Lane lane, Clock& gathered, Clock& last_seen) const {
     const std::size_t warp = lane / warp_size;
-    if (is_intricate()) gathered |= minds_[lane].seen;
+    if (is_intricate() && minds_[lane].seen != last_seen) gathered |= last_seen = minds_[lane].seen;
     if (warp_times_[warp] > barrier_time_)
         gathered |= Clock(key_of(Agent::warp, first_thread_ + warp * warp_size), warp_times_[warp]);
     gathered |= Clock(key_of(Agent::thread, first_thread_ + lane), now_);

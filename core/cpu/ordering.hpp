@@ -19,8 +19,14 @@ namespace gridlens::cpu {
 /// barrier catches up with.
 inline constexpr Time first_copy_time = Time{2} << 30, first_bulk_time = Time{3} << 30;
 
-/// What one knows who comes after the thread's bulk copy of that time, or its others up to then.
-Clock clock_of_copy(ThreadId thread, Time time);
+/// What one knows who comes after the thread's copies up to that time, bulk copies aside.
+Clock clock_of_copies(ThreadId thread, Time time);
+
+/// One phase of one mbarrier.
+struct Phase {
+    std::uint32_t barrier = 0; ///< counts those of the block
+    std::uint32_t number = 0;
+};
 
 struct Access {
     ThreadId thread;
@@ -81,8 +87,14 @@ public:
     void arrive(std::size_t warp, Gathered& gathered);
     void learn(std::size_t warp, const Gathered& gathered);
 
+    /// The time of the lane's next bulk copy, and the phase whose end that copy then comes before.
+    [[nodiscard]] Time bulk_time(Lane lane) const;
+    void bind_bulk_copy(Lane lane, Phase phase);
+    /// What one knows who comes after the end of a phase.
+    [[nodiscard]] Clock clock_of(Phase phase) const;
     /// Adds all that `lane` has done or come after to an mbarrier's clock. A tick() must follow.
-    void release(Lane lane, Clock& gathered);
+    /// `last_seen` spares it from adding again what the last lane knew.
+    void release(Lane lane, Clock& gathered, Clock& last_seen) const;
     void acquire(Lane lane, const Clock& completed);
     void tick() { ++now_; }
 
@@ -120,6 +132,7 @@ private:
     std::vector<Mind> minds_; ///< by lane; empty until one has something to remember
     bool minds_differ_ = false;
     Clock seen_by_all_;
+    std::vector<std::vector<Phase>> bulk_phases_; ///< by lane and time
     /// Neighbouring lanes mostly know the same, so the last join is kept for the next.
     struct Join {
         Clock left, right, both;

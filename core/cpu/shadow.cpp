@@ -18,6 +18,13 @@ bool stores_in_unison(const Visit& visit, const Piece& piece, const Access& earl
            block.registers.get(address, other) == block.registers.get(address, visit.lane);
 }
 
+Time time_of(const Visit& visit) {
+    BlockState& block = visit.block;
+    const MemoryUse& use = visit.op.memory;
+    if (!use.pending) return block.ordering.now();
+    return use.bulk ? block.ordering.bulk_time(visit.lane) : block.copies.time_of(visit.lane);
+}
+
 } // namespace
 
 Shadow::Shadow(std::uint32_t window, Space space, std::int64_t size_bytes, Watch watch,
@@ -179,11 +186,7 @@ bool Shadow::check(const Visit& visit, const Piece& piece, bool remember, Actor&
     const Ordering& ordering = visit.block.ordering;
     const unsigned kind = kind_of(visit);
     const unsigned suspects = kinds_conflicting_with(kind);
-    const MemoryUse& use = visit.op.memory;
-    const Access own{visit.thread,
-                     use.pending ? visit.block.copies.time_of(visit.lane, use.bulk)
-                                 : ordering.now(),
-                     visit.op.instruction};
+    const Access own{visit.thread, time_of(visit), visit.op.instruction};
     bool found = false;
     const std::size_t last = granule_at(piece.byte_offset + piece.bytes - 1);
     for (std::size_t granule = granule_at(piece.byte_offset); granule <= last; ++granule) {

@@ -78,7 +78,10 @@ MaybeCause copy_in_flight(Inquiry& inquiry) {
     const bool copies_first = code[race->party.instruction].has("pending");
     const Party& copy = copies_first ? race->party : *race->other;
     const Party& user = copies_first ? *race->other : race->party;
-    if (!code[copy.instruction].has("pending") || copy.thread != user.thread) return std::nullopt;
+    using enum CopyState::Stage;
+    const auto* state = std::get_if<CopyState>(&race->detail);
+    if (state == nullptr || (state->stage != uncommitted && state->stage != committed))
+        return std::nullopt;
     Cause cause{.message =
                     fmt::format("Line {} uses a cell that the copy on line {} may not have filled "
                                 "yet. Commit that copy and wait for it first: "

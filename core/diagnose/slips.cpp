@@ -45,7 +45,9 @@ double effort_of(const Run& run, std::uint64_t turns) {
     double per_turn = 0.02;
     for (const ptx::Instruction& instruction : run.program->code) {
         if (instruction.is_barrier()) per_turn = std::max(per_turn, 0.035);
-        if (instruction.is(Opcode::atom)) per_turn = 0.4; // lanes take turns, and may spin
+        if (instruction.is_warp_wide()) per_turn = std::max(per_turn, 0.2);
+        if (instruction.is(Opcode::atom, Opcode::mbarrier))
+            per_turn = 0.4; // lanes take turns, and may spin
     }
     return 40 + 0.4 * static_cast<double>(run.program->code.size()) + per_turn * threads * steps +
            0.04 * faults;

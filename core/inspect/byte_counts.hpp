@@ -12,12 +12,14 @@ class ByteCounts {
 public:
     static constexpr std::size_t max_bytes = 8;
 
-    /// Each of the first `bytes` counts once.
-    static ByteCounts once(std::size_t bytes) {
+    /// Each of `bytes` bytes from `first` on counts so often, and no other does.
+    static ByteCounts each(std::int32_t count, std::size_t first, std::size_t bytes) {
         ByteCounts made;
-        std::fill_n(made.counts_.begin(), bytes, 1);
+        std::fill_n(made.counts_.begin() + first, bytes, count);
         return made;
     }
+
+    static ByteCounts once(std::size_t bytes) { return each(1, 0, bytes); }
 
     /// The highest count among `bytes` bytes from `first` on.
     [[nodiscard]] std::int32_t most(std::size_t first = 0, std::size_t bytes = max_bytes) const {

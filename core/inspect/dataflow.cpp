@@ -8,7 +8,7 @@
 #include <unordered_map>
 
 #include "core/cpu/cpu_engine.hpp"
-#include "core/inspect/byte_counts.hpp"
+#include "core/inspect/contributions.hpp"
 
 namespace gridlens {
 
@@ -61,29 +61,6 @@ std::uint64_t part_bytes(const ptx::Instruction& access) {
     return static_cast<std::uint64_t>(ptx::bits_of(access.type())) / 8;
 }
 
-bool has_pairs(const ptx::Instruction& instruction) {
-    return instruction.has("f16x2") || instruction.has("bf16x2");
-}
-
-/// Which bytes of source number `source` count, and how often, given those of result number `part`.
-ByteCounts counts_of_source(const ptx::Instruction& instruction, std::size_t source,
-                            std::size_t part, const ByteCounts& times) {
-    const std::size_t bytes = part_bytes(instruction);
-    const std::size_t sources = instruction.sources.size();
-    const std::size_t results = instruction.results.size();
-    if (instruction.is(Opcode::mov) && sources > 1)
-        return times.part(source * (bytes / sources), bytes / sources);
-    if (instruction.is(Opcode::mov) && results > 1)
-        return times.part(0, bytes / results, part * (bytes / results));
-    if (instruction.is(Opcode::mov)) return times;
-    if (instruction.is(Opcode::cvt) && sources == 2) // the first becomes the upper half
-        return times.part(source == 0 ? 2 : 0, 2).mixed();
-    const bool resizes =
-        instruction.is(Opcode::cvt) && is_integer(instruction) && instruction.modifiers.size() == 2;
-    if (resizes) return times.part(0, bytes);
-    return has_pairs(instruction) ? times.mixed(2) : times.mixed();
-}
-
 } // namespace
 
 /// One block's log, indexed so that it can be walked backwards.
@@ -91,7 +68,8 @@ class Dataflow::Block {
 public:
     Block(const Run& run, std::int64_t block, const Control& control)
         : log(cpu::log_block(*run.program, run.launch, block, control)), program_(*run.program),
-          launch_(run.launch), assignments_(program_.register_bits.size()) {
+          launch_(run.launch), contributions_(program_),
+          assignments_(program_.register_bits.size()) {
         for (std::size_t index = 0; index < log.steps.size(); ++index) {
             const Step& step = log.steps[index];
             const ptx::Instruction& instruction = program_.code[step.instruction];
@@ -223,7 +201,7 @@ private:
         } else if (instruction.is(Opcode::ld)) {
             visit_load(value, way, ancestry);
         } else if (instruction.accesses_memory()) {
-            way.times = counts_of_source(instruction, 0, 0, way.times);
+            way.times = inspect::counts_of_operand(instruction, way.times);
             follow_source(instruction.sources.size() - 1, value.thread, way.times);
             visit_load(value, way, ancestry);
         } else if (instruction.is(Opcode::shfl)) {
@@ -235,9 +213,17 @@ private:
         } else if (!instruction.is(Opcode::setp)) {
             if (is_floating(instruction) && !instruction.is(Opcode::mov))
                 ancestry.arithmetic.insert(step.instruction);
-            for (std::size_t source = 0; source < instruction.sources.size(); ++source)
-                follow_source(source, value.thread,
-                              counts_of_source(instruction, source, value.part, way.times));
+            const auto number = [&](std::size_t source) -> std::optional<std::uint64_t> {
+                const ptx::Operand& operand = instruction.sources[source];
+                if (const auto* fixed = std::get_if<ptx::Immediate>(&operand)) return fixed->bits;
+                const auto from = value_in(operand, value.step, value.thread);
+                return from ? std::optional(bits_of(*from)) : std::nullopt;
+            };
+            const int lane = value.thread % ptx::Fragment::lanes;
+            for (const auto& [source, from_lane, times] :
+                 contributions_.of(step.instruction, lane, value.part, way.times, number))
+                follow_source(source, static_cast<std::uint16_t>(value.thread - lane + from_lane),
+                              times);
         }
     }
 
@@ -278,6 +264,7 @@ private:
 
     const ptx::Program& program_;
     const Launch& launch_;
+    inspect::Contributions contributions_;
     std::vector<std::vector<std::size_t>> assignments_;             ///< steps, by register
     std::unordered_map<std::uint64_t, std::vector<Stored>> stores_; ///< by word, oldest first
     std::vector<std::size_t> local_stores_; ///< steps, indexed for a thread once it is followed

@@ -1,5 +1,5 @@
 // Follows the value in an output cell back to the input cells that it was made from. It is exact
-// to the byte through memory, moves and pairs of halves; other arithmetic mixes a register's bytes.
+// to the byte through memory, and through what contributions.hpp lists.
 #pragma once
 
 #include <cstdint>

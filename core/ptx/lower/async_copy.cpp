@@ -188,7 +188,7 @@ bool lower_mbarrier(const Instruction& written, Arguments arguments, Operands& o
         sources.push_back(*number);
     }
 
-    if (form == "init" || form == "inval")
+    if (form == "init")
         operands.emit("st.mbarrier.b64", {}, {*first, Immediate{}});
     else if (form != "pending_count")
         use_barrier(operands, *first);
