@@ -16,6 +16,7 @@ dependencies:
   # Headers that programs include
   - cuda-nvtx-dev
   - cuda-profiler-api
+  - cutlass
   - libcublas-dev
   - libcurand-dev
   # Libraries

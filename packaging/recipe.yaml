@@ -51,6 +51,7 @@ requirements:
     - cuda-cudart-dev
     - cuda-nvtx-dev
     - cuda-profiler-api
+    - cutlass
     - libcublas-dev
     - libcurand-dev
   # These are linked statically, or used only by the build.

@@ -45,7 +45,10 @@ Example example_of(const Launch& launch, const Fault& fault) {
 
 Finding merge_faults(const Launch& launch, std::vector<Fault> faults) {
     std::ranges::sort(faults, {}, [](const Fault& fault) {
-        return std::pair(fault.party.thread, fault.party.instruction);
+        // A copy that races with a read says more than one that races with the next copy.
+        const bool with_write =
+            std::holds_alternative<CopyState>(fault.detail) && fault.other->writes;
+        return std::tuple(with_write, fault.party.thread, fault.party.instruction);
     });
     const Fault& first = faults.front();
     Finding finding{.kind = first.kind,

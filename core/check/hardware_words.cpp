@@ -46,6 +46,9 @@ std::string transfer_message(const Finding& finding, const Evidence& evidence,
     const ptx::Transfer transfer = *ptx::transfer_of(locate);
     const std::string_view name = ptx::common_name(locate);
     const std::string thread = thread_words(evidence.launch, fault.party.thread);
+    if (finding.kind == FindingKind::invalid_call && transfer.lanes_give_lines)
+        return fmt::format("{} reaches only shared memory, but {} gives it a row of {}.", name,
+                           thread, name_words(fault.memory));
     if (finding.kind == FindingKind::invalid_call)
         return fmt::format("All lanes of a warp must give {} the same pointer and stride, but {} "
                            "gave it others than lane 0. The first is {}. Work the tile's place out "

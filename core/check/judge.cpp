@@ -93,6 +93,7 @@ Report judge(const Run& run, const Arithmetic& arithmetic) {
     const Evidence evidence{run.launch, run.trace, report, run.program.get()};
     for (Finding& finding : report.findings) finding.message = message_for(finding, evidence);
     if (run.trace.refusal) return report;
+    if (run.program && run.program->optimized) report.notes.emplace_back(optimized_note);
     if (run.trace.cut_short && !marked.empty()) report.notes.emplace_back(unfinished_note);
     if (!run.trace.cut_short && run.oracle) say_what_is_unjudged(report, run, marked);
     std::ranges::move(notes_for(run.trace), std::back_inserter(report.notes));

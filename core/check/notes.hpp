@@ -9,6 +9,10 @@
 
 namespace gridlens {
 
+inline constexpr std::string_view optimized_note =
+    "The kernel is too large to follow as written, so it ran as nvcc optimizes it. Accesses that "
+    "nvcc drops, such as unused loads and those of local arrays, were not checked.";
+
 inline constexpr std::string_view unfinished_note =
     "The kernel did not finish, so its result was not judged.";
 inline constexpr std::string_view no_stores_words =

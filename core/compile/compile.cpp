@@ -134,6 +134,9 @@ std::shared_ptr<const ptx::Program> Compilation::program(const std::string& symb
     const auto lock = wait_for_turn(turn_, control);
     std::shared_ptr<const ptx::Program>& kept = programs_[symbol];
     if (kept) return kept;
+    if (module_.is_unwieldy(symbol))
+        return kept =
+                   std::make_shared<const ptx::Program>(module_.program(symbol, optimize(control)));
     ptx::Program program = module_.program(symbol);
     if (ptx::may_hide_vectors(program)) ptx::restore_vector_alignment(program, optimize(control));
     return kept = std::make_shared<const ptx::Program>(std::move(program));

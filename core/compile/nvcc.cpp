@@ -190,7 +190,9 @@ std::string Nvcc::run(std::vector<std::string> arguments, const Control& control
         run_process({.program = toolchain_.nvcc,
                      .arguments = std::move(arguments),
                      .folder = folder(),
-                     .environment = {{"TMPDIR", "."}, {"PWD", fs::canonical(folder())}},
+                     .environment = {{"TMPDIR", "."},
+                                     {"PWD", fs::canonical(folder())},
+                                     {"CPLUS_INCLUDE_PATH", header_path(toolchain_)}},
                      .confinement = confinement()},
                     control);
     if (nvcc.exit.succeeded()) return nvcc.output;

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "core/base/process.hpp"
+#include "core/base/text.hpp"
 #include "core/compile/nvcc.hpp"
 
 namespace gridlens {
@@ -49,6 +50,16 @@ std::vector<std::filesystem::path> library_folders(const Toolchain& toolchain) {
 std::vector<std::filesystem::path> tool_folders(const Toolchain& toolchain) {
     return below_prefixes(toolchain, {"bin", "include", "lib", "lib64", "libexec", "nvvm",
                                       "targets", "x86_64-conda-linux-gnu"});
+}
+
+std::string header_path(const Toolchain& toolchain) {
+    std::vector<std::string> folders;
+    if (const char* given = std::getenv("CPLUS_INCLUDE_PATH"); given != nullptr && *given != '\0')
+        folders.emplace_back(given);
+    if (const auto prefix = toolchain.host_compiler.parent_path().parent_path();
+        !prefix.empty() && std::filesystem::exists(prefix / "conda-meta"))
+        folders.push_back(prefix / "include");
+    return joined(folders, ":");
 }
 
 Toolchain find_toolchain() {

@@ -30,4 +30,8 @@ std::vector<std::filesystem::path> tool_folders(const Toolchain& toolchain);
 /// Error with nvcc's own words if it does not.
 std::string try_toolchain(const Control& control);
 
+/// For CPLUS_INCLUDE_PATH: the user's own, and the headers of the toolchain's conda environment,
+/// such as CuTe's.
+std::string header_path(const Toolchain& toolchain);
+
 } // namespace gridlens

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/ptx/lower/call_graph.hpp"
 #include "core/ptx/lower/guesses.hpp"
 #include "core/ptx/lower/passes.hpp"
 #include "core/ptx/source.hpp"
@@ -48,6 +49,29 @@ const KernelInfo* with_symbol(const std::vector<KernelInfo>& kernels, std::strin
     return found != kernels.end() ? &*found : nullptr;
 }
 
+Program lowered(const Source& source, const KernelInfo& kernel) {
+    lower::Draft draft = lower::inline_calls(source, kernel);
+    // Each pass uncovers work for the others: a pointer passed to a function becomes a constant
+    // once the parameter is a register, and then what it points to can be a register too.
+    for (bool changed = true; changed;) {
+        changed = lower::fold_constants(draft);
+        changed |= lower::fold_jumps(draft.program);
+        changed |= lower::drop_dead_code(draft);
+        changed |= lower::promote_frames(draft);
+    }
+    lower::refuse_unsupported(draft.program);
+    lower::clear_reserved_shared(draft);
+    lower::resolve_addresses(draft);
+    lower::initialize_registers(draft.program);
+    lower::coalesce_copies(draft.program);
+    while (lower::fold_jumps(draft.program)) {
+    }
+    lower::drop_dead_code(draft);
+    lower::mark_swap_guesses(draft.program);
+    lower::renumber_registers(draft.program);
+    return std::move(draft.program);
+}
+
 } // namespace
 
 struct Module::Parts {
@@ -55,6 +79,12 @@ struct Module::Parts {
         for (const syntax::Function& function : source.file.functions)
             if (function.entry) kernels.push_back(describe_kernel(source, function));
         std::ranges::stable_sort(kernels, {}, &KernelInfo::declared);
+    }
+
+    [[nodiscard]] const KernelInfo& kernel(std::string_view symbol) const {
+        const KernelInfo* found = with_symbol(kernels, symbol);
+        if (found == nullptr) throw Error("the PTX has no kernel " + std::string(symbol));
+        return *found;
     }
 
     Source source;
@@ -87,28 +117,37 @@ std::int64_t Module::constant_bytes() const {
 }
 
 Program Module::program(std::string_view symbol) const {
-    const KernelInfo* kernel = with_symbol(kernels(), symbol);
-    if (kernel == nullptr) throw Error("the PTX has no kernel " + std::string(symbol));
-    lower::Draft draft = lower::inline_calls(parts_->source, *kernel);
-    // Each pass uncovers work for the others: a pointer passed to a function becomes a constant
-    // once the parameter is a register, and then what it points to can be a register too.
-    for (bool changed = true; changed;) {
-        changed = lower::fold_constants(draft);
-        changed |= lower::fold_jumps(draft.program);
-        changed |= lower::drop_dead_code(draft);
-        changed |= lower::promote_frames(draft);
+    return lowered(parts_->source, parts_->kernel(symbol));
+}
+
+bool Module::is_unwieldy(std::string_view symbol) const {
+    constexpr double max_instructions = 100'000;
+    const syntax::Function& entry = *parts_->source.function(parts_->kernel(symbol).symbol);
+    return lower::CallGraph(parts_->source).inlined_size(entry) > max_instructions;
+}
+
+Program Module::program(std::string_view symbol, const Compiled& optimized) const {
+    // Symbols are matched by name: those of an anonymous namespace differ between two compiles.
+    const Source source(optimized);
+    KernelInfo kernel = parts_->kernel(symbol);
+    const auto& functions = source.file.functions;
+    auto entry = std::ranges::find(functions, symbol, &syntax::Function::name);
+    if (entry == functions.end())
+        entry = std::ranges::find_if(functions, [&](const syntax::Function& function) {
+            return function.entry && plain_name(function.name) == kernel.name;
+        });
+    if (entry == functions.end()) return program(symbol);
+    kernel.symbol = entry->name;
+
+    Program made = lowered(source, kernel);
+    made.symbol = symbol;
+    made.optimized = true;
+    for (Region& region : made.regions) {
+        for (const auto& [name, variable] : parts_->source.file.variables)
+            if (variable.space != "shared" && plain_name(name) == region.name) region.symbol = name;
+        parts_->source.describe(region);
     }
-    lower::refuse_unsupported(draft.program);
-    lower::clear_reserved_shared(draft);
-    lower::resolve_addresses(draft);
-    lower::initialize_registers(draft.program);
-    lower::coalesce_copies(draft.program);
-    while (lower::fold_jumps(draft.program)) {
-    }
-    lower::drop_dead_code(draft);
-    lower::mark_swap_guesses(draft.program);
-    lower::renumber_registers(draft.program);
-    return std::move(draft.program);
+    return made;
 }
 
 } // namespace gridlens::ptx

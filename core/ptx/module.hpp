@@ -48,6 +48,12 @@ public:
     /// Throws Error if the kernel can reach something that cannot be lowered.
     [[nodiscard]] Program program(std::string_view symbol) const;
 
+    /// Whether the kernel is so large, with its calls inlined, that only an optimized build of it
+    /// runs at a bearable speed. Libraries of templates such as CuTe make it so.
+    [[nodiscard]] bool is_unwieldy(std::string_view symbol) const;
+    /// The kernel's code from such a build, with the names and types that only this one has.
+    [[nodiscard]] Program program(std::string_view symbol, const Compiled& optimized) const;
+
 private:
     struct Parts;
     std::shared_ptr<const Parts> parts_;

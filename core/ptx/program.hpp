@@ -189,6 +189,7 @@ struct Program {
     std::vector<Variable> variables;
     std::vector<Instruction> code;
     std::uint32_t shuffle_junk = 0; ///< what a shuffle gets from a lane that takes no part in it
+    bool optimized = false;         ///< its code is not that of -G; see Module::is_unwieldy()
 
     [[nodiscard]] SourceLine source_line(Location location) const {
         return {files[location.file], location.line};

@@ -40,16 +40,20 @@ Region Source::region_for(const syntax::Declaration& variable) const {
                   .symbol = std::string(variable.name)};
     region.dynamic = region.space == Space::shared && variable.external;
     if (!region.dynamic) region.size_bytes = variable.size_bytes;
-    if (const DebugMemory* described = debug.memory(variable.name)) {
-        region.name = described->name;
-        region.element_bytes = described->element_bytes;
-        if (!region.dynamic) region.extents = described->extents;
-    }
+    describe(region);
     if (region.space != Space::shared) {
         region.content = variable.content;
         region.content.resize(static_cast<std::size_t>(variable.size_bytes));
     }
     return region;
+}
+
+void Source::describe(Region& region) const {
+    const DebugMemory* described = debug.memory(region.symbol);
+    if (described == nullptr) return;
+    region.name = described->name;
+    region.element_bytes = described->element_bytes;
+    if (!region.dynamic) region.extents = described->extents;
 }
 
 std::string plain_name(std::string_view symbol) {

@@ -34,6 +34,8 @@ public:
 
     /// The memory that a shared, global or constant declaration stands for, without relocations.
     [[nodiscard]] Region region_for(const syntax::Declaration& variable) const;
+    /// Gives it the name and shape that the debug information has for its symbol, if any.
+    void describe(Region& region) const;
 
     syntax::File file;
     DebugInfo debug;

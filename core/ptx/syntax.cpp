@@ -21,6 +21,8 @@ bool is_space(std::string_view directive) {
            directive == ".shared" || directive == ".global" || directive == ".const";
 }
 
+using Site = std::tuple<std::int64_t, int, std::uint64_t>;
+
 class Parser {
 public:
     explicit Parser(std::string_view text) : lexer_(text) {}
@@ -245,7 +247,8 @@ private:
                 lexer_.take();
             }
         }
-        position_ = inlined_at_ = {};
+        position_ = inlined_at_ = in_own_file_ = {};
+        calls_.clear();
         int depth = 0;
         do {
             depth += int{lexer_.at("{")} - int{lexer_.at("}")};
@@ -254,18 +257,24 @@ private:
         return function;
     }
 
-    Position position() {
+    /// With its column, which tells apart the calls on one line.
+    std::pair<Position, Site> position() {
         const Position found{lexer_.count(INT_MAX), static_cast<int>(lexer_.count(INT_MAX))};
-        lexer_.integer();
-        return found;
+        return {found, {found.file, found.line, lexer_.integer()}};
     }
 
     void location() {
-        position_ = position();
+        const auto [here, site] = position();
+        position_ = in_own_file_ = here;
         inlined_at_ = {};
         while (lexer_.accept(",")) {
             if (lexer_.take().text == "inlined_at") {
-                inlined_at_ = position();
+                const auto [call, call_site] = position();
+                inlined_at_ = call;
+                // Each call stands earlier in the text, with the call that it was inlined at.
+                const Position outer = calls_.try_emplace(call_site, call).first->second;
+                if (outer.file != here.file) in_own_file_ = outer;
+                calls_[site] = in_own_file_;
             } else { // function_name
                 lexer_.take();
                 if (lexer_.accept("+")) lexer_.integer();
@@ -285,7 +294,8 @@ private:
         } else if (lexer_.at(Kind::directive) || lexer_.at(";")) {
             skip_statement();
         } else {
-            Operation found{.position = position_, .inlined_at = inlined_at_};
+            Operation found{
+                .position = position_, .inlined_at = inlined_at_, .in_own_file = in_own_file_};
             if (lexer_.accept("@")) found.guard = term();
             found.mnemonic = lexer_.expect(Kind::word);
             if (lexer_.accept(":"))
@@ -327,6 +337,8 @@ private:
     Lexer lexer_;
     Position position_;
     Position inlined_at_;
+    Position in_own_file_;
+    std::map<Site, Position> calls_;
 };
 
 } // namespace

@@ -53,6 +53,8 @@ struct Operation {
     bool understood = true;
     Position position;
     Position inlined_at; ///< in optimized code only
+    /// `position`, or for code that was inlined from another file, the call in its function's own.
+    Position in_own_file;
 };
 
 /// Part of an initializer that is an address: (address of `target`) >> `shift_bits`.

@@ -75,6 +75,28 @@ bool CallGraph::is_recursive(const syntax::Function& function) {
     return known->second = reached.contains(&function);
 }
 
+double CallGraph::inlined_size(const syntax::Function& function) {
+    // Callees come first, with no recursion of our own, since calls may nest to any depth.
+    std::vector<std::pair<const syntax::Function*, bool>> pending{{&function, false}};
+    while (!pending.empty()) {
+        const auto [next, is_ready] = pending.back();
+        pending.pop_back();
+        if (is_ready) {
+            double size =
+                static_cast<double>(std::ranges::count_if(next->body, [](const auto& one) {
+                    return std::holds_alternative<syntax::Operation>(one);
+                }));
+            for (const syntax::Function* callee : callees(*next)) size += sizes_[callee];
+            sizes_[next] = size;
+        } else if (sizes_.emplace(next, 0).second) {
+            pending.emplace_back(next, true);
+            for (const syntax::Function* callee : callees(*next))
+                pending.emplace_back(callee, false);
+        }
+    }
+    return sizes_[&function];
+}
+
 std::uint64_t CallGraph::pointer_to(const syntax::Function& function) const {
     // Even, because C++ marks a pointer to a virtual member with the lowest bit.
     return 16 * static_cast<std::uint64_t>(&function - source_.file.functions.data() + 1);

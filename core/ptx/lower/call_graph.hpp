@@ -29,6 +29,9 @@ public:
 
     [[nodiscard]] bool is_recursive(const syntax::Function& function);
 
+    /// How many instructions it has with all its calls inlined, a recursive one aside.
+    [[nodiscard]] double inlined_size(const syntax::Function& function);
+
     /// The value of a pointer to the function: a small number, in the window that has no memory.
     [[nodiscard]] std::uint64_t pointer_to(const syntax::Function& function) const;
 
@@ -39,6 +42,7 @@ private:
     std::vector<const syntax::Function*> address_taken_;
     std::map<const syntax::Function*, std::vector<const syntax::Function*>> callees_;
     std::map<const syntax::Function*, bool> recursive_;
+    std::map<const syntax::Function*, double> sizes_;
 };
 
 } // namespace gridlens::ptx::lower

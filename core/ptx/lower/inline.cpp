@@ -176,7 +176,8 @@ private:
     }
 
     void take(const syntax::Operation& operation) {
-        if (const std::optional<Location> own = context_.source.user_location(operation.position))
+        if (const std::optional<Location> own =
+                context_.source.user_location(operation.in_own_file))
             location_ = {own->file, own->line, called_from_line_};
         if (program_.code.size() > max_instructions)
             refuse("with its calls inlined it has over 500,000 instructions");
@@ -308,13 +309,15 @@ Draft inline_calls(const Source& source, const KernelInfo& kernel) {
     if (!entry.entry || !entry.results.empty() ||
         entry.parameters.size() != kernel.parameters.size())
         throw Error("the PTX defines " + kernel.symbol + " in two ways");
+    const auto file = std::ranges::find(source.user_files, kernel.declared.file);
+    const auto file_number = file == source.user_files.end() ? 0 : file - source.user_files.begin();
     Context context(source);
     Program& program = context.draft.program = {
         .name = kernel.name,
         .symbol = kernel.symbol,
         .isa_version = std::string(source.file.version),
         .target = std::string(source.file.target),
-        .declared = source.user_location(source.debug.of(entry).declared).value_or(Location{}),
+        .declared = {static_cast<std::uint32_t>(file_number), kernel.declared.line},
         .files = source.user_files,
         .parameters = kernel.parameters,
         .max_block_threads = entry.max_threads};

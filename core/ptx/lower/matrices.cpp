@@ -125,16 +125,12 @@ bool lower_transfer(const Instruction& written, std::span<const syntax::Argument
 
     const bool is_shared = std::ranges::any_of(written.modifiers, is_shared_space);
     const auto held = registers_of(arguments[transfer->stores], transfer->fragment, operands);
-    auto pointer = operands.address(arguments[!transfer->stores], is_shared);
+    const auto pointer = operands.address(arguments[!transfer->stores], is_shared);
     const std::optional<Operand> stride =
         arguments.size() > 2 && arguments[2].terms.size() == 1
             ? operands.source(arguments[2].terms[0], "u32")
             : Immediate{static_cast<std::uint64_t>(transfer->touched.columns())};
     if (!held || !pointer || !stride) return false;
-    // They reach only shared memory, so any other address must come out as a stray one.
-    if (transfer->lanes_give_lines && !is_shared)
-        pointer = operands.computed("cvta.shared.u64", 64,
-                                    {operands.computed("cvta.to.shared.u64", 64, {*pointer})});
 
     locate.sources = {*pointer};
     if (!transfer->lanes_give_lines) locate.sources.push_back(*stride);
