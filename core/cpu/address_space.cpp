@@ -97,7 +97,7 @@ bool AddressSpace::access_frame(const Op& op, const Active& active, LocalMemory&
     const auto is_word = [&](Slot slot) { return registers.lane_bytes(slot) == word_bytes; };
     if (!registers.is_uniform(op.sources[0]) || op.memory.part_bytes != word_bytes ||
         !std::ranges::all_of(values, is_word))
-        return false;
+        return access_frame_by_lane(op, active, frame);
     for (std::uint32_t byte = 0; !op.memory.writes && byte < op.memory.bytes(); byte += word_bytes)
         if (!frame.is_set(byte_offset + byte, active)) return false;
 
@@ -113,6 +113,35 @@ bool AddressSpace::access_frame(const Op& op, const Active& active, LocalMemory&
         byte_offset += word_bytes;
     }
     return true;
+}
+
+bool AddressSpace::access_frame_by_lane(const Op& op, const Active& active, LocalMemory& frame) {
+    Registers& registers = block_.registers;
+    const MemoryUse& use = op.memory;
+    std::array<std::int64_t, max_lanes> offsets;
+    bool in_order = true;
+    active.lanes.for_each([&](Lane lane) {
+        const std::uint64_t address =
+            registers.get(op.sources[0], lane) + static_cast<std::uint64_t>(use.byte_offset);
+        offsets[lane] = byte_offset_of(address);
+        in_order = in_order && memory_at(address) == &frame &&
+                   is_aligned(address, use.alignment_bytes) &&
+                   frame.contains(offsets[lane], use.bytes());
+        for (std::uint32_t at = 0; in_order && !use.writes && at < use.bytes();
+             at += use.part_bytes) {
+            const Piece piece{offsets[lane] + at, use.part_bytes};
+            in_order = !looks_unset(frame.read(lane, piece), piece.byte_offset, piece.bytes);
+        }
+    });
+    for (std::uint32_t part = 0; in_order && part < use.parts; ++part)
+        active.lanes.for_each([&](Lane lane) {
+            const Piece piece{offsets[lane] + part * use.part_bytes, use.part_bytes};
+            if (use.writes)
+                frame.write(lane, piece, registers.get(op.sources[1 + part], lane));
+            else
+                registers.set(op.results[part], lane, as_loaded(frame.read(lane, piece), use));
+        });
+    return in_order;
 }
 
 bool AddressSpace::access_batch(const Op& op, const Active& active, Memory& memory,

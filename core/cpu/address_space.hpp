@@ -35,6 +35,7 @@ private:
     /// The quick ways, for an access that is in order in all its lanes.
     bool access_frame(const Op& op, const Active& active, LocalMemory& frame,
                       std::int64_t byte_offset);
+    bool access_frame_by_lane(const Op& op, const Active& active, LocalMemory& frame);
     bool access_batch(const Op& op, const Active& active, Memory& memory,
                       std::uint64_t first_address);
 

@@ -4,6 +4,15 @@
 
 namespace gridlens::cpu {
 
+namespace {
+
+/// std::ldexp, for a power that is a normal double, at a fraction of its cost.
+double scaled(double value, int exponent) {
+    return value * std::bit_cast<double>(static_cast<std::uint64_t>(exponent + 1023) << 52);
+}
+
+} // namespace
+
 double widen(std::uint32_t bits, FloatFormat format) {
     const std::uint32_t magnitude = bits & ~format.sign();
     if (magnitude > format.infinity()) return std::numeric_limits<double>::quiet_NaN();
@@ -12,7 +21,7 @@ double widen(std::uint32_t bits, FloatFormat format) {
     const double value =
         magnitude == format.infinity()
             ? HUGE_VAL
-            : std::ldexp(units, static_cast<int>(exponent) - format.bias() - format.fraction_bits);
+            : scaled(units, static_cast<int>(exponent) - format.bias() - format.fraction_bits);
     return bits == magnitude ? value : -value;
 }
 
@@ -23,9 +32,9 @@ std::uint32_t narrow(double value, FloatFormat format, Rounding rounding) {
     if (std::isinf(value)) return sign | format.infinity();
 
     // The leading one of `units` carries into the exponent field, also when rounding made it.
-    const int exponent = std::max(std::ilogb(value), 1 - format.bias());
-    const double units =
-        round_to_integer(std::ldexp(value, format.fraction_bits - exponent), rounding);
+    const auto field = static_cast<int>(std::bit_cast<std::uint64_t>(value) >> 52 & 0x7ff);
+    const int exponent = std::max(field - 1023, 1 - format.bias());
+    const double units = round_to_integer(scaled(value, format.fraction_bits - exponent), rounding);
     const std::uint64_t magnitude =
         (static_cast<std::uint64_t>(exponent + format.bias() - 1) << format.fraction_bits) +
         static_cast<std::uint64_t>(std::fabs(units));

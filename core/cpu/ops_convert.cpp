@@ -97,7 +97,7 @@ u32 to_tf32(f32 value, const Mode& mode, bool ties_away) {
     if (!ties_away) return narrow_result(value, tf32_format, mode) << spare_bits;
     const auto bits = std::bit_cast<u32>(value);
     u32 kept = (bits + (std::isfinite(value) ? 1U << (spare_bits - 1) : 0)) >> spare_bits;
-    if (mode.satfinite && (kept & ~tf32_format.sign()) == tf32_format.infinity()) --kept;
+    if (mode.satfinite && (kept & tf32_format.infinity()) == tf32_format.infinity()) --kept;
     return kept << spare_bits;
 }
 

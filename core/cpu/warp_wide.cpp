@@ -97,12 +97,21 @@ void WarpWide::check_pointers(const Op& op, const ptx::Transfer& transfer, Lane 
     };
     const auto givers = static_cast<Lane>(transfer.lanes_give_lines ? transfer.touched.rows() : 1);
     const auto alignment = static_cast<std::uint64_t>(transfer.pointer_alignment_bytes);
-    for (Lane lane = 0; lane < givers; ++lane)
-        if (pointers[lane] % alignment != 0 && block_.space_at(pointers[lane]) != Space::none)
-            report(lane, {.kind = FindingKind::misaligned,
-                          .window = window_of(pointers[lane]),
-                          .byte_offset = byte_offset_of(pointers[lane]),
-                          .access_bytes = transfer.pointer_alignment_bytes});
+    for (Lane lane = 0; lane < givers; ++lane) {
+        const Space space = block_.space_at(pointers[lane]);
+        Incident incident{.window = window_of(pointers[lane]),
+                          .byte_offset = byte_offset_of(pointers[lane])};
+        if (space == Space::none) continue; // its accesses will be out of bounds
+        if (transfer.lanes_give_lines && space != Space::shared) {
+            incident.kind = FindingKind::invalid_call;
+        } else if (pointers[lane] % alignment != 0) {
+            incident.kind = FindingKind::misaligned;
+            incident.access_bytes = transfer.pointer_alignment_bytes;
+        } else {
+            continue;
+        }
+        report(lane, incident);
+    }
     if (transfer.lanes_give_lines) return;
 
     const auto stride = static_cast<std::int64_t>(strides[0]);

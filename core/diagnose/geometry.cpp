@@ -136,7 +136,8 @@ std::string block_flaw(const Inquiry& inquiry) {
     const bool reads_y = inquiry.code.reads_special("%tid.y");
     const Texts grid = inquiry.line->grid;
     const bool row_for_each_block = grid.size() > 1 && edges_in(inquiry.of, grid[1]).empty();
-    if (reads_y && block.y == 1 && !row_for_each_block)
+    // One that reads z too is taking its rank in the block, as cooperative groups do.
+    if (reads_y && block.y == 1 && !row_for_each_block && !inquiry.code.reads_special("%tid.z"))
         return "The kernel uses threadIdx.y, but the blocks have only one dimension, so every "
                "thread's y is 0.";
     if (!reads_y && block.y > 1)

@@ -4,6 +4,8 @@
 #include "core/diagnose/recognizers.hpp"
 #include "core/ptx/memory_order.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 namespace gridlens::diagnose {
@@ -72,22 +74,26 @@ MaybeCause narrow_scope(Inquiry& inquiry) {
 }
 
 MaybeCause copy_in_flight(Inquiry& inquiry) {
-    const CodeMap& code = inquiry.code;
-    const Fault* race = first_race(inquiry);
-    if (race == nullptr) return std::nullopt;
-    const bool copies_first = code[race->party.instruction].has("pending");
-    const Party& copy = copies_first ? race->party : *race->other;
-    const Party& user = copies_first ? *race->other : race->party;
     using enum CopyState::Stage;
-    const auto* state = std::get_if<CopyState>(&race->detail);
-    if (state == nullptr || (state->stage != uncommitted && state->stage != committed))
-        return std::nullopt;
-    Cause cause{.message =
-                    fmt::format("Line {} uses a cell that the copy on line {} may not have filled "
-                                "yet. Commit that copy and wait for it first: "
-                                "__pipeline_wait_prior(n) leaves the last n groups in flight.",
-                                user.where.line, copy.where.line)};
-    add_lines(cause, {user.where, copy.where});
+    const auto& faults = inquiry.run.trace.faults;
+    // Two copies that meet may only be the later sign of a wait that is missing before a read.
+    const auto race = std::ranges::find_if(faults, [](const Fault& fault) {
+        return std::holds_alternative<CopyState>(fault.detail) &&
+               fault.party.writes != fault.other->writes;
+    });
+    if (race == faults.end()) return std::nullopt;
+    const CopyState& state = std::get<CopyState>(race->detail);
+    if (state.stage == awaited || state.stage == unissued) return missing_barrier(inquiry);
+    Cause cause{.message = fmt::format(
+                    "Line {} uses a cell that the copy on line {} may not have filled yet. {}",
+                    race->party.where.line, race->other->where.line,
+                    state.stage == handed_over
+                        ? "Wait first for the phase of the barrier, or the stage of the pipeline, "
+                          "that the copy was given to."
+                        : "Commit that copy and wait for it first: a wait for n leaves the last n "
+                          "groups in flight.")};
+    if (state.wait) add_lines(cause, {inquiry.code.lines(*state.wait).back()});
+    add_lines(cause, {race->party.where, race->other->where});
     return cause;
 }
 

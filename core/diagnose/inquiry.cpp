@@ -156,6 +156,8 @@ Inquiry::Inquiry(const Task& task, const Run& failed, const Setup& given)
       control(given.control.silent()), code(*failed.program), probes(of, run.launch, code),
       values_judged(!task.oracle->results.empty() && run.launch.output), task_(task),
       engine_(cpu::make_engine()) {
+    // A slip in optimized code could not be told in the user's words.
+    if (failed.program->optimized) effort_left = 0;
     const bool few_threads = run.trace.refusal || run.launch.threads() <= max_trial_threads;
     if (few_threads && multiply_adds(task, run.launch) <= max_probe_work) {
         own_ = Site{of, probes.own(), task};

@@ -41,7 +41,7 @@ FindingKind finding_of(Trouble trouble, Space space, bool writes) {
     case Trouble::misaligned: return misaligned;
     case Trouble::race: return space == Space::shared ? shared_race : write_race;
     case Trouble::uninitialized: return uninitialized_read;
-    case Trouble::lanes_disagree: return invalid_call;
+    case Trouble::bad_pointer: return invalid_call;
     case Trouble::lost_writer:
     case Trouble::broken_warp:
     case Trouble::different_barriers: return barrier_divergence;
@@ -193,7 +193,7 @@ private:
                     .party = party(entry.offset_low.thread(), key.instruction),
                     .access_bytes =
                         key.trouble == Trouble::misaligned ? site.alignment_bytes : site.bytes};
-        if (key.trouble == Trouble::broken_warp || key.trouble == Trouble::lanes_disagree)
+        if (key.trouble == Trouble::broken_warp || key.trouble == Trouble::bad_pointer)
             fault.access_bytes = 0;
         if (entry.other_thread.value() != no_thread)
             fault.other = party(entry.other_thread.value(), entry.other_instruction.value());

@@ -224,6 +224,13 @@ bool reads_junk(const Fault& fault) {
 
 Trace with_junk_judged(const Run& run, const Setup& setup) {
     Trace trace = run.trace;
+    // A launch that did not end cannot be compared with another. Local memory only looks unset,
+    // which may explain an endless loop, but not a wait for other threads.
+    if (trace.cut_short &&
+        std::ranges::count(trace.faults, FindingKind::timeout, &Fault::kind) == 0)
+        std::erase_if(trace.faults, [](const Fault& fault) {
+            return reads_junk(fault) && fault.space == Space::local;
+        });
     if (trace.refusal || trace.cut_short) return trace;
     const std::vector<Source> sources = sources_in(run);
     if (sources.empty()) return trace;

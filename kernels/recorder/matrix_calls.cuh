@@ -19,14 +19,16 @@ extern "C" __device__ __noinline__ std::uint32_t meet_whole_warp(const Thread& t
     return 0;
 }
 
-/// The first `givers` lanes each give the address of a line, or with one giver, of the matrix.
+/// The first `givers` lanes each give a row in shared memory, or with one giver, the whole matrix.
 extern "C" __device__ __noinline__ void check_lines(const Thread& thread, Word packed_site,
                                                     Address pointer, std::uint32_t givers) {
     const Site site = bit_cast<Site>(packed_site);
-    if (thread.index % warp_size < givers && (pointer & (site.alignment_bytes - 1)) != 0 &&
-        memory_of(pointer) != no_memory)
-        report(thread.id, Trouble::misaligned, site.instruction, memory_of(pointer),
-               byte_offset_of(pointer));
+    const std::uint32_t memory = memory_of(pointer);
+    if (thread.index % warp_size >= givers || memory == no_memory) return;
+    if (givers > 1 && plan.memories[memory].kind != Memory::shared)
+        report(thread.id, Trouble::bad_pointer, site.instruction, memory, byte_offset_of(pointer));
+    else if ((pointer & (site.alignment_bytes - 1)) != 0)
+        report(thread.id, Trouble::misaligned, site.instruction, memory, byte_offset_of(pointer));
 }
 
 /// Site::bytes is what the stride must be a multiple of, and Site::part_bytes is one element.
@@ -35,7 +37,7 @@ extern "C" __device__ __noinline__ void check_stride(const Thread& thread, Word 
     const Site site = bit_cast<Site>(packed_site);
     const Address first_pointer = __shfl_sync(~0U, pointer, 0);
     if (__shfl_sync(~0U, stride, 0) != stride || first_pointer != pointer)
-        report(thread.id, Trouble::lanes_disagree, site.instruction, no_memory, 0);
+        report(thread.id, Trouble::bad_pointer, site.instruction, no_memory, 0);
     if (thread.index % warp_size == 0 && (stride * site.part_bytes & (site.bytes - 1)) != 0)
         report(thread.id, Trouble::stride, site.instruction, no_memory, stride);
 }

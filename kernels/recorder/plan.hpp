@@ -71,8 +71,8 @@ enum class Trouble : std::uint8_t {
     uninitialized,
     lost_writer, ///< an uninitialized shared read in a block that has lost threads
     different_barriers,
-    broken_warp,    ///< at an instruction for all 32 lanes
-    lanes_disagree, ///< on the pointer or the stride of a matrix
+    broken_warp, ///< at an instruction for all 32 lanes
+    bad_pointer, ///< to a matrix: not the first lane's, or not into the memory that it must be
     stride,
     assertion,
     timeout,

@@ -84,12 +84,15 @@ struct Comparison {
 struct Freedom {
     bool of_schedule = false; ///< the kernel can tell which thread came first
     bool of_rounding = false;
+    bool of_tokens =
+        false; ///< a variable may hold one of an mbarrier's, whose bits are unspecified
 };
 
 Freedom freedom_in(const ptx::Program& program, const Launch& launch) {
     Freedom freedom{.of_schedule = survey_of(program, launch).may_hand_over};
     for (const ptx::Instruction& instruction : program.code) {
         freedom.of_schedule |= instruction.is(ptx::Opcode::activemask);
+        freedom.of_tokens |= instruction.is(ptx::Opcode::mbarrier);
         freedom.of_rounding |= instruction.has("approx") || instruction.has("full");
     }
     return freedom;
@@ -129,7 +132,8 @@ std::string differences(const Trace& cpu, const Trace& gpu, Freedom freedom) {
                            [](std::byte byte) { return int(byte); });
     }
     compare.values("variables", cpu.variables.size(), gpu.variables.size());
-    if (racy || freedom.of_schedule || cpu.variables.size() != gpu.variables.size())
+    if (racy || freedom.of_schedule || freedom.of_tokens ||
+        cpu.variables.size() != gpu.variables.size())
         return compare.text;
     for (std::size_t index = 0; index < cpu.variables.size(); ++index)
         compare.arrays(cpu.variables[index].name, cpu.variables[index].values,

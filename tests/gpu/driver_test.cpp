@@ -12,6 +12,7 @@
 #include "tests/gpu/differences.hpp"
 #include "tests/gpu/probes.hpp"
 #include "tests/support/cases.hpp"
+#include "tests/tensor_cores/probes.hpp"
 
 namespace gridlens::gpu {
 namespace {
@@ -62,6 +63,10 @@ TEST_CASE("on an emulated GPU the recorder makes the CPU engine's trace" *
         // minutes.
         if (probe.launch.starts_with("all_shared")) continue;
         const std::string found = disagreement(probe_case(probe.launch), *engine);
+        CHECK_MESSAGE(found.empty(), probe.launch, "\n", found);
+    }
+    for (const test::HardwareProbe& probe : test::hardware_probes()) {
+        const std::string found = probe.hangs_a_warp ? "" : disagreement(probe.as_case(), *engine);
         CHECK_MESSAGE(found.empty(), probe.launch, "\n", found);
     }
 }

@@ -12,6 +12,7 @@
 #include "core/gpu/execute.hpp"
 #include "tests/gpu/probes.hpp"
 #include "tests/support/cases.hpp"
+#include "tests/tensor_cores/probes.hpp"
 
 namespace gridlens::gpu {
 namespace {
@@ -38,6 +39,8 @@ TEST_CASE("ptxas assembles every instrumented kernel" * doctest::test_suite("bul
     for (const auto& file : case_files()) cases.push_back(load_case(file));
     for (const auto& probes : {ending_probes(), endless_probes()})
         for (const Probe& probe : probes) cases.push_back(probe_case(probe.launch));
+    for (const test::HardwareProbe& probe : test::hardware_probes())
+        cases.push_back(probe.as_case());
     REQUIRE(cases.size() > 100);
 
     std::vector<std::string> modules(cases.size());

@@ -85,6 +85,7 @@ std::vector<std::string> Form::types() const {
     std::vector<std::string> found;
     for (const auto& word : split(name, '.'))
         if (ptx::bits_of(word) != 0) found.emplace_back(word);
+    if (found.empty()) found.emplace_back("b32"); // as `elect` has none
     return found;
 }
 

@@ -8,6 +8,7 @@
 #include "core/base/error.hpp"
 #include "core/gpu/driver.hpp"
 #include "tests/conformance/forms/record.hpp"
+#include "tests/conformance/forms/trials.hpp"
 
 namespace gridlens::conformance {
 namespace {
@@ -15,11 +16,11 @@ namespace {
 std::string entry_name(std::size_t index) { return "form" + std::to_string(index); }
 
 /// One module is much quicker for the driver to compile than thousands.
-std::string joint_module(const std::vector<Form>& forms) {
+std::string joint_module(const std::vector<Trial>& forms) {
     constexpr std::string_view entry = ".visible .entry form";
     std::string module;
     for (std::size_t index = 0; index < forms.size(); ++index) {
-        std::string kernel = kernel_ptx(forms[index]);
+        std::string kernel = forms[index].ptx;
         const std::size_t start = kernel.find(entry);
         kernel.insert(start + entry.size(), std::to_string(index));
         module += kernel.substr(index == 0 ? 0 : start);
@@ -27,7 +28,7 @@ std::string joint_module(const std::vector<Form>& forms) {
     return module;
 }
 
-Record record_on_gpu(const std::vector<Form>& forms) {
+Record record_on_gpu(const std::vector<Trial>& forms) {
     const gpu::Driver cuda;
     CUdevice device = 0;
     CUcontext context = nullptr;
@@ -37,7 +38,7 @@ Record record_on_gpu(const std::vector<Form>& forms) {
     CUmodule module = nullptr;
     cuda.check(cuda.cuModuleLoadDataEx(&module, joint_module(forms).c_str(), 0, nullptr, nullptr),
                "compile the forms");
-    constexpr std::size_t buffer_bytes = cpu::max_lanes * words_per_sample * sizeof(std::uint64_t);
+    constexpr std::size_t buffer_bytes = 1 << 20;
     CUdeviceptr in = 0;
     cuda.check(cuda.cuMemAlloc(&in, 2 * buffer_bytes), "allocate");
     CUdeviceptr out = in + buffer_bytes;
@@ -46,9 +47,9 @@ Record record_on_gpu(const std::vector<Form>& forms) {
     Record record;
     for (std::size_t index = 0; index < forms.size(); ++index) {
         const std::string what = "run " + forms[index].name;
-        Words& words = record[forms[index].name] = operands_of(forms[index]);
+        Words& words = record[forms[index].name] = forms[index].operands;
         const std::size_t bytes = std::span(words).size_bytes();
-        const auto threads = static_cast<unsigned>(words.size() / words_per_sample);
+        const auto threads = static_cast<unsigned>(forms[index].threads);
         CUfunction kernel = nullptr;
         cuda.check(cuda.cuModuleGetFunction(&kernel, module, entry_name(index).c_str()), what);
         cuda.check(cuda.cuMemcpyHtoDAsync(in, words.data(), bytes, nullptr), what);
@@ -68,7 +69,7 @@ Record record_on_gpu(const std::vector<Form>& forms) {
 int main(int argc, char** argv) try {
     namespace conformance = gridlens::conformance;
     if (argc != 2) throw gridlens::Error("usage: record_conformance FILE | --ptx");
-    const auto forms = conformance::all_forms();
+    const auto forms = conformance::all_trials();
     if (argv[1] == std::string_view("--ptx"))
         std::cout << conformance::joint_module(forms);
     else

@@ -6,6 +6,8 @@
 #include "tests/gpu/differences.hpp"
 #include "tests/gpu/probes.hpp"
 #include "tests/support/cases.hpp"
+#include "tests/tensor_cores/probes.hpp"
+#include "tests/tensor_cores/tutorials.hpp"
 
 namespace gridlens::gpu {
 namespace {
@@ -32,6 +34,27 @@ TEST_CASE("the engines make the same trace of every case") {
     });
     for (std::size_t index = 0; index < files.size(); ++index)
         CHECK_MESSAGE(found[index].empty(), files[index].string(), "\n", found[index]);
+}
+
+TEST_CASE("the engines agree on fragments, copies and mbarriers") {
+    for (const test::HardwareProbe& probe : test::hardware_probes()) {
+        INFO(probe.launch);
+        CHECK(test::verdict_of(run_case(probe.as_case(), {the_gpu()})) == probe.verdict);
+        if (!probe.hangs_a_warp) CHECK(disagreement(probe.as_case(), the_gpu()) == "");
+    }
+}
+
+TEST_CASE("the engines make the same trace of each tutorial's kernel, and of its slip") {
+    const std::vector<std::filesystem::path> folders = test::tutorial_folders();
+    std::vector<std::string> found(folders.size());
+    parallel_for(folders.size(), [&](std::size_t index) {
+        const std::unique_ptr<Engine> gpu = make_engine();
+        const TemporaryFolder scratch;
+        found[index] = disagreement(load_case(folders[index] / "case.toml"), *gpu) +
+                       disagreement(test::planted(folders[index], scratch.path()).of, *gpu);
+    });
+    for (std::size_t index = 0; index < folders.size(); ++index)
+        CHECK_MESSAGE(found[index].empty(), folders[index].string(), "\n", found[index]);
 }
 
 TEST_CASE("the engines agree on launches of many blocks") {

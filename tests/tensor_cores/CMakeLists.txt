@@ -1,0 +1,1 @@
+gridlens_test(tensor_cores gridlens_core gridlens_inspect)
