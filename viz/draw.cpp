@@ -100,6 +100,8 @@ std::vector<Figure> figures_of(const Placement& placement, int characters, bool 
             const std::optional<Label> label = site ? placement.layer->label(*site) : std::nullopt;
             if (!label) continue;
             Figure figure{spot, number_within(label->value, characters)};
+            if (!label->word.empty())
+                figure.value = std::ssize(label->word) <= characters ? label->word : "";
             if (two_lines && label->instead_of)
                 figure.instead_of = number_within(*label->instead_of, characters - 2);
             if (figure.value.empty()) {

@@ -49,7 +49,7 @@ void draw_entry(Painter& painter, const LegendEntry& entry, Point at) {
     if (entry.sample == Sample::ramp) {
         write(entry.text);
         write(entry.low);
-        strip(entry.shade, ramp_steps);
+        strip(entry.shade, entry.shade == Shade::first_lane ? lane_shades : ramp_steps);
         write(entry.high);
         return;
     }

@@ -44,6 +44,10 @@ Palette with_shades(Palette palette, std::uint32_t ShadeColors::* theme) {
     for (int number = 0; number < category_count; ++number)
         palette.shades[static_cast<std::size_t>(category_shade(number))] =
             mix(rgb(category_colors[number]), palette.paper, 0.25);
+    constexpr int tones = lane_shades / category_count;
+    for (int lane = 0; lane < lane_shades; ++lane)
+        palette.shades[static_cast<std::size_t>(lane_shade(lane))] =
+            mix(rgb(category_colors[lane / tones]), rgb(0xFFFFFF), 0.6 - 0.2 * (lane % tones));
     if (theme == &ShadeColors::light) {
         lay_ramp(palette, Shade::first_amount, {0xE3F2DC, 0x8FD0BE, 0x3E9BC0, 0x1F4690});
         lay_ramp(palette, Shade::first_error, {0xF08A5D, 0xD9482B, 0xA3170F});
@@ -71,6 +75,10 @@ Color ink_on(Color ground) {
 
 Shade category_shade(std::int64_t number) {
     return static_cast<Shade>(static_cast<int>(Shade::first_category) + number % category_count);
+}
+
+Shade lane_shade(std::int64_t number) {
+    return static_cast<Shade>(static_cast<int>(Shade::first_lane) + number % lane_shades);
 }
 
 Shade ramp_shade(Shade first, double fraction) {

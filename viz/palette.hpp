@@ -27,6 +27,7 @@ Color mix(Color from, Color to, double fraction);
 Color ink_on(Color ground);
 
 inline constexpr int category_count = 8;
+inline constexpr int lane_shades = 32;
 inline constexpr int ramp_steps = 64;
 
 /// In order of severity: where spots share a pixel, the greatest is shown.
@@ -41,7 +42,8 @@ enum class Shade : std::uint8_t {
     good,
     repeated, ///< written several times, in an order that the kernel ensures
     first_category,
-    first_amount = first_category + category_count,
+    first_lane = first_category + category_count,
+    first_amount = first_lane + lane_shades,
     missing = first_amount + ramp_steps,
     uninitialized,
     stray_read,
@@ -52,6 +54,8 @@ enum class Shade : std::uint8_t {
 
 /// One of the colours that only tell neighbours apart.
 Shade category_shade(std::int64_t number);
+/// For a lane or a bank: each four have a hue, and grow darker.
+Shade lane_shade(std::int64_t number);
 /// A step of the ramp that starts at `first`; `fraction` is clamped to [0, 1].
 Shade ramp_shade(Shade first, double fraction);
 

@@ -27,6 +27,7 @@ struct Tip {
 struct Label {
     double value = 0;
     std::optional<double> instead_of; ///< shown below it, where there is room
+    std::string word;                 ///< if not empty, shown in place of the value
 };
 
 /// Lines between the sites of a slice, each an empty box. They are left out when they would lie too

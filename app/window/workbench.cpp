@@ -80,7 +80,8 @@ void toast(const Ui& ui, const ImRect& over) {
 bool shows_right_column(const Ui& ui) {
     const State& state = ui.state;
     if (state.document.edit || ui.cue == Cue::edit || run_failure(state) != nullptr) return true;
-    if (state.presenting && state.panel == Panel::findings && !veiled(state)) return false;
+    const bool is_a_list = state.panel == Panel::findings || state.panel == Panel::diagrams;
+    if (state.presenting && is_a_list && !veiled(state)) return false;
     return state.showing_right_column;
 }
 
@@ -94,7 +95,9 @@ float source_share(const Ui& ui, float needed) {
         if (veiled(state) || state.panel == Panel::source) return 1;
         return state.panel == Panel::playback ? 0.3F : 0;
     }
-    const float share = veiled(state) || state.panel == Panel::source ? roomy : chosen;
+    const bool leads =
+        veiled(state) || state.panel == Panel::source || state.panel == Panel::diagrams;
+    const float share = leads ? roomy : chosen;
     // Until the user has moved the border, a short source leaves its room to the tabs.
     return chosen == Settings{}.source_share ? std::min(share, needed) : share;
 }
@@ -144,7 +147,10 @@ void Workbench::draw(Ui& ui) {
     region("left", {0, top, left - gap, screen.y}, 0, [&] { draw_left(ui); });
     region("middle", {left + gap, top, right - gap, screen.y}, unscrolled, [&] {
         draw_status(ui);
-        matrices_.draw(ui);
+        if (state.drawing.value)
+            draw_diagram(ui);
+        else
+            matrices_.draw(ui);
     });
     splitter(ui, "left border", {left - 1, top, left, screen.y}, &Settings::left_share, {},
              {1 / screen.x, 0});
@@ -180,7 +186,10 @@ void Workbench::draw_tab(Ui& ui) {
     const Panel panel = ui.state.panel == Panel::source ? Panel::findings : ui.state.panel;
     if (!ui.state.presenting) {
         std::vector<std::string> titles;
-        for (const PanelTab& tab : panel_tabs) titles.emplace_back(tab.title);
+        static_assert(std::end(panel_tabs)[-1].panel == Panel::diagrams, "no tab may move up");
+        for (const PanelTab& tab : panel_tabs)
+            if (tab.panel != Panel::diagrams || offers_diagrams(ui.state))
+                titles.emplace_back(tab.title);
         const auto current = std::ranges::find(panel_tabs, panel, &PanelTab::panel) - panel_tabs;
         if (const auto clicked = segments(ui, "tabs", titles, static_cast<std::size_t>(current),
                                           ImGui::GetContentRegionAvail().x))
@@ -198,6 +207,8 @@ void Workbench::draw_tab(Ui& ui) {
         playback_.draw(ui);
     else if (panel == Panel::traffic)
         traffic_.draw(ui);
+    else if (panel == Panel::diagrams)
+        draw_diagram_list(ui);
     else if (panel == Panel::threads)
         draw_threads(ui);
     else

@@ -78,6 +78,29 @@ Place place_of(const ptx::Program& program, const Launch& launch, std::uint64_t 
     return place;
 }
 
+std::optional<std::size_t> shared_region_at(const ptx::Program& program, std::uint64_t address) {
+    const std::size_t region = window_of(address) - first_region_window;
+    if (region < program.regions.size() && program.regions[region].space == Space::shared)
+        return region;
+    return std::nullopt;
+}
+
+std::int64_t row_bytes_at(const ptx::Program& program, const Launch& launch,
+                          std::uint64_t address) {
+    const Place place = place_of(program, launch, address);
+    std::int64_t elements = 0;
+    if (place.buffer) elements = launch.buffers[*place.buffer].layout.pitch_elements;
+    if (place.region && program.regions[*place.region].extents.size() > 1)
+        elements = shape_of(program.regions[*place.region], launch).columns;
+    return elements > 0 ? elements * place.element_bytes
+                        : unshaped_columns * unshaped_element_bytes;
+}
+
+SourceLine line_in_kernel(const ptx::Program& program, ptx::Location where) {
+    if (where.called_from_line != 0) where = {program.declared.file, where.called_from_line};
+    return program.source_line(where.line != 0 ? where : program.declared);
+}
+
 std::string memory_name(const ptx::Program& program, const Launch& launch, const Place& place) {
     if (place.buffer) return launch.buffers[*place.buffer].name;
     return place.region ? program.regions[*place.region].name : "a wild pointer";

@@ -26,6 +26,17 @@ struct Place {
 
 Place place_of(const ptx::Program& program, const Launch& launch, std::uint64_t address);
 
+/// The number of the shared array that the address points into, or astray of.
+std::optional<std::size_t> shared_region_at(const ptx::Program& program, std::uint64_t address);
+
+/// From one row of the memory there to the next, as it lies. An array that has no rows of its own
+/// gets rows that span the banks.
+std::int64_t row_bytes_at(const ptx::Program& program, const Launch& launch, std::uint64_t address);
+
+/// The line of the kernel's own body. Most kernels wrap a copy, a wait or an `ldmatrix` in a
+/// function, whose line would be the same for all.
+SourceLine line_in_kernel(const ptx::Program& program, ptx::Location where);
+
 /// "A", "tile".
 std::string memory_name(const ptx::Program& program, const Launch& launch, const Place& place);
 

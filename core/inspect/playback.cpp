@@ -1,101 +1,63 @@
 #include "core/inspect/playback.hpp"
 
 #include <algorithm>
-#include <array>
 #include <limits>
 #include <map>
+#include <set>
+#include <span>
 #include <utility>
 
+#include "core/inspect/pipeline.hpp"
 #include "core/inspect/steps.hpp"
-#include "core/inspect/traffic.hpp"
-#include "core/ptx/memory_order.hpp"
 
 namespace gridlens::inspect {
 namespace {
 
-/// Finds the races on shared memory within one phase, where no barrier of the block orders
-/// anything.
-class PhaseRaces {
-public:
-    enum class Kind : std::uint8_t { read, write, atomic };
-
-    struct Use {
-        std::uint16_t thread = 0;
-        std::size_t step = 0;
-        std::uint64_t first_byte = 0;
-        std::uint64_t end_byte = 0;
-        std::uint64_t bits = 0;
-    };
-
-    /// What has been done to one cell, by Kind.
-    using History = std::array<std::vector<Use>, 3>;
-
-    explicit PhaseRaces(std::int64_t threads) : orderings_(static_cast<std::size_t>(threads)) {}
-
-    void note_ordering(const ptx::Instruction& instruction, const Step& step, std::size_t now) {
-        const ptx::AccessRules rules =
-            instruction.accesses_memory()
-                ? ptx::rules_of_access(instruction, !instruction.results.empty())
-                : ptx::AccessRules{};
-        const bool meets = instruction.is_barrier();
-        const bool releases = rules.releases || instruction.is_fence();
-        for (const std::uint16_t thread : step.threads) {
-            if (meets) orderings_[thread].met_warp = now;
-            if (releases) orderings_[thread].released = now;
-            if (rules.acquires) orderings_[thread].acquired = now;
-        }
-    }
-
-    /// Adds a use to the cell's history, and says whether it races with any before it.
-    bool races(History& history, Kind kind, const Use& use) const {
-        for (const Kind other : {Kind::read, Kind::write, Kind::atomic}) {
-            if (other == kind && kind != Kind::write) continue;
-            for (const Use& earlier : history[static_cast<std::size_t>(other)])
-                if (!ordered(earlier, use)) return true;
-        }
-        std::vector<Use>& alike = history[static_cast<std::size_t>(kind)];
-        const bool again = !alike.empty() && alike.back().thread == use.thread &&
-                           alike.back().first_byte == use.first_byte;
-        (again ? alike.back() : alike.emplace_back()) = use;
-        return false;
-    }
-
-private:
-    /// The last step at which a thread did each.
-    struct Ordering {
-        std::size_t met_warp = 0;
-        std::size_t released = 0;
-        std::size_t acquired = 0;
-    };
-
-    [[nodiscard]] bool ordered(const Use& earlier, const Use& later) const {
-        if (earlier.thread == later.thread) return true;
-        if (earlier.end_byte <= later.first_byte || later.end_byte <= earlier.first_byte)
-            return true;
-        const Ordering& first = orderings_[earlier.thread];
-        const Ordering& second = orderings_[later.thread];
-        if (first.released > earlier.step && second.acquired > earlier.step) return true;
-        if (earlier.thread / warp_lanes != later.thread / warp_lanes) return false;
-        if (earlier.step == later.step) return earlier.bits == later.bits;
-        return std::min(first.met_warp, second.met_warp) > earlier.step;
-    }
-
-    std::vector<Ordering> orderings_;
+/// One component of one thread's access.
+struct AccessPart {
+    std::uint16_t thread = 0;
+    std::string_view type;
+    std::uint64_t bits = 0;
+    std::int64_t bytes = 0;
 };
+
+/// Of the element that starts `byte` bytes into the part. Copies and `ldmatrix` move plain words,
+/// so the array's own type counts, unless the access is of one real.
+double value_in(const AccessPart& part, std::int64_t byte, const ptx::Region& array,
+                std::int64_t element_bytes) {
+    const bool one_element = part.bytes == element_bytes;
+    if (one_element && std::ranges::count(real_types, part.type, &RealType::ptx) > 0)
+        return number_in(part.type, part.bits);
+    if (array.element_type && byte + element_bytes <= std::min<std::int64_t>(part.bytes, 8))
+        return load_element(*array.element_type, std::as_bytes(std::span(&part.bits, 1)),
+                            byte / element_bytes);
+    return one_element && part.type[0] != 'b' ? number_in(part.type, part.bits)
+                                              : std::numeric_limits<double>::quiet_NaN();
+}
+
+/// Where the loops begin that bulk copies were lowered to.
+std::set<std::uint32_t> bulk_loop_tops(const ptx::Program& program) {
+    std::set<std::uint32_t> tops;
+    bool within = false;
+    for (const ptx::Instruction& instruction : program.code) {
+        within = within || (instruction.is(ptx::Opcode::st) && instruction.has("bulk"));
+        if (instruction.is(ptx::Opcode::bra) && std::exchange(within, false))
+            tops.insert(instruction.target);
+    }
+    return tops;
+}
 
 class Replay {
 public:
     Replay(const ptx::Program& program, const Launch& launch, const BlockLog& log,
            const Moment& moment)
-        : program_(program), launch_(launch), log_(log), moment_(moment),
-          races_(launch.block.count()) {
+        : program_(program), launch_(launch), log_(log), moment_(moment) {
         for (std::size_t index = 0; index < program.regions.size(); ++index) {
             const ptx::Region& region = program.regions[index];
             if (region.space != Space::shared) continue;
             const ArrayShape shape = shape_of(region, launch);
             const auto cells = static_cast<std::size_t>(shape.elements);
             frame_.tiles.push_back({region.name, index, shape, std::vector<TileCell>(cells)});
-            histories_.emplace_back(cells);
         }
     }
 
@@ -104,46 +66,68 @@ public:
         for (now_ = 0; now_ < moment_.end_step; ++now_) {
             const Step& step = log_.steps[now_];
             const ptx::Instruction& instruction = program_.code[step.instruction];
-            if (instruction.accesses_memory()) access(instruction, step);
-            races_.note_ordering(instruction, step, now_);
+            if (instruction.accesses_memory() && !instruction.has("mbarrier"))
+                access(instruction, step);
             if (is_block_barrier(instruction)) ++phase_;
             if (now_ >= moment_.first_step)
                 for (const std::uint16_t thread : step.threads) ran[thread] = true;
         }
         for (std::size_t thread = 0; thread < ran.size(); ++thread)
             if (ran[thread]) frame_.threads.push_back(static_cast<std::uint16_t>(thread));
+        for (const CopiedPiece& piece : copied_pieces(program_, log_))
+            if (piece.issued_step < moment_.end_step && piece.landed_step >= moment_.end_step)
+                mark(piece.address, piece.bytes, &TileCell::in_flight);
         for (const auto& [where, touch] : touches_) frame_.touches.push_back(touch);
         return std::move(frame_);
     }
 
 private:
-    using Kind = PhaseRaces::Kind;
+    enum class Kind : std::uint8_t { read, write, atomic };
+
+    /// One access can cover several elements, as a word covers two halves.
+    void for_each_place(std::uint64_t address, std::int64_t bytes, auto visit) const {
+        for (std::int64_t byte = 0; byte < bytes;) {
+            const Place place =
+                place_of(program_, launch_, address + static_cast<std::uint64_t>(byte));
+            visit(place, byte);
+            byte += place.element_bytes;
+        }
+    }
+
+    /// Null for a place in no tile.
+    TileCell* cell_at(const Place& place) {
+        if (place.space != Space::shared || place.fit != Place::Fit::inside) return nullptr;
+        return &std::ranges::find(frame_.tiles, *place.region, &Tile::region)
+                    ->cells[static_cast<std::size_t>(place.element)];
+    }
+
+    void mark(std::uint64_t address, std::int64_t bytes, bool TileCell::* state) {
+        for_each_place(address, bytes, [&](const Place& place, std::int64_t) {
+            if (TileCell* cell = cell_at(place)) cell->*state = true;
+        });
+    }
 
     void access(const ptx::Instruction& instruction, const Step& step) {
         Kind kind = Kind::atomic;
         if (instruction.is(ptx::Opcode::ld)) kind = Kind::read;
         if (instruction.is(ptx::Opcode::st)) kind = Kind::write;
-        const std::string_view type = instruction.type();
-        const std::uint64_t part_bytes = static_cast<std::uint64_t>(ptx::bits_of(type)) / 8;
+        AccessPart part{.type = instruction.type(), .bytes = ptx::bits_of(instruction.type()) / 8};
+        const auto part_bytes = static_cast<std::uint64_t>(part.bytes);
         const std::size_t parts = instruction.access_bytes() / part_bytes;
 
-        for (std::size_t slot = 0; slot < step.threads.size(); ++slot) {
-            for (std::size_t part = 0; part < parts; ++part) {
-                const std::uint64_t address = step.addresses[slot] + part * part_bytes;
-                const std::uint64_t bits =
-                    part < value_count(step) ? value_bits(step, part, slot) : 0;
-                const PhaseRaces::Use use{step.threads[slot], now_, address, address + part_bytes,
-                                          bits};
-                // One part can cover several elements, where an array is used as another type.
-                for (std::uint64_t byte = address; byte - address < part_bytes;) {
-                    const Place place = place_of(program_, launch_, byte);
-                    if (place.buffer) touch(place, kind);
-                    if (place.space == Space::shared && place.fit == Place::Fit::inside)
-                        use_tile(place, kind, use, type);
-                    byte += static_cast<std::uint64_t>(place.element_bytes);
-                }
+        for (std::size_t slot = 0; slot < step.threads.size(); ++slot)
+            for (std::size_t number = 0; number < parts; ++number) {
+                part.thread = step.threads[slot];
+                part.bits = number < value_count(step) ? value_bits(step, number, slot) : 0;
+                for_each_place(step.addresses[slot] + number * part_bytes, part.bytes,
+                               [&](const Place& place, std::int64_t byte) {
+                                   if (place.buffer) touch(place, kind);
+                                   use_tile(place, kind, part, byte);
+                               });
             }
-        }
+        if (phase_ == moment_.phase)
+            for (const std::uint64_t address : step.raced)
+                mark(address, part.bytes, &TileCell::raced);
     }
 
     void touch(const Place& place, Kind kind) {
@@ -154,25 +138,21 @@ private:
         touch.latest = now_ >= moment_.first_step;
     }
 
-    void use_tile(const Place& place, Kind kind, const PhaseRaces::Use& use,
-                  std::string_view type) {
-        const auto tile = std::ranges::find(frame_.tiles, *place.region, &Tile::region);
-        const auto element = static_cast<std::size_t>(place.element);
-        TileCell& cell = tile->cells[element];
+    void use_tile(const Place& place, Kind kind, const AccessPart& part, std::int64_t byte) {
+        TileCell* cell = cell_at(place);
+        if (cell == nullptr) return;
         if (phase_ == moment_.phase) {
-            auto& history =
-                histories_[static_cast<std::size_t>(tile - frame_.tiles.begin())][element];
-            cell.raced = cell.raced || races_.races(history, kind, use);
-            cell.read_now |= kind != Kind::write;
-            cell.written_now |= kind != Kind::read;
-            cell.read_unfilled |= kind == Kind::read && !cell.filled;
+            cell->read_now |= kind != Kind::write;
+            cell->written_now |= kind != Kind::read;
+            cell->read_unfilled |= kind == Kind::read && !cell->filled;
         }
         // The log has what an atomic operation found, not what it left.
-        cell.value = kind == Kind::atomic ? std::numeric_limits<double>::quiet_NaN()
-                                          : number_in(type, use.bits);
+        cell->value = kind == Kind::atomic ? std::numeric_limits<double>::quiet_NaN()
+                                           : value_in(part, byte, program_.regions[*place.region],
+                                                      place.element_bytes);
         if (kind == Kind::read) return;
-        cell.filled = true;
-        cell.writer = static_cast<ThreadId>(log_.block * launch_.block.count() + use.thread);
+        cell->filled = true;
+        cell->writer = static_cast<ThreadId>(log_.block * launch_.block.count() + part.thread);
     }
 
     const ptx::Program& program_;
@@ -180,8 +160,6 @@ private:
     const BlockLog& log_;
     const Moment& moment_;
     Frame frame_;
-    PhaseRaces races_;
-    std::vector<std::vector<PhaseRaces::History>> histories_; ///< by tile and element
     std::map<std::pair<std::size_t, std::int64_t>, Touch> touches_;
     std::size_t now_ = 0;
     std::size_t phase_ = 0;
@@ -192,14 +170,16 @@ private:
 std::vector<Moment> moments_of(const ptx::Program& program, const BlockLog& log) {
     std::vector<Moment> moments;
     ptx::Location line;
+    const std::set<std::uint32_t> bulk_loops = bulk_loop_tops(program);
     for (std::size_t now = 0; now < log.steps.size(); ++now) {
         const ptx::Instruction& instruction = program.code[log.steps[now].instruction];
         const ptx::Location here = instruction.location;
         const bool barrier = is_block_barrier(instruction);
         const bool other_line =
             here.line != 0 && (here.line != line.line || here.file != line.file);
-        const bool next_turn =
-            now > 0 && log.steps[now].instruction <= log.steps[now - 1].instruction;
+        const bool next_turn = now > 0 &&
+                               log.steps[now].instruction <= log.steps[now - 1].instruction &&
+                               !bulk_loops.contains(log.steps[now].instruction);
         if (moments.empty() || moments.back().ends_phase || other_line || next_turn) {
             const std::size_t phase =
                 moments.empty() ? 0 : moments.back().phase + (moments.back().ends_phase ? 1 : 0);

@@ -11,7 +11,7 @@
 
 namespace gridlens::inspect {
 
-/// A stretch of the log that one source line executed, in one turn of a loop.
+/// A stretch of the log that one source line executed, in one turn of a loop. A bulk copy is one.
 struct Moment {
     SourceLine where;
     std::size_t first_step = 0;
@@ -24,8 +24,9 @@ std::vector<Moment> moments_of(const ptx::Program& program, const BlockLog& log)
 
 /// "Now" is the phase of the frame's moment, up to that moment.
 struct TileCell {
-    double value = 0;    ///< NaN from an atomic operation until the next read
+    double value = 0;    ///< NaN if it is not known, as from an atomic operation to the next read
     bool filled = false; ///< something has been stored to it
+    bool in_flight = false; ///< no wait has yet covered the copy to it
     bool written_now = false;
     bool read_now = false;
     bool read_unfilled = false;

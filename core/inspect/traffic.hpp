@@ -4,30 +4,20 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <span>
 #include <string>
 #include <vector>
 
-#include "core/ptx/program.hpp"
-#include "core/trace/block_log.hpp"
+#include "core/inspect/requests.hpp"
 #include "core/trace/launch.hpp"
 
 namespace gridlens::inspect {
 
-inline constexpr int warp_lanes = 32;
 inline constexpr std::int64_t sector_bytes = 32;
 inline constexpr std::size_t banks = 32;
 inline constexpr std::int64_t word_bytes = 4;
 
-/// One lane's part in a request, which is one warp executing one access.
-struct LaneAccess {
-    int lane = 0;
-    std::uint64_t address = 0;
-};
-
 /// The aligned pieces of memory that the lanes touch, as address / `piece_bytes`, in order.
-std::vector<std::uint64_t> pieces_touched(std::span<const LaneAccess> lanes,
-                                          std::int64_t access_bytes, std::int64_t piece_bytes);
+std::vector<std::uint64_t> pieces_touched(const Request& request, std::int64_t piece_bytes);
 
 /// What the banks serve at one time.
 struct BankPass {
@@ -35,7 +25,7 @@ struct BankPass {
     bool extra = false;               ///< only a conflict made it necessary
 };
 
-std::vector<BankPass> bank_passes(std::span<const LaneAccess> request, std::int64_t access_bytes);
+std::vector<BankPass> bank_passes(const Request& request);
 
 /// In sectors for global memory, and in passes through the banks for shared memory.
 struct Cost {
@@ -43,8 +33,8 @@ struct Cost {
     std::int64_t ideal = 0; ///< were the same bytes laid out as well as they can be
 };
 
-Cost sector_cost(std::span<const LaneAccess> request, std::int64_t access_bytes);
-Cost bank_cost(std::span<const LaneAccess> request, std::int64_t access_bytes);
+Cost sector_cost(const Request& request);
+Cost bank_cost(const Request& request);
 
 /// The reads, or the writes, that one line made of one buffer or shared array.
 struct LineTraffic {
@@ -56,8 +46,7 @@ struct LineTraffic {
     Cost total;
     /// The first of the requests that wasted most, to draw it.
     Cost worst;
-    std::vector<LaneAccess> worst_request;
-    std::int64_t worst_access_bytes = 0;
+    Request worst_request;
 
     [[nodiscard]] double per_request() const {
         return static_cast<double>(total.actual) / static_cast<double>(requests);
@@ -71,6 +60,9 @@ struct LineTraffic {
 /// For the logged block, in the order of the lines.
 std::vector<LineTraffic> line_traffic(const ptx::Program& program, const Launch& launch,
                                       const BlockLog& log);
+
+/// "read A", "ldmatrix tile", "copy from A", "bulk copy from A"
+std::string access_words(const LineTraffic& traffic);
 
 /// "32 sectors per request, where 4 would do", "no bank conflict", "32-way bank conflict"
 std::string describe(const LineTraffic& traffic);

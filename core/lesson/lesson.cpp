@@ -20,8 +20,8 @@ constexpr auto view_names = std::to_array<std::string_view>(
 constexpr auto lesson_keys =
     std::to_array<std::string_view>({"title", "chapter", "order", "variants", "text", "step"});
 constexpr auto step_keys = std::to_array<std::string_view>(
-    {"title", "text", "variant", "sizes", "view", "variable", "panel", "cell", "block", "thread",
-     "question", "choices", "right", "answer", "claims"});
+    {"title", "text", "variant", "sizes", "view", "variable", "panel", "diagram", "labels", "cell",
+     "block", "thread", "question", "choices", "right", "answer", "claims"});
 
 SourceLine line_of(const toml::source_region& source) {
     return {source.path ? *source.path : "", static_cast<int>(source.begin.line)};
@@ -200,6 +200,12 @@ LessonStep read_step(const toml::table& table, const Lesson& lesson,
         step.variable = section.text("variable");
     else if (section.has("variable"))
         refuse(section.at("variable"), "`variable` goes with view = \"variable\"");
+    if (section.has("diagram")) {
+        step.diagram = section.text("diagram");
+        step.panel = LessonPanel::diagrams;
+    }
+    if (section.has("labels"))
+        step.labels = static_cast<FragmentLabels>(section.choice("labels", fragment_label_names));
     if (section.has("panel"))
         step.panel = static_cast<LessonPanel>(section.choice("panel", lesson_panel_names));
     read_selection(section, step);

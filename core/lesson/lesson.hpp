@@ -39,10 +39,17 @@ enum class LessonPanel : std::uint8_t {
     traffic,   ///< sectors and bank conflicts, line by line
     threads,   ///< the table of thread records
     shapes,    ///< the map of passing and failing shapes
+    diagrams,  ///< fragments, tiles or stages, in place of the matrices
 };
 
 inline constexpr auto lesson_panel_names = std::to_array<std::string_view>(
-    {"findings", "source", "inspector", "playback", "traffic", "threads", "shapes"});
+    {"findings", "source", "inspector", "playback", "traffic", "threads", "shapes", "diagrams"});
+
+/// What the cells of a fragment say.
+enum class FragmentLabels : std::uint8_t { registers, lanes, values };
+
+inline constexpr auto fragment_label_names =
+    std::to_array<std::string_view>({"registers", "lanes", "values"});
 
 /// One of a lesson's cases, such as "bug" or "fixed".
 struct LessonVariant {
@@ -68,6 +75,8 @@ struct LessonStep {
     LessonView view = LessonView::coverage;
     std::string variable;
     LessonPanel panel = LessonPanel::findings;
+    std::string diagram; ///< an inspect::Diagram's name
+    FragmentLabels labels = FragmentLabels::registers;
     std::optional<Cell> cell;         ///< the output cell to select
     std::optional<ThreadName> thread; ///< or the thread
     std::optional<Prediction> prediction;

@@ -9,6 +9,7 @@
 #include "core/base/text.hpp"
 #include "core/check/words.hpp"
 #include "core/cpu/cpu_engine.hpp"
+#include "core/inspect/diagrams.hpp"
 #include "core/inspect/playback.hpp"
 #include "core/inspect/thread_story.hpp"
 #include "core/inspect/traffic.hpp"
@@ -86,6 +87,32 @@ public:
         return *found;
     }
 
+    /// The one that the step names.
+    [[nodiscard]] inspect::Diagram diagram() const {
+        if (step_.diagram.empty()) throw Error("this step names no diagram");
+        std::vector<std::string> names;
+        for (inspect::Diagram& one : inspect::diagrams_of(*run.program, run.launch, log())) {
+            if (one.name == step_.diagram) return std::move(one);
+            names.push_back(one.name);
+        }
+        throw Error(fmt::format("the block has no diagram `{}`.{}", step_.diagram,
+                                names.empty() ? "" : suggestion(step_.diagram, names, "diagrams")));
+    }
+
+    /// The first time that the thread's warp executes the diagram's instruction.
+    [[nodiscard]] inspect::WarpStep first_turn(bool of_product) const {
+        const inspect::Diagram shown = diagram();
+        const auto* instruction = std::get_if<inspect::WarpInstruction>(&shown.subject);
+        if (instruction == nullptr || instruction->is_product != of_product)
+            throw Error(fmt::format("the diagram {} is not of a {}", shown.name,
+                                    of_product ? "product" : "load or store"));
+        return instruction->turns_of(static_cast<int>(thread_in_block() / inspect::warp_lanes))[0];
+    }
+
+    [[nodiscard]] int lane() const {
+        return static_cast<int>(thread_in_block() % inspect::warp_lanes);
+    }
+
 private:
     const LessonStep& step_;
     const Control& control_;
@@ -159,7 +186,7 @@ std::string owner_warp(const Scene& scene, std::string_view) {
 }
 
 std::string owner_lane(const Scene& scene, std::string_view) {
-    return fmt::to_string(scene.thread_in_block() % inspect::warp_lanes);
+    return fmt::to_string(scene.lane());
 }
 
 std::string variable(const Scene& scene, std::string_view subject) {
@@ -205,6 +232,39 @@ std::string traffic(const Scene& scene, std::string_view subject) {
     return fmt::format("{:.3g}", worst);
 }
 
+std::string holds(const Scene& scene, std::string_view subject) {
+    const inspect::HeldProduct product =
+        inspect::held_product(*scene.run.program, scene.log(), scene.first_turn(true));
+    const std::array matrices{&product.a, &product.b, &product.c, &product.d};
+    const std::size_t which = std::string_view("ABCD").find(subject);
+    if (subject.size() != 1 || which >= matrices.size())
+        throw Error("the fragments of a product are A, B, C and D");
+    const ptx::Fragment& fragment = matrices[which]->fragment;
+    std::vector<std::array<std::int64_t, 2>> cells;
+    for (int element = 0; element < fragment.elements(); ++element) {
+        const Cell cell = fragment.at(scene.lane(), element);
+        cells.push_back({cell.row, cell.column});
+    }
+    return fmt::format("{}", cells);
+}
+
+std::string row_start(const Scene& scene, std::string_view subject) {
+    const Run& run = scene.run;
+    const inspect::MovedMatrix moved =
+        inspect::moved_matrix(*run.program, scene.log(), scene.first_turn(false));
+    const std::int64_t row = number_from<std::int64_t>(subject).value_or(-1);
+    if (row < 0 || row >= moved.held.fragment.rows())
+        throw Error(fmt::format("the fragment has no row {}", subject));
+    const inspect::Place place =
+        inspect::place_of(*run.program, run.launch, moved.addresses[moved.held.index_of({row, 0})]);
+    return fmt::format("\"{}\"", to_string(*run.program, run.launch, place));
+}
+
+std::string stages(const Scene& scene, std::string_view) {
+    return fmt::to_string(
+        inspect::pipeline_of(*scene.run.program, scene.run.launch, scene.log()).stages.size());
+}
+
 struct Fact {
     std::string_view key; ///< NAME stands for any subject
     std::string (*observe)(const Scene& scene, std::string_view subject);
@@ -233,6 +293,9 @@ constexpr auto facts = std::to_array<Fact>({
     {"barriers", barriers},
     {"sectors.NAME", traffic<false>},
     {"conflicts.NAME", traffic<true>},
+    {"holds.NAME", holds},
+    {"rows.NAME", row_start},
+    {"stages", stages},
 });
 
 std::string dotted(const Claim& claim) { return fmt::to_string(fmt::join(claim.key, ".")); }
@@ -252,6 +315,7 @@ const Fact& fact_of(const Claim& claim) {
 void check_setting(const LessonStep& step, const Scene& scene) {
     if (step.cell) std::ignore = scene.element();
     if (step.thread) std::ignore = scene.thread();
+    if (!step.diagram.empty()) std::ignore = scene.diagram();
     if (step.view == LessonView::variable) std::ignore = scene.variable(step.variable);
 }
 

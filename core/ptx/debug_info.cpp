@@ -160,7 +160,9 @@ DebugMemory described_memory(const Tree& tree, const Entry& variable) {
                                          : small_number(tree, *range, Attribute::count));
         type = type_entry(tree, *type).entry;
     }
-    memory.element_bytes = described_type(tree, type).size_bytes;
+    const Type element = described_type(tree, type);
+    memory.element_bytes = element.size_bytes;
+    memory.element_type = element_type_named(element.spelling);
     return memory;
 }
 

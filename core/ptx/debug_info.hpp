@@ -32,6 +32,7 @@ struct DebugMemory {
     std::string name;
     std::int64_t element_bytes = 0;
     std::vector<std::int64_t> extents;
+    std::optional<ElementType> element_type;
 };
 
 class DebugInfo {

@@ -140,7 +140,8 @@ struct Region {
     bool dynamic = false;
     std::vector<std::byte> content; ///< global and constant regions: size_bytes of initial content
     std::int64_t element_bytes = 0; ///< of an array, from the debug information; 0 if unknown
-    std::vector<std::int64_t> extents; ///< of an array, outermost first; empty if unknown
+    std::vector<std::int64_t> extents;       ///< of an array, outermost first; empty if unknown
+    std::optional<ElementType> element_type; ///< of an array of numbers
     std::uint32_t junk = 0; ///< shared and local regions: what each word holds at the start
 };
 

@@ -53,6 +53,7 @@ void Source::describe(Region& region) const {
     if (described == nullptr) return;
     region.name = described->name;
     region.element_bytes = described->element_bytes;
+    region.element_type = described->element_type;
     if (!region.dynamic) region.extents = described->extents;
 }
 

@@ -31,7 +31,9 @@ std::map<std::size_t, Pointer> scalar_targets(const Program& program) {
             step.sources.empty() ? nullptr : std::get_if<Register>(step.sources.data());
         const bool scalar =
             step.is(Opcode::ld, Opcode::st) && step.results.size() + step.sources.size() == 2;
-        if (scalar && base != nullptr) {
+        const bool made_by_lowering = step.has("copied") || step.has("pending") ||
+                                      step.has("fragment") || step.has("mbarrier");
+        if (scalar && !made_by_lowering && base != nullptr) {
             targets[index] = pointers[base->index];
             targets[index].byte_offset += static_cast<std::uint64_t>(step.byte_offset);
         }
@@ -145,6 +147,32 @@ void restore_vector_alignment(Program& program, const Compiled& optimized) {
         for (const Row& row : adjoining_scalars(program, targets, by_line))
             if (mark_vectors(program, row, vectors))
                 for (const std::size_t index : row) targets.erase(index);
+}
+
+std::set<std::size_t> later_vector_parts(const Program& program) {
+    const std::map<std::size_t, Pointer> targets = scalar_targets(program);
+    std::set<std::size_t> parts;
+    for (const auto& [first, start] : targets) {
+        const Instruction& vector = program.code[first];
+        const std::uint32_t part_bytes = vector.access_bytes();
+        for (std::uint32_t byte = part_bytes; byte < vector.alignment_bytes; byte += part_bytes) {
+            // Of several accesses to that place, the nearest.
+            std::optional<std::size_t> part;
+            const auto distance = [&](std::size_t index) {
+                return std::max(index, first) - std::min(index, first);
+            };
+            for (const auto& [index, target] : targets) {
+                if (target.origin != start.origin || target.byte_offset != start.byte_offset + byte)
+                    continue;
+                const Instruction& other = program.code[index];
+                if (other.opcode == vector.opcode && other.access_bytes() == part_bytes &&
+                    !parts.contains(index) && (!part || distance(index) < distance(*part)))
+                    part = index;
+            }
+            if (part) parts.insert(*part);
+        }
+    }
+    return parts;
 }
 
 } // namespace gridlens::ptx

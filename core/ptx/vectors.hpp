@@ -5,6 +5,8 @@
 // float*.
 #pragma once
 
+#include <set>
+
 #include "core/ptx/module.hpp"
 
 namespace gridlens::ptx {
@@ -15,5 +17,8 @@ bool may_hide_vectors(const Program& program);
 /// Raises Instruction::alignment_bytes where such scalars are a vector in `optimized`, which is the
 /// same source compiled with -lineinfo in place of -G.
 void restore_vector_alignment(Program& program, const Compiled& optimized);
+
+/// The scalars that complete those vectors, by their indices in the code.
+std::set<std::size_t> later_vector_parts(const Program& program);
 
 } // namespace gridlens::ptx

@@ -79,5 +79,40 @@ TEST_CASE("each turn of a loop is a moment, run by the threads that passed the g
     CHECK(reads == std::vector<std::ptrdiff_t>{10, 10});
 }
 
+TEST_CASE("a tile of halves shows halves, though it is filled and read as words") {
+    const Focus focus = focus_on_case("kernels/mma-swizzled.toml");
+    const Buffer& a = focus.launch.buffers[0];
+    for (const Frame& frame : {phase_ends(focus)[0], phase_ends(focus)[1]})
+        for (const std::size_t column : {0U, 1U, 7U})
+            CHECK(frame.tiles[0].cells[64 + 8 + column].value ==
+                  load_element(ElementType::float16, a.content.span(),
+                               a.layout.element_at({1, static_cast<std::int64_t>(column)})));
+}
+
+TEST_CASE("a copy is in flight until its wait") {
+    const std::vector<Frame> frames = phase_ends(focus_on_case("kernels/pipelined.toml"));
+    CHECK(cells_that(frames[0], "tile_a", &TileCell::filled) == 512);
+    CHECK(cells_that(frames[0], "tile_a", &TileCell::in_flight) == 256);
+    CHECK(frames[0].tiles[0].cells[256].in_flight);
+    CHECK(cells_that(frames.back(), "tile_a", &TileCell::in_flight) == 0);
+}
+
+TEST_CASE("a bulk copy is one moment, and races only if its mbarrier is not awaited") {
+    const Focus focus = focus_on("bulk<<<1, 32>>>(A, C, 1)", {16, 16, 16}, 0, "copies.cu");
+    std::vector<std::ptrdiff_t> reads;
+    for (const Moment& moment : moments_of(*focus.program, focus.log)) {
+        const Frame frame = frame_after(*focus.program, focus.launch, focus.log, moment);
+        CHECK(cells_that(frame, "stages", &TileCell::raced) == 0);
+        if (const auto fresh = std::ranges::count_if(
+                frame.touches, [](const Touch& touch) { return touch.latest && !touch.written; }))
+            reads.push_back(fresh);
+    }
+    CHECK(reads == std::vector<std::ptrdiff_t>(4, 32));
+
+    const auto early =
+        phase_ends(focus_on("bulk<<<1, 32>>>(A, C, 0)", {16, 16, 16}, 0, "copies.cu"));
+    CHECK(cells_that(early[1], "stages", &TileCell::raced) == 32);
+}
+
 } // namespace
 } // namespace gridlens::inspect

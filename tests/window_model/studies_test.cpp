@@ -3,18 +3,22 @@
 #include "app/window/model/actions.hpp"
 #include "core/cpu/cpu_engine.hpp"
 #include "core/workload/task.hpp"
+#include "tests/window_model/user.hpp"
 
 namespace gridlens::window {
 namespace {
 
 using viz::Shade;
 
-SharedBlock block_of_lesson(std::string_view lesson, std::int64_t block) {
-    const Case of = find_lesson(lesson)->named_case();
+SharedBlock block_of_case(const Case& of, std::int64_t block) {
     const auto outcome = std::make_shared<const Outcome>(
         make_outcome(std::make_shared<Checked>(of, run_case(of, {*cpu::make_engine()})), {}));
     return std::make_shared<const LoggedBlock>(
         outcome, cpu::log_block(*outcome->run.program, outcome->run.launch, block, {}));
+}
+
+SharedBlock block_of_lesson(std::string_view lesson, std::int64_t block) {
+    return block_of_case(find_lesson(lesson)->named_case(), block);
 }
 
 State playing(const SharedBlock& block, Stride stride) {
@@ -76,6 +80,86 @@ TEST_CASE("the worst request is drawn word by word") {
     const viz::Layer& spread = sectors.requests[sectors.most_wasteful].layers[0];
     CHECK(spread.shades.count(Shade::good) == 32);
     CHECK(spread.shades.count(Shade::missing) == 32 * 7);
+}
+
+Drawing drawing_of(std::string_view lesson, const DiagramChoice& choice,
+                   ThreadId selected = no_thread) {
+    return make_drawing(make_diagrams(block_of_lesson(lesson, 0)), choice, selected);
+}
+
+TEST_CASE("a fragment is coloured by lane and labelled by register") {
+    const Drawing drawing = drawing_of("fragments", {}, 5);
+    REQUIRE(drawing.scene.layers.size() == 3);
+    const viz::Layer& a = drawing.scene.layers[0];
+    CHECK(a.shades.at({9, 3}) == viz::lane_shade(5));
+    CHECK(a.label({{9, 2}})->word == "r1");
+    CHECK(a.tip({{9, 3}}).facts[1].value == "1, high half");
+    CHECK(a.thread_at({{9, 3}}) == 5);
+    CHECK(drawing.overlay.highlights[0].cells.size() == 4);
+    CHECK(drawing_of("fragments", {.labels = FragmentLabels::lanes})
+              .scene.layers[2]
+              .label({{10, 7}})
+              ->value == 11);
+}
+
+TEST_CASE("memory shows which lane gave each row, and where a wrong stride leads") {
+    const Drawing rows = drawing_of("ldmatrix-rows", {"ldmatrix"});
+    CHECK(rows.scene.layers[0].label({{3, 1}})->value == 19);
+    CHECK(rows.scene.layers[1].tip({{19, 2}}).facts.back().value == "tile[3][10]");
+
+    const Drawing folded = drawing_of("fragment-stride", {.name = "load_matrix_sync", .turn = 9});
+    CHECK(folded.turn == 1);
+    CHECK(folded.scene.layers[0].shades.at({0, 15}) == Shade::idle);
+    CHECK(folded.scene.layers[0].shades.at({1, 0}) == viz::lane_shade(4));
+}
+
+TEST_CASE("a fragment that strays is drawn within bounds, however far it goes") {
+    for (const std::string stride : {"0", "18", "4096", "-16", "1073741824"}) {
+        INFO(stride);
+        const SharedBlock block = block_of_case(
+            parse_case("source = 'copies.cu'\nexpect = 'none'\nsizes = { M = 16, N = 16, K = 16 }\n"
+                       "launch = 'astray<<<1, 32>>>(A, C, " +
+                           stride + ")'",
+                       "tests/inspect/case.toml"),
+            0);
+        CHECK_FALSE(make_traffic(*block).lines.empty());
+        const Diagrams diagrams = make_diagrams(block);
+        REQUIRE(diagrams.list.size() == 3);
+        for (const inspect::Diagram& diagram : diagrams.list) {
+            const viz::Layer memory = make_drawing(diagrams, {diagram.name}, 0).scene.layers[0];
+            CHECK(memory.matrix.rows() <= 1024);
+            CHECK(memory.matrix.columns() <= 1024);
+        }
+        CHECK(make_drawing(diagrams, {}, 0).scene.layers[0].shades.count(Shade::stray_read) > 0);
+    }
+}
+
+TEST_CASE("a column of a swizzled tile crosses the banks") {
+    const auto bank_of_row_3 = [](std::string_view lesson) {
+        return drawing_of(lesson, {"tile"}).scene.layers[1].label({{3, 0}})->value;
+    };
+    CHECK(bank_of_row_3("swizzle:plain") == 0);
+    CHECK(bank_of_row_3("swizzle:swizzled") == 12);
+    CHECK(drawing_of("swizzle:swizzled", {"tile"}).scene.layers[0].label({{3, 3}})->value == 0);
+    CHECK(drawing_of("swizzle:padded", {"tile"}).scene.layers[0].shades.count(Shade::idle) == 16);
+}
+
+TEST_CASE("stages show a wait that ends too early") {
+    CHECK(drawing_of("early-wait:fixed", {}).scene.layers[0].shades.count(Shade::raced) == 0);
+    CHECK(drawing_of("early-wait:bug", {}).scene.layers[0].shades.count(Shade::raced) >= 5);
+}
+
+TEST_CASE("diagrams are offered only where they are needed, and give way to a view") {
+    CHECK_FALSE(offers_diagrams(User("shared-tiles:tiled").session.state()));
+    User user("ldmatrix-rows#diagram=mma,labels=values");
+    REQUIRE(user->drawing.value);
+    CHECK(user->drawing.value->name == "mma");
+    CHECK(user->diagram.labels == FragmentLabels::values);
+    user.does(act::show_diagram, std::string("tile"));
+    CHECK(user->drawing.value->name == "tile");
+    user.does(act::show, ViewChoice{"memory"});
+    CHECK_FALSE(user->drawing.value);
+    CHECK(offers_diagrams(user.session.state()));
 }
 
 TEST_CASE("the shape map shows where a mistake hides, and leads to those shapes") {

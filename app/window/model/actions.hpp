@@ -62,7 +62,10 @@ bool may_leave(State& state, const Action& then);
 
 // Views.
 
+/// In place of any diagram.
 void show(State& state, const ViewChoice& view);
+/// One of the selected block's, by its name.
+void show_diagram(State& state, const std::string& name);
 /// `launch` may be the_host. The choice lasts through changes of the case.
 void show_launch(State& state, std::size_t launch);
 /// Selects a finding of a launch that is not shown yet.

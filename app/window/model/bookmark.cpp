@@ -168,6 +168,21 @@ const Key bookmark_keys[]{
      [](State& s, std::string_view text) {
          s.panel = static_cast<Panel>(place_among(lesson_panel_names, text));
      }},
+    {"diagram", Key::For::all, [](const State& s) { return s.diagram.name; },
+     [](State& s, std::string_view text) { s.diagram.name = text; }},
+    {"turn", Key::For::all, [](const State& s) { return std::to_string(s.diagram.turn + 1); },
+     [](State& s, std::string_view text) {
+         const std::size_t turn = number_from<std::size_t>(text).value_or(0);
+         demand(turn >= 1, "expected a number from 1");
+         s.diagram.turn = turn - 1;
+     }},
+    {"labels", Key::For::all,
+     [](const State& s) {
+         return std::string(fragment_label_names[static_cast<std::size_t>(s.diagram.labels)]);
+     },
+     [](State& s, std::string_view text) {
+         s.diagram.labels = static_cast<FragmentLabels>(place_among(fragment_label_names, text));
+     }},
     {"select", Key::For::all, [](const State& s) { return selection_text(s.selection); },
      [](State& s, std::string_view text) { s.selection = selection_in(text); }},
     {"zoom", Key::For::all, [](const State& s) { return fmt::format("{:.4g}", s.camera.zoom); },

@@ -21,6 +21,8 @@ void replace_document(State& state, Document document) {
     state.pointed_line.reset();
     state.panel = Panel::findings;
     state.playhead = {};
+    state.diagram = {};
+    state.diagram_camera = {};
     state.thread_query = {};
     state.shape_query = {};
 }
@@ -156,7 +158,8 @@ void go_to_step(State& state, std::size_t step) {
     state.camera = {};
     state.comparison = Comparison::none;
     state.slices = {};
-    state.panel = next.panel;
+    state.diagram = {.name = next.diagram, .labels = next.labels};
+    state.diagram_camera = {};
     state.playhead = {};
     state.pointed_line.reset();
     state.selection = {};
@@ -164,6 +167,7 @@ void go_to_step(State& state, std::size_t step) {
     if (next.thread)
         state.selection = {Scope::thread, {}, std::pair{next.thread->block, next.thread->thread}};
     show(state, view_in(next));
+    state.panel = next.panel;
 }
 
 void go_forward(State& state) {

@@ -35,6 +35,17 @@ std::string caption_of(const Outcome& outcome) {
                        launch_words(outcome.execution(), outcome.launch));
 }
 
+void export_drawing(State& state) {
+    export_file(state, "Export the diagram", ".png",
+                [drawing = state.drawing.value, title = state.document.title,
+                 camera = state.diagram_camera, dark = state.settings.dark](const Control&) {
+                    const viz::Exhibit exhibit{&drawing->scene, drawing->overlay.highlights,
+                                               drawing->overlay.legend_in(drawing->scene), camera};
+                    return viz::exhibits_png({&exhibit, 1}, {title, drawing->caption},
+                                             dark ? viz::dark_palette() : viz::light_palette());
+                });
+}
+
 } // namespace
 
 void export_file(State& state, const std::string& title, const std::string& extension,
@@ -45,6 +56,7 @@ void export_file(State& state, const std::string& title, const std::string& exte
 }
 
 void export_png(State& state) {
+    if (state.drawing.value) return export_drawing(state);
     const std::shared_ptr<const Picture> main = state.main.picture.value;
     const std::shared_ptr<const Picture> twin = state.twin.picture.value;
     const Overlay overlay = overlay_of(state) != nullptr ? *overlay_of(state) : Overlay{};

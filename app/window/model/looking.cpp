@@ -20,7 +20,15 @@ void show(State& state, const ViewChoice& view) {
     // Memory has an arrangement of its own, in which a place in the others means nothing.
     if ((view.view == "memory") != (state.view.view == "memory")) state.camera = {};
     state.view = view;
+    if (state.panel == Panel::diagrams) state.panel = Panel::findings;
     if (viz::find_view(view.view)->needs_read_counts) state.document.count_reads = true;
+}
+
+void show_diagram(State& state, const std::string& name) {
+    state.panel = Panel::diagrams;
+    state.diagram = {.name = name, .labels = state.diagram.labels};
+    state.diagram_camera = {};
+    state.pointed_line.reset();
 }
 
 void show_launch(State& state, std::size_t launch) {
@@ -58,6 +66,7 @@ void look(State& state, const viz::Camera& camera) { state.camera = camera; }
 
 void toggle_comparison(State& state) {
     const Document& document = state.document;
+    show(state, state.view);
     if (state.comparison != Comparison::none)
         state.comparison = Comparison::none;
     else if (document.before)

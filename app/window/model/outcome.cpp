@@ -2,6 +2,7 @@
 
 #include "core/archive/archive.hpp"
 #include "core/check/coordinates.hpp"
+#include "core/inspect/diagrams.hpp"
 
 namespace gridlens::window {
 namespace {
@@ -79,7 +80,8 @@ Outcome make_outcome(SharedChecked checked, const Part& part) {
     Run run = launch == the_host ? left_by_host(execution) : execution.launches[launch];
     put_first(run, part.result);
     viz::SharedSubject subject = viz::make_subject(run.launch, run.trace, run.report);
-    return {std::move(checked), launch, std::move(run), std::move(subject)};
+    const bool needs_diagrams = run.program && inspect::needs_diagrams(*run.program);
+    return {std::move(checked), launch, std::move(run), std::move(subject), needs_diagrams};
 }
 
 } // namespace gridlens::window

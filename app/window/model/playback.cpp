@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "app/window/model/actions.hpp"
+#include "app/window/model/drawings.hpp"
 #include "core/check/words.hpp"
 
 namespace gridlens::window {
@@ -24,6 +25,7 @@ struct TileState {
 constexpr TileState tile_states[]{
     {&inspect::TileCell::raced, Shade::raced, "raced"},
     {&inspect::TileCell::read_unfilled, Shade::missing, "read while empty"},
+    {&inspect::TileCell::in_flight, in_flight_shade, "in flight"},
     {&inspect::TileCell::written_now, Shade::repeated, "written"},
     {&inspect::TileCell::read_now, Shade::good, "read"},
     {&inspect::TileCell::filled, Shade::read, "from before"},

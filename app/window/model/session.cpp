@@ -70,7 +70,7 @@ void Session::for_each_job(auto visit) {
     [&](auto&... jobs) {
         (visit(jobs), ...);
     }(check_, twin_check_, outcome_, twin_outcome_, picture_, twin_picture_, listings_, block_,
-      inspection_, replay_, still_, traffic_, thread_list_, shape_map_);
+      inspection_, replay_, still_, traffic_, diagrams_, drawing_, thread_list_, shape_map_);
 }
 
 auto Session::setups(bool count_reads) const {
@@ -99,6 +99,7 @@ bool Session::update() {
     derive_listings();
     derive_inspection();
     derive_studies();
+    derive_diagrams();
     derive_errands();
     return std::exchange(news_, false);
 }
@@ -225,7 +226,8 @@ void Session::derive_inspection() {
     const SharedOutcome outcome = state_.main.outcome.value;
     const Selection selection = state_.selection;
     const ThreadId thread = outcome ? focus_of(*outcome, selection).thread : no_thread;
-    const bool studied = state_.panel == Panel::playback || state_.panel == Panel::traffic;
+    const bool studied = state_.panel == Panel::playback || state_.panel == Panel::traffic ||
+                         state_.panel == Panel::diagrams;
     if (shows_launch(state_) && !outcome->run.trace.threads.empty() &&
         (thread != no_thread || studied)) {
         const std::int64_t block =
@@ -295,6 +297,26 @@ void Session::derive_studies() {
     else
         shape_map_.drop();
     collect(shape_map_);
+}
+
+void Session::derive_diagrams() {
+    const SharedBlock block = state_.block.value;
+    if (state_.panel == Panel::diagrams && !veiled(state_) && block)
+        diagrams_.want({block}, [block](const Control&) { return make_diagrams(block); });
+    else
+        diagrams_.drop();
+    collect(diagrams_, same_frame);
+
+    if (const auto diagrams = state_.diagrams.value; diagrams && !diagrams->list.empty()) {
+        const ThreadId thread = focus_of(*diagrams->block->outcome, state_.selection).thread;
+        drawing_.want({diagrams, state_.diagram, thread},
+                      [diagrams, choice = state_.diagram, thread](const Control&) {
+                          return make_drawing(*diagrams, choice, thread);
+                      });
+    } else {
+        drawing_.drop();
+    }
+    collect(drawing_, same_frame);
 }
 
 void Session::derive_errands() {

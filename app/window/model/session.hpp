@@ -46,6 +46,7 @@ private:
     void derive_listings();
     void derive_inspection();
     void derive_studies();
+    void derive_diagrams();
     void derive_errands();
 
     void collect(auto& job, std::chrono::milliseconds patience = {});
@@ -76,6 +77,8 @@ private:
     JobOf<Replay, SharedBlock> replay_{state_.replay, wake_};
     JobOf<Still, Shared<Replay>, std::size_t> still_{state_.still, wake_};
     JobOf<Traffic, SharedBlock> traffic_{state_.traffic, wake_};
+    JobOf<Diagrams, SharedBlock> diagrams_{state_.diagrams, wake_};
+    JobOf<Drawing, Shared<Diagrams>, DiagramChoice, ThreadId> drawing_{state_.drawing, wake_};
     JobOf<ThreadList, SharedOutcome, ThreadQuery> thread_list_{state_.thread_list, wake_};
     JobOf<ShapeMap, std::string, int> shape_map_{state_.shape_map, wake_};
     JobOf<Proposal, std::filesystem::path, std::size_t, int> proposal_{state_.proposal, wake_};

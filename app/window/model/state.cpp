@@ -28,6 +28,11 @@ bool shows_launch(const State& state) {
     return state.main.outcome.value && state.main.outcome.value->launch != the_host;
 }
 
+bool offers_diagrams(const State& state) {
+    return state.panel == Panel::diagrams ||
+           (shows_launch(state) && state.main.outcome.value->needs_diagrams);
+}
+
 std::vector<Cause> causes_of(const State& state) {
     const Checked* checked = checked_of(state);
     if (checked == nullptr) return {};

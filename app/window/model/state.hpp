@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "app/window/model/diagrams.hpp"
 #include "app/window/model/inspection.hpp"
 #include "app/window/model/job.hpp"
 #include "app/window/model/listing.hpp"
@@ -120,6 +121,8 @@ struct State {
     std::optional<SourceLine> pointed_line;
     Panel panel = Panel::findings;
     Playhead playhead;
+    DiagramChoice diagram;
+    viz::Camera diagram_camera;
     ThreadQuery thread_query;
     ShapeQuery shape_query;
     bool presenting = false;
@@ -137,7 +140,8 @@ struct State {
     bool cancelling = false;
     bool quitting = false;
 
-    // What the session derives from that. The last five exist only while their panel is open.
+    // What the session derives from that. From `replay` on, they exist only while their panel is
+    // open.
     Side main, twin;
     Derived<Proposal> proposal;
     Derived<std::vector<Listing>> listings;
@@ -147,6 +151,8 @@ struct State {
     Derived<Replay> replay;
     Derived<Still> still;
     Derived<Traffic> traffic;
+    Derived<Diagrams> diagrams;
+    Derived<Drawing> drawing; ///< it takes the place of the matrices
     Derived<ThreadList> thread_list;
     Derived<ShapeMap> shape_map;
 };
@@ -160,6 +166,8 @@ const Checked* checked_of(const State& state);
 bool is_up_to_date(const State& state);
 /// Whether a launch is shown, and not only the results of host code.
 bool shows_launch(const State& state);
+/// Whether their tab is shown: for tensor cores and asynchronous copies, or once it is asked for.
+bool offers_diagrams(const State& state);
 /// The causes to tell: those of a program's shown launch, or else all.
 std::vector<Cause> causes_of(const State& state);
 /// The chosen view, if the outcome has such a one.

@@ -25,11 +25,10 @@ using RequestWords = std::map<Cell, RequestWord>;
 
 std::vector<int> lanes_at(const inspect::LineTraffic& line, std::uint64_t word) {
     std::vector<int> lanes;
-    for (const inspect::LaneAccess& access : line.worst_request)
-        if (std::ranges::count(
-                inspect::pieces_touched({&access, 1}, line.worst_access_bytes, word_bytes), word) >
-            0)
-            lanes.push_back(access.lane);
+    const auto bytes = static_cast<std::uint64_t>(line.worst_request.access_bytes);
+    for (const auto& [lane, address] : line.worst_request.lanes)
+        if (address / word_bytes <= word && word <= (address + bytes - 1) / word_bytes)
+            lanes.push_back(lane);
     return lanes;
 }
 
@@ -38,8 +37,8 @@ RequestWords sector_words(const inspect::LineTraffic& line) {
     constexpr std::int64_t per_sector = inspect::sector_bytes / word_bytes;
     RequestWords words;
     Cell spot;
-    for (const std::uint64_t sector : inspect::pieces_touched(
-             line.worst_request, line.worst_access_bytes, inspect::sector_bytes)) {
+    for (const std::uint64_t sector :
+         inspect::pieces_touched(line.worst_request, inspect::sector_bytes)) {
         for (spot.row = 0; spot.row < per_sector; ++spot.row) {
             const std::uint64_t word = sector * per_sector + static_cast<std::uint64_t>(spot.row);
             std::vector<int> lanes = lanes_at(line, word);
@@ -54,7 +53,7 @@ RequestWords sector_words(const inspect::LineTraffic& line) {
 RequestWords bank_words(const inspect::LineTraffic& line) {
     RequestWords words;
     std::int64_t row = 0;
-    for (const auto& pass : inspect::bank_passes(line.worst_request, line.worst_access_bytes)) {
+    for (const auto& pass : inspect::bank_passes(line.worst_request)) {
         for (const std::uint64_t word : pass.words)
             words[{row, static_cast<std::int64_t>(word % inspect::banks)}] = {
                 word, pass.extra ? Shade::stray_read : Shade::good, lanes_at(line, word)};

@@ -17,7 +17,8 @@ struct PanelTab {
 
 inline constexpr PanelTab panel_tabs[]{{Panel::findings, "Findings"}, {Panel::inspector, "Inspect"},
                                        {Panel::playback, "Play"},     {Panel::traffic, "Traffic"},
-                                       {Panel::threads, "Threads"},   {Panel::shapes, "Shapes"}};
+                                       {Panel::threads, "Threads"},   {Panel::shapes, "Shapes"},
+                                       {Panel::diagrams, "Diagrams"}};
 
 void draw_menu_bar(Ui& ui);
 void draw_help(Ui& ui);

@@ -47,6 +47,7 @@ std::optional<SourceLine> current_line(const State& state) {
         return (pointed == failure->marks.end() ? failure->marks.front() : *pointed).where;
     }
     if (state.still.value) return state.still.value->where;
+    if (state.drawing.value && !state.pointed_line) return state.drawing.value->where;
     if (state.pointed_line || !outcome || veiled(state)) return state.pointed_line;
     const std::vector<Finding>& findings = outcome->run.report.findings;
     if (state.selection.scope == Scope::finding && state.selection.finding < findings.size())

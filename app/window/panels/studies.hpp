@@ -27,6 +27,10 @@ struct TrafficPanel {
     void draw(Ui& ui);
 };
 
+void draw_diagram_list(Ui& ui);
+/// In place of the matrices. There must be a drawing.
+void draw_diagram(Ui& ui);
+
 void draw_threads(Ui& ui);
 
 struct ShapesPanel {

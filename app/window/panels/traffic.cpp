@@ -12,7 +12,7 @@ bool draw_traffic_row(const Ui& ui, const inspect::LineTraffic& line, bool selec
     const bool clicked = ImGui::Selectable(("line " + std::to_string(line.where.line)).c_str(),
                                            selected, ImGuiSelectableFlags_SpanAllColumns);
     ImGui::TableNextColumn();
-    ImGui::TextUnformatted(((line.writes ? "write " : "read ") + line.memory).c_str());
+    ImGui::TextUnformatted(access_words(line).c_str());
     ImGui::TableNextColumn();
     paragraph(describe(line),
               line.times_ideal() > notable_waste ? ui.palette.alarm : ui.palette.ink);
