@@ -1,5 +1,7 @@
 #include "viz/launch_map.hpp"
 
+#include <algorithm>
+
 namespace gridlens::viz {
 namespace {
 
@@ -47,6 +49,20 @@ struct Stores {
             if (thread != low && thread != high && !between) return false;
         }
         return true;
+    }
+
+    /// Whether threads have several cells each, which lie apart as those of a fragment do. No grid
+    /// of threads shows that, but one that explains stray stores is still worth having.
+    [[nodiscard]] bool are_scattered(const LaunchMap& map) const {
+        const BufferTrace& after = trace.buffers[output];
+        const auto strays = [](const ThreadRecord& one) {
+            return (one.deeds & deed::stray_write) != 0;
+        };
+        return are_tiled() && first_of(0) && layout().rank() == 2 && !map.plane.flat &&
+               !after.lowest_writer.empty() && std::ranges::none_of(trace.threads, strays) &&
+               layout().contains(layout().cell_at(trace.threads[0].element)) &&
+               after.writes[static_cast<std::size_t>(trace.threads[0].element)] == 1 &&
+               !are_under_writers(map);
     }
 
     [[nodiscard]] bool reach_every_slice() const {
@@ -135,13 +151,15 @@ SliceBox LaunchMap::box_of(ThreadId thread) const {
 LaunchMap fit_launch_map(const Launch& launch, const Trace& trace, const OwnCoordinates& own,
                          std::size_t output, const Slicing& slicing) {
     const Stores stores{launch, trace, output, slicing};
-    if (!slicing.is_tensor()) return matrix_map(stores, own);
-    if (!trace.buffers[output].lowest_writer.empty())
+    if (!slicing.is_tensor()) {
+        if (const LaunchMap map = matrix_map(stores, own); !stores.are_scattered(map)) return map;
+    } else if (!trace.buffers[output].lowest_writer.empty()) {
         for (const bool by_z : {true, false})
             if (const LaunchMap map = tensor_map(stores, by_z);
                 stores.are_under_writers(map) &&
                 (by_z ? stores.are_on_own_slices(map) : stores.reach_every_slice()))
                 return map;
+    }
     return {.plane = {.block_count = 0}, .slices = 0};
 }
 

@@ -44,6 +44,14 @@ TEST_CASE("a store outside the guard makes every overhanging thread a stray") {
     CHECK(shades_of(fixed, "C").count(Shade::idle) == 16 * 16 - 4 * 4);
 }
 
+TEST_CASE("lanes that hold fragments are not mistaken for a grid with idle threads") {
+    const Scene scene = coverage_scene(subject_of(load_case("kernels/mma-swizzled.toml")));
+    CHECK(shades_of(scene, "C").extent() == Box{{}, {32, 64}});
+    const Layer& output = *std::ranges::find(scene.layers, "C", &Layer::name);
+    CHECK(std::ranges::count(output.borders.edges({output.matrix}), Box{{16, 0}, {16, 64}}) == 1);
+    CHECK(subject_of("correct-kernels:register-tiled")->map.slices == 1);
+}
+
 TEST_CASE("an ignored pitch shows in the padding") {
     const Scene scene = memory_scene(subject_of("pitch-ignored"));
     CHECK(shades_of(scene, "A").at({0, 10}) == Shade::stray_read);
