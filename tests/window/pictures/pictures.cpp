@@ -33,6 +33,7 @@ void take_manual(const fs::path& folder) {
         {"inspector", "wrong-row-start", {"Next", "Next"}},
         {"playback", "early-return", {"Next", "Next", "d"}},
         {"traffic", "coalescing", {}},
+        {"diagrams", "fragments", {}},
         {"tensor", "bug.toml", {"s", "3"}},
     };
     for (const Picture& picture : pictures) {

@@ -1,0 +1,37 @@
+#include <cuda_fp16.h>
+
+// Two neighbouring halves, as one register.
+__device__ unsigned pair(const half* first) {
+    return *(const unsigned*)first;
+}
+
+__device__ void mma(float* d, unsigned* a, unsigned* b) {
+    asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32"
+        " {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
+        : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
+        : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]),
+          "r"(b[0]), "r"(b[1]));
+}
+
+// One warp computes a 16 by 8 tile of C. B is column-major.
+__global__ void product(const half* A, const half* B,
+                        float* C, int M, int N, int K) {
+    int lane = threadIdx.x;
+    int group = lane / 4, place = lane % 4 * 2;
+    int top = blockIdx.y * 16, left = blockIdx.x * 8;
+    float d[4] = {};
+    for (int k = 0; k < K; k += 16) {
+        const half* upper = A + (top + group) * K + k + place;
+        const half* lower = upper + 8 * K;
+        unsigned a[4] = {pair(upper), pair(lower),
+                         pair(upper + 8), pair(lower + 8)};
+        const half* column = B + (left + group) * K + k + place;
+        unsigned b[2] = {pair(column), pair(column + 8)};
+        mma(d, a, b);
+    }
+    for (int i = 0; i < 4; ++i) {
+        int row = top + group + i % 2 * 8;
+        int col = left + place + i / 2;
+        C[row * N + col] = d[i];
+    }
+}
