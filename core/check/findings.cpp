@@ -45,10 +45,7 @@ Example example_of(const Launch& launch, const Fault& fault) {
 
 Finding merge_faults(const Launch& launch, std::vector<Fault> faults) {
     std::ranges::sort(faults, {}, [](const Fault& fault) {
-        // A copy that races with a read says more than one that races with the next copy.
-        const bool with_write =
-            std::holds_alternative<CopyState>(fault.detail) && fault.other->writes;
-        return std::tuple(with_write, fault.party.thread, fault.party.instruction);
+        return std::tuple(obscurity_of(fault), fault.party.thread, fault.party.instruction);
     });
     const Fault& first = faults.front();
     Finding finding{.kind = first.kind,
@@ -100,6 +97,13 @@ Finding detached(const Finding& finding) {
             .memory = finding.memory,
             .where = finding.where,
             .message = finding.message};
+}
+
+int obscurity_of(const Fault& fault) {
+    const auto* copy = std::get_if<CopyState>(&fault.detail);
+    if (copy == nullptr) return 0;
+    if (fault.party.writes && fault.other->writes) return 2;
+    return copy->stage == CopyState::Stage::unissued ? 1 : 0;
 }
 
 bool early_exit_did_harm(const Trace& trace) {

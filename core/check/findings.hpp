@@ -21,4 +21,8 @@ Finding detached(const Finding& finding);
 /// Whether threads left before a barrier and the others then read shared cells that nobody wrote.
 bool early_exit_did_harm(const Trace& trace);
 
+/// Lower for a race that says more. One missing wait makes a copy race with the reads after it, but
+/// also with those before it and with the next copy.
+int obscurity_of(const Fault& fault);
+
 } // namespace gridlens

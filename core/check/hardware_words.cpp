@@ -15,9 +15,11 @@ namespace {
 std::string instruction_words(const Finding& finding, const Evidence& evidence, std::size_t at) {
     const ptx::Location location = evidence.program->code[at].location;
     const std::string own = line_words(evidence.program->source_line(location), finding.where);
-    return location.called_from_line == 0 || location.called_from_line == location.line
+    const SourceLine call =
+        evidence.program->source_line({evidence.program->declared.file, location.called_from_line});
+    return call.line == 0 || call == evidence.program->source_line(location)
                ? own
-               : fmt::format("{} (called at line {})", own, location.called_from_line);
+               : fmt::format("{} (called at {})", own, line_words(call, finding.where));
 }
 
 std::string threads_words(const Finding& finding) {
@@ -73,7 +75,7 @@ std::string endless_wait_message(const Finding& finding, const Evidence& evidenc
     if (phase.bytes > 0) lacks.push_back(counted(phase.bytes, "more byte") + " of copies");
     return fmt::format(
         "{} waited at an mbarrier for ever. For example, {} waits at {}, where {} ended, and the "
-        "next {}. Check the barrier's counts, and the parity that is waited for.",
+        "next {}.",
         threads_words(finding), thread_words(evidence.launch, finding.fault->party.thread),
         instruction_words(finding, evidence, finding.fault->party.instruction),
         counted(phase.completed, "phase") + (phase.completed == 1 ? " has" : " have"),
@@ -88,15 +90,23 @@ std::string mbarrier_message(const Finding& finding, const Evidence& evidence,
     const auto* phase = std::get_if<PhaseState>(&fault.detail);
     if (phase != nullptr && finding.kind == FindingKind::barrier_divergence)
         return endless_wait_message(finding, evidence, *phase);
+    const bool arrives = rules.form == arrive || rules.form == arrive_drop || rules.form == copies;
     std::string deed = fmt::format("gives an mbarrier a count of {}, outside 1 to 1,048,575",
                                    number_words(fault.byte_offset));
     if (phase == nullptr)
-        deed = rules.form == init ? "makes an mbarrier outside shared memory"
-                                  : "uses an mbarrier that has not been initialized";
+        deed = rules.form == init
+                   ? "makes an mbarrier outside shared memory"
+                   : "uses an mbarrier that has not been initialized, or was overwritten";
     else if (rules.bulk)
         deed = fmt::format("asks a bulk copy for {}, which is no multiple of 16 below 1 MiB",
                            counted(fault.byte_offset, "byte"));
-    else if (rules.form == arrive || rules.form == arrive_drop || rules.form == copies)
+    else if (rules.form == expect_tx && fault.byte_offset < 1 << 20)
+        deed = "tells an mbarrier of its bytes only after the last arrival, which may have ended "
+               "the phase";
+    else if (arrives && phase->arrivals >= fault.byte_offset)
+        deed = "arrives at an mbarrier that has had all its arrivals, while the copies of that "
+               "phase may still be in flight";
+    else if (arrives)
         deed = fmt::format("arrives at an mbarrier whose phase expects {} more",
                            phase->arrivals == 0 ? "no" : "only " + number_words(phase->arrivals));
     return fmt::format("{} {}.", capitalized(thread_words(evidence.launch, fault.party.thread)),
@@ -129,6 +139,11 @@ std::optional<std::string> hardware_message(const Finding& finding, const Eviden
     const ptx::Instruction& instruction = evidence.program->code[finding.fault->party.instruction];
     if (const auto rules = ptx::rules_of_mbarrier(instruction))
         return mbarrier_message(finding, evidence, *rules);
+    if (instruction.is(ptx::Opcode::copies) && finding.kind == FindingKind::invalid_call)
+        return fmt::format(
+            "A copy of {} cannot read more than that, but {} gives it a source size of {}.",
+            counted(finding.fault->access_bytes, "byte"),
+            thread_words(evidence.launch, finding.fault->party.thread), finding.fault->byte_offset);
     // An unset variable is reported where it is first used.
     if (!instruction.is_warp_wide() || finding.kind == FindingKind::uninitialized_read)
         return std::nullopt;
@@ -143,18 +158,21 @@ std::string copy_words(const Finding& finding, const Evidence& evidence, const C
     const Party& copier =
         evidence.program->code[fault.party.instruction].has("pending") ? fault.party : *fault.other;
     if (copy.stage == unissued)
-        return "A copy may land as soon as it is issued, so a barrier must lie between the last "
-               "use of its target and the copy. " +
-               next_wait_words(finding, evidence, copier);
+        return next_wait_words(finding, evidence, copier) +
+               " A use of its target must come after such a wait, or before a barrier that the "
+               "copy "
+               "follows.";
     if (!copy.wait) return next_wait_words(finding, evidence, copier);
     const std::string wait = "The wait at " + instruction_words(finding, evidence, *copy.wait);
+    if (copy.stage != handed_over && evidence.program->code[*copy.wait].is(ptx::Opcode::mbarrier))
+        return wait + " is at an mbarrier that the copy was not given to.";
     switch (copy.stage) {
     case uncommitted: return wait + " does not cover the copy, which had not been committed.";
     case committed: return wait + " leaves the copy in flight, in one of the newest groups.";
     case awaited:
         return wait + " covers the copy for its own thread only. The others need a barrier after "
                       "that wait.";
-    default: return wait + " is not for the phase of the mbarrier that covers the copy.";
+    default: return wait + " has not seen the end of the phase that covers the copy.";
     }
 }
 

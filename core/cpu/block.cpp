@@ -14,7 +14,7 @@ constexpr std::size_t max_text_bytes = 1 << 16;
 
 Block::Block(Attempt& attempt, std::size_t worker, Onlooker* onlooker)
     : state_(attempt, worker, onlooker), addresses_(state_), barriers_(state_), meetings_(state_),
-      mbarriers_(state_), warp_wide_(state_), own_turns_(attempt.lanes) {}
+      mbarriers_(state_, addresses_), warp_wide_(state_), own_turns_(attempt.lanes) {}
 
 void Block::start(std::int64_t index) {
     Attempt& attempt = state_.attempt;
@@ -213,6 +213,7 @@ inline void Block::execute(const Op& op, const Active& active) {
     case Op::Kind::fence: state_.ordering.fence(active.lanes, op.memory.scope); break;
     case Op::Kind::commit: state_.copies.commit(active.lanes); break;
     case Op::Kind::await: state_.copies.await(state_, op, active.lanes); break;
+    case Op::Kind::copy_size: check_copy_sizes(state_, op, active.lanes); break;
     case Op::Kind::mbarrier: mbarriers_.run(op, active); break;
     case Op::Kind::sleep: state_.polled = true; break;
     // Time passes quickly, so that a loop that waits for the clock ends within its budget.

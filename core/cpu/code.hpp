@@ -55,6 +55,7 @@ struct Op {
         fence,
         commit,
         await,
+        copy_size,
         mbarrier,
         sleep,
         clock,
@@ -89,11 +90,12 @@ struct Op {
 struct Code {
     std::vector<Op> ops;
     std::vector<SlotInfo> slots;
-    std::vector<Slot> holders; ///< of the program's variables, if they are kept
-    std::vector<bool> polls;   ///< by instruction; see ptx::polling_loads()
-    bool has_fences = false;   ///< or accesses that release
-    bool observes = false;     ///< some op does
-    bool has_atomics = false;  ///< some access may count as atomic
+    std::vector<Slot> holders;  ///< of the program's variables, if they are kept
+    std::vector<bool> polls;    ///< by instruction; see ptx::polling_loads()
+    bool has_fences = false;    ///< or accesses that release
+    bool fences_device = false; ///< some of those are for other blocks
+    bool observes = false;      ///< some op does
+    bool has_atomics = false;   ///< some access may count as atomic
 };
 
 /// What has to be seen of a run, each with those before it. The rest may be left out or fused.

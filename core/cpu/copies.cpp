@@ -71,4 +71,16 @@ CopyState Copies::state_of(Lane copier, bool bulk, const Visit& visit, const Sha
     return {awaited, queue.last_landing};
 }
 
+void check_copy_sizes(BlockState& block, const Op& op, const LaneMask& lanes) {
+    lanes.for_each([&](Lane lane) {
+        const auto read = static_cast<std::uint32_t>(block.registers.get(op.sources[0], lane));
+        const auto stored = static_cast<std::uint32_t>(block.registers.get(op.sources[1], lane));
+        if (read > stored)
+            block.findings.faults.add({.kind = FindingKind::invalid_call,
+                                       .actor = {block.thread(lane), op.instruction},
+                                       .byte_offset = static_cast<std::int32_t>(read),
+                                       .access_bytes = stored});
+    });
+}
+
 } // namespace gridlens::cpu

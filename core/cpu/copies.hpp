@@ -53,4 +53,7 @@ private:
     std::vector<Queue> lanes_;
 };
 
+/// Reports the lanes that would read more for a copy than it stores, which PTX leaves undefined.
+void check_copy_sizes(BlockState& block, const Op& op, const LaneMask& lanes);
+
 } // namespace gridlens::cpu

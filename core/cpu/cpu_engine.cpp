@@ -21,7 +21,7 @@ Plan first_plan(const Job& job, std::size_t workers) {
 }
 
 std::size_t useful_workers(const Job& job, std::size_t cores) {
-    if (job.code.has_fences) return 1; // its blocks mean to depend on each other
+    if (job.code.fences_device) return 1; // its blocks mean to depend on each other
     // The first block runs alone.
     auto workers = std::min(cores, static_cast<std::size_t>(job.launch.grid.count() - 1));
     if (job.count_reads) {

@@ -64,7 +64,9 @@ public:
             Op& op = code_.ops.emplace_back();
             op.instruction = index;
             if (!translate(instruction, op)) throw ptx::unsupported(program_, instruction);
-            code_.has_fences |= op.kind == Op::Kind::fence || op.memory.releases;
+            const bool fences = op.kind == Op::Kind::fence || op.memory.releases;
+            code_.has_fences |= fences;
+            code_.fences_device |= fences && op.memory.scope == ptx::Scope::device;
             code_.observes |= op.memory.observes;
             code_.has_atomics |= op.memory.atomic || op.memory.atomic_after_fence();
         }
@@ -171,6 +173,7 @@ private:
         switch (instruction.opcode) {
         case Opcode::bra: op.target = instruction.target; return simple(instruction, op, branch, 0);
         case Opcode::copies:
+            if (instruction.has("size")) return simple(instruction, op, copy_size, 2);
             return instruction.has("commit") ? simple(instruction, op, commit, 0)
                                              : simple(instruction, op, await, 1);
         case Opcode::exit: return simple(instruction, op, exit, 0);

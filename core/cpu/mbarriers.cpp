@@ -1,5 +1,7 @@
 #include "core/cpu/mbarriers.hpp"
 
+#include <algorithm>
+#include <cstring>
 #include <utility>
 
 namespace gridlens::cpu {
@@ -38,23 +40,37 @@ void Mbarriers::run(const Op& op, const Active& active) {
         if (form == Form::init && block_.space_at(address) == Space::shared)
             barriers_[address] = {made_++};
 
-        const auto found = barriers_.find(address);
-        Barrier* barrier = found != barriers_.end() ? &found->second : nullptr;
+        Barrier* barrier = barrier_at(lane, address);
         if (block_.onlooker != nullptr)
             block_.onlooker->at_phase(barrier != nullptr ? barrier->phase.completed : 0);
+        const FaultDetail before = barrier != nullptr ? FaultDetail(barrier->phase) : FaultDetail();
         const auto result = barrier != nullptr ? apply(op, lane, *barrier, number) : std::nullopt;
         if (!result)
-            block_.findings.faults.add(
-                {.kind = FindingKind::invalid_call,
-                 .actor = {block_.thread(lane), op.instruction},
-                 .byte_offset = number,
-                 .detail = barrier != nullptr ? FaultDetail(barrier->phase) : FaultDetail()});
+            block_.findings.faults.add({.kind = FindingKind::invalid_call,
+                                        .actor = {block_.thread(lane), op.instruction},
+                                        .byte_offset = number,
+                                        .detail = before});
         if (form == Form::inval) barriers_.erase(address);
         // A wait on what is no barrier passes, since it has its finding already.
         if (!op.results.empty()) registers.set(op.results[0], lane, result.value_or(1));
     });
     if (form != Form::test_wait) stuck_rounds_ = 0;
     block_.ordering.tick();
+}
+
+Mbarriers::Barrier* Mbarriers::barrier_at(Lane lane, std::uint64_t address) {
+    const auto found = barriers_.find(address);
+    if (found == barriers_.end()) return nullptr;
+    const std::string word = addresses_.peek(lane, address, sizeof ptx::live_mbarrier, false);
+    return word.size() == sizeof ptx::live_mbarrier &&
+                   std::memcmp(word.data(), &ptx::live_mbarrier, word.size()) == 0
+               ? &found->second
+               : nullptr;
+}
+
+/// A relaxed operation does with a fence beside it, which any of the kernel's is taken to be.
+bool Mbarriers::orders(const Op& op) const {
+    return !op.mbarrier.relaxed || block_.code.has_fences;
 }
 
 std::optional<std::uint64_t> Mbarriers::apply(const Op& op, Lane lane, Barrier& barrier,
@@ -68,31 +84,40 @@ std::optional<std::uint64_t> Mbarriers::apply(const Op& op, Lane lane, Barrier& 
         return number > 0 ? std::optional(0) : std::nullopt;
     case Form::arrive_drop: barrier.expected -= number; [[fallthrough]];
     case Form::arrive:
-        if (!rules.relaxed) block_.ordering.release(lane, barrier.gathered, barrier.last_seen);
-        return arrive(barrier, number);
+        if (orders(op)) block_.ordering.release(lane, barrier.gathered, barrier.last_seen);
+        return arrive(lane, barrier, number);
     case Form::copies:
+        barrier.of_this.has_copies = true;
         barrier.gathered |= block_.copies.hand_over(block_, lane);
-        return rules.counts_as_arrival ? arrive(barrier, 1) : 0;
+        return rules.counts_as_arrival ? arrive(lane, barrier, 1) : 0;
     case Form::complete_tx:
+        barrier.of_this.has_copies |= rules.bulk;
         if (rules.bulk)
             block_.ordering.bind_bulk_copy(lane, {barrier.number, barrier.phase.completed});
         barrier.phase.bytes -= number;
         end_phase_if_complete(barrier);
         return rules.bulk && number % bulk_piece_bytes != 0 ? std::nullopt : std::optional(0);
-    case Form::expect_tx:
+    case Form::expect_tx: {
+        // With its copies still on their way, the last arrival would have ended the phase.
+        const bool is_late =
+            barrier.phase.arrivals == 0 && barrier.of_this.has_copies && barrier.phase.bytes < 0;
         barrier.phase.bytes += number;
         end_phase_if_complete(barrier);
-        return 0;
+        return is_late ? std::nullopt : std::optional(0);
+    }
     default: return 0;
     }
 }
 
-std::optional<std::uint64_t> Mbarriers::arrive(Barrier& barrier, std::int64_t count) {
+std::optional<std::uint64_t> Mbarriers::arrive(Lane lane, Barrier& barrier, std::int64_t count) {
     if (count > barrier.phase.arrivals) return std::nullopt;
+    // Until somebody has seen them land, the copies of the last phase may yet hold it open.
+    const bool is_early = barrier.of_last.has_copies && !barrier.seen_to_end;
     const std::uint64_t token = token_of(barrier.phase);
+    barrier.of_this.arrivals.push_back({block_.thread(lane), block_.ordering.now(), 0});
     barrier.phase.arrivals -= count;
     end_phase_if_complete(barrier);
-    return token;
+    return is_early ? std::nullopt : std::optional(token);
 }
 
 void Mbarriers::end_phase_if_complete(Barrier& barrier) {
@@ -100,15 +125,35 @@ void Mbarriers::end_phase_if_complete(Barrier& barrier) {
     barrier.gathered |= block_.ordering.clock_of({barrier.number, barrier.phase.completed});
     barrier.phase = {.arrivals = barrier.expected, .completed = barrier.phase.completed + 1};
     barrier.completed = barrier.gathered;
+    barrier.of_last = std::exchange(barrier.of_this, {});
+    barrier.tried = {};
+    barrier.seen_to_end = false;
     ++block_.changes;
 }
 
+/// Whether, on a GPU, the last phase might not have ended yet when the lane first tests it.
+bool Mbarriers::may_be_early(Lane lane, const Barrier& barrier) const {
+    const Ordering& ordering = block_.ordering;
+    if (barrier.tried.has(lane) || barrier.phase.completed == 0 ||
+        ordering.knows({barrier.number, barrier.phase.completed - 1}, lane))
+        return false;
+    return barrier.of_last.has_copies ||
+           std::ranges::any_of(barrier.of_last.arrivals, [&](const Access& arrival) {
+               return !ordering.precedes(arrival, lane);
+           });
+}
+
 /// A GPU tells phases apart only by their parity.
-bool Mbarriers::has_passed(const Op& op, Lane lane, const Barrier& barrier) {
+bool Mbarriers::has_passed(const Op& op, Lane lane, Barrier& barrier) {
     const std::uint64_t given = block_.registers.get(op.sources[1], lane);
     if ((op.mbarrier.by_parity ? given : given >> 32) % 2 != barrier.phase.completed % 2) {
-        if (!op.mbarrier.relaxed) block_.ordering.acquire(lane, barrier.completed);
+        // A test that no loop repeats must not pass by luck.
+        const bool fails = !block_.code.polls[op.instruction] && may_be_early(lane, barrier);
+        barrier.tried.add(lane);
         block_.copies.note_wait(lane, op.instruction);
+        if (fails) return false;
+        barrier.seen_to_end = true;
+        if (orders(op)) block_.ordering.acquire(lane, barrier.completed);
         return true;
     }
     // A barrier that lacks only bytes, or else is furthest behind, is likeliest to hold up the

@@ -1,6 +1,7 @@
 #include "core/cpu/ordering.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace gridlens::cpu {
 namespace {
@@ -33,6 +34,7 @@ void Ordering::start_block(ThreadId first_thread) {
     minds_differ_ = false;
     seen_by_all_ = {};
     bulk_phases_.clear();
+    for (std::size_t warp = 0; warp < warps_for(lanes_); ++warp) readouts_[warp].clock = {};
     if (!block_flags_.empty()) block_flags_.clear();
 }
 
@@ -50,15 +52,36 @@ bool Ordering::covers(const Clock& clock, const Access& earlier) const {
     }
     if (earlier.time >= first_copy_time)
         return earlier.time <= clock[key_of(Agent::copies, earlier.thread)];
-    const std::uint64_t lane = earlier.thread % lanes_;
-    return earlier.time <= clock[key_of(Agent::block, earlier.thread - lane)] ||
-           earlier.time <= clock[key_of(Agent::thread, earlier.thread)] ||
-           earlier.time <= clock[key_of(Agent::warp, earlier.thread - lane % warp_size)];
+    return earlier.time <= time_of(earlier.thread, clock);
+}
+
+Time Ordering::time_of(ThreadId thread, const Clock& clock) const {
+    const std::uint64_t lane = thread % lanes_;
+    return std::max({clock[key_of(Agent::block, thread - lane)],
+                     clock[key_of(Agent::thread, thread)],
+                     clock[key_of(Agent::warp, thread - lane % warp_size)]});
+}
+
+bool Ordering::has_seen(const Access& earlier, Lane lane) const {
+    const Clock& seen = minds_[lane].seen;
+    if (seen.empty()) return false;
+    if (!in_block(earlier.thread) || earlier.time >= first_bulk_time) return covers(seen, earlier);
+    Readout& readout = readouts_[lane / warp_size];
+    if (readout.clock != seen) {
+        readout.clock = seen;
+        ++readout.edition;
+        readout.times.resize(2 * lanes_);
+    }
+    const bool is_copy = earlier.time >= first_copy_time;
+    auto& [edition, time] = readout.times[lane_of(earlier.thread) + (is_copy ? lanes_ : 0)];
+    if (std::exchange(edition, readout.edition) != readout.edition)
+        time =
+            is_copy ? seen[key_of(Agent::copies, earlier.thread)] : time_of(earlier.thread, seen);
+    return earlier.time <= time;
 }
 
 bool Ordering::precedes(const Access& earlier, Lane lane) const {
-    return plainly_precedes(earlier, lane) ||
-           (is_intricate() && covers(minds_[lane].seen, earlier));
+    return plainly_precedes(earlier, lane) || (is_intricate() && has_seen(earlier, lane));
 }
 
 bool Ordering::precedes_all(const Access& earlier) const {
@@ -181,6 +204,10 @@ void Ordering::bind_bulk_copy(Lane lane, Phase phase) {
 
 Clock Ordering::clock_of(Phase phase) const {
     return {key_of(first_thread_, phase), phase.number + 1};
+}
+
+bool Ordering::knows(Phase phase, Lane lane) const {
+    return is_intricate() && phase.number < minds_[lane].seen[key_of(first_thread_, phase)];
 }
 
 void Ordering::release(Lane lane, Clock& gathered, Clock& last_seen) const {

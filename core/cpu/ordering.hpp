@@ -92,6 +92,7 @@ public:
     void bind_bulk_copy(Lane lane, Phase phase);
     /// What one knows who comes after the end of a phase.
     [[nodiscard]] Clock clock_of(Phase phase) const;
+    [[nodiscard]] bool knows(Phase phase, Lane lane) const;
     /// Adds all that `lane` has done or come after to an mbarrier's clock. A tick() must follow.
     /// `last_seen` spares it from adding again what the last lane knew.
     void release(Lane lane, Clock& gathered, Clock& last_seen) const;
@@ -117,6 +118,9 @@ private:
     Mind& mind_of(Lane lane);
     void join(Clock& clock, const Clock& more);
     [[nodiscard]] bool covers(const Clock& clock, const Access& earlier) const;
+    /// The same for what `lane` has seen, which is asked so often that the answers are kept.
+    [[nodiscard]] bool has_seen(const Access& earlier, Lane lane) const;
+    [[nodiscard]] Time time_of(ThreadId thread, const Clock& clock) const;
     [[nodiscard]] Clock offered_by(Lane lane, std::size_t scope) const;
     void gather(const LaneMask& lanes, Gathered& gathered) const;
     void tell(const LaneMask& lanes, const Gathered& gathered);
@@ -137,6 +141,13 @@ private:
     struct Join {
         Clock left, right, both;
     } last_join_;
+    /// What one clock says of each of the block's threads, and then of its copies.
+    struct Readout {
+        Clock clock;
+        std::uint32_t edition = 0; ///< counts the clocks that it has been of
+        std::vector<std::pair<std::uint32_t, Time>> times; ///< each with its edition
+    };
+    mutable std::array<Readout, max_warps> readouts_; ///< by the warp that asks
 };
 
 } // namespace gridlens::cpu

@@ -46,8 +46,13 @@ MaybeCause reblocked(Inquiry& inquiry, Dim3 block, const std::string& mistake) {
     return std::nullopt;
 }
 
+bool takes_whole_warps(const Inquiry& inquiry) {
+    return std::ranges::any_of(inquiry.run.program->code, &ptx::Instruction::is_warp_wide);
+}
+
 Blocks blocks_like_tiles(const Inquiry& inquiry) {
     Blocks blocks;
+    if (takes_whole_warps(inquiry)) return blocks; // its tiles are cut for warps
     for (const ptx::Region& region : inquiry.run.program->regions) {
         if (region.space != Space::shared || region.extents.empty()) continue;
         const std::int64_t across = region.extents.back();
@@ -75,7 +80,8 @@ Blocks plausible(const Inquiry& inquiry, const Blocks& first, const Blocks& seco
     for (const Blocks* blocks : {&first, &second})
         for (const Dim3 block : *blocks)
             if (block != inquiry.run.launch.block && block.count() >= min_block_threads &&
-                block.count() <= 1024 && std::ranges::count(kept, block) == 0)
+                block.count() <= 1024 && (block.count() % 32 == 0 || !takes_whole_warps(inquiry)) &&
+                std::ranges::count(kept, block) == 0)
                 kept.push_back(block);
     return kept;
 }

@@ -22,6 +22,7 @@ struct Recognizer {
 /// The first proven cause is the answer, so a fix that could also hide another mistake comes after
 /// that mistake: a guard after a wrong comparison, and another block after a missing guard.
 constexpr auto recognizers = std::to_array<Recognizer>({
+    {misused_mbarrier, true},
     {exchanged_sizes},
     {small_allocation, true},
     {endless_wait, true},

@@ -1,4 +1,5 @@
 // Mistakes in how one thread hands data to another, or an asynchronous copy to its thread.
+#include "core/check/findings.hpp"
 #include "core/check/phrases.hpp"
 #include "core/diagnose/edits/patch.hpp"
 #include "core/diagnose/recognizers.hpp"
@@ -75,25 +76,46 @@ MaybeCause narrow_scope(Inquiry& inquiry) {
 
 MaybeCause copy_in_flight(Inquiry& inquiry) {
     using enum CopyState::Stage;
-    const auto& faults = inquiry.run.trace.faults;
-    // Two copies that meet may only be the later sign of a wait that is missing before a read.
-    const auto race = std::ranges::find_if(faults, [](const Fault& fault) {
-        return std::holds_alternative<CopyState>(fault.detail) &&
-               fault.party.writes != fault.other->writes;
-    });
-    if (race == faults.end()) return std::nullopt;
-    const CopyState& state = std::get<CopyState>(race->detail);
+    const Fault* race = nullptr;
+    for (const Fault& fault : inquiry.run.trace.faults)
+        if (std::holds_alternative<CopyState>(fault.detail) &&
+            (race == nullptr || obscurity_of(fault) < obscurity_of(*race)))
+            race = &fault;
+    if (race == nullptr || (race->party.writes && race->other->writes)) return std::nullopt;
+    const auto& state = std::get<CopyState>(race->detail);
     if (state.stage == awaited || state.stage == unissued) return missing_barrier(inquiry);
+    std::string_view remedy =
+        "Commit that copy and wait for it first: a wait for n leaves the last n groups in flight.";
+    if (state.stage == handed_over)
+        remedy = "Wait until the phase of the barrier, or the stage of the pipeline, that it was "
+                 "given to has ended.";
+    else if (state.wait && inquiry.code[*state.wait].is(Opcode::mbarrier))
+        remedy = "Give the copy to the barrier before arriving, as producer_commit and "
+                 "cp.async.mbarrier.arrive do.";
     Cause cause{.message = fmt::format(
                     "Line {} uses a cell that the copy on line {} may not have filled yet. {}",
-                    race->party.where.line, race->other->where.line,
-                    state.stage == handed_over
-                        ? "Wait first for the phase of the barrier, or the stage of the pipeline, "
-                          "that the copy was given to."
-                        : "Commit that copy and wait for it first: a wait for n leaves the last n "
-                          "groups in flight.")};
+                    race->party.where.line, race->other->where.line, remedy)};
     if (state.wait) add_lines(cause, {inquiry.code.lines(*state.wait).back()});
     add_lines(cause, {race->party.where, race->other->where});
+    return cause;
+}
+
+MaybeCause misused_mbarrier(Inquiry& inquiry) {
+    const auto& faults = inquiry.run.trace.faults;
+    const auto fault = std::ranges::find_if(
+        faults, [](const Fault& one) { return std::holds_alternative<PhaseState>(one.detail); });
+    if (fault == faults.end()) return std::nullopt;
+    const auto& phase = std::get<PhaseState>(fault->detail);
+    Cause cause{.message = phase.bytes != 0
+                               ? "The bytes that the barrier is told to expect must be those of "
+                                 "its phase's bulk copies, "
+                                 "and it must be told before its last arrival."
+                               : "A phase takes exactly as many arrivals as the barrier was "
+                                 "initialized with, and the parity "
+                                 "to wait for flips with each. In a cuda::pipeline, every "
+                                 "producer_acquire needs its "
+                                 "producer_commit, and every consumer_wait its consumer_release."};
+    add_lines(cause, {inquiry.code.lines(fault->party.instruction).back()});
     return cause;
 }
 

@@ -20,6 +20,9 @@ constexpr std::int64_t max_trial_threads = 1 << 19;
 /// Host code that waits for a result never ends if a wrong fix keeps that from coming.
 constexpr std::chrono::seconds trial_patience{2};
 
+/// What a trial with tensor cores or mbarriers costs cannot be reckoned from its code.
+constexpr std::chrono::seconds search_patience{6};
+
 std::set<FindingKind> kinds_in(const Run& run) {
     std::set<FindingKind> kinds;
     for (const Finding& finding : run.report.findings) kinds.insert(finding.kind);
@@ -158,6 +161,10 @@ Inquiry::Inquiry(const Task& task, const Run& failed, const Setup& given)
       engine_(cpu::make_engine()) {
     // A slip in optimized code could not be told in the user's words.
     if (failed.program->optimized) effort_left = 0;
+    if (std::ranges::any_of(failed.program->code, [](const ptx::Instruction& instruction) {
+            return instruction.is_warp_wide() || instruction.is(Opcode::mbarrier);
+        }))
+        deadline_ = std::chrono::steady_clock::now() + search_patience;
     const bool few_threads = run.trace.refusal || run.launch.threads() <= max_trial_threads;
     if (few_threads && multiply_adds(task, run.launch) <= max_probe_work) {
         own_ = Site{of, probes.own(), task};
@@ -179,6 +186,8 @@ const Run* Inquiry::unchanged(Site& site) {
 
 std::optional<Run> Inquiry::attempt(Site& site, const Fix& change) {
     control.throw_if_stopped();
+    if (deadline_ && std::chrono::steady_clock::now() > *deadline_)
+        throw Error("the search for a cause has used up its time");
     Fix fix = change;
     LaunchFix& inner = fix.in_launch;
     inner.where = run.origin.where;

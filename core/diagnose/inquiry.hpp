@@ -1,6 +1,7 @@
 // One failed run under investigation, and the means to try a change to it and prove that it works.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <deque>
 #include <functional>
@@ -94,6 +95,7 @@ public:
     const Run* unchanged(Site& site);
 
     /// Nothing if it cannot be run. Several threads may attempt at a site that was used before.
+    /// Throws Error once the search is out of time.
     std::optional<Run> attempt(Site& site, const Fix& change);
     bool passes(Site& site, const Fix& change);
 
@@ -133,6 +135,7 @@ private:
     std::optional<Site> own_; ///< unset if it is too large
     std::deque<Site> sites_;
     std::optional<Site*> screen_;
+    std::optional<std::chrono::steady_clock::time_point> deadline_;
 };
 
 } // namespace gridlens::diagnose

@@ -212,6 +212,17 @@ MaybeCause wrong_order(Inquiry& inquiry) {
 
 MaybeCause misaligned_vector(Inquiry& inquiry) {
     const Fault* fault = first_fault(inquiry.run, {FindingKind::misaligned});
+    if (fault && inquiry.code[fault->party.instruction].is_warp_wide()) {
+        // With wrong values as well, the pointer or the stride is likelier to be a slip.
+        if (!finds_only(inquiry.run, {FindingKind::misaligned})) return std::nullopt;
+        Cause cause{.message = fmt::format(
+                        "The matrix that line {} moves does not lie as tensor cores need it. Pad "
+                        "its rows to "
+                        "a multiple of 16 bytes, and start each tile at a whole fragment.",
+                        fault->party.where.line)};
+        add_lines(cause, inquiry.code.lines(fault->party.instruction));
+        return cause;
+    }
     if (!fault || !fault->buffer) return std::nullopt;
     const Buffer& buffer = inquiry.run.launch.buffers[*fault->buffer];
     const Layout& layout = buffer.layout;

@@ -64,6 +64,7 @@ MaybeCause overlapping_shared_arrays(Inquiry& inquiry);
 MaybeCause missing_fence(Inquiry& inquiry);
 MaybeCause narrow_scope(Inquiry& inquiry);
 MaybeCause copy_in_flight(Inquiry& inquiry);
+MaybeCause misused_mbarrier(Inquiry& inquiry);
 
 // values.cpp
 MaybeCause uncleared_output(Inquiry& inquiry);

@@ -8,9 +8,10 @@
 namespace gridlens::gpu {
 namespace {
 
-/// A race on a shared array hides the reads of its unset cells.
-bool rests_on_races(const Fault& fault) {
-    return is_race(fault) ||
+/// A race on a shared array hides the reads of its unset cells, and the recorder does not check the
+/// sizes of copies.
+bool is_the_arbiters(const Fault& fault) {
+    return is_race(fault) || fault.kind == FindingKind::invalid_call ||
            (fault.kind == FindingKind::uninitialized_read && fault.space == Space::shared);
 }
 
@@ -48,8 +49,8 @@ Trace arbitrated(Trace trace, const Trace& judged) {
         throw Error("the kernel's races could not be judged: that takes a run on the CPU engine, "
                     "which did not finish. --engine cpu shows where it stopped.");
 
-    std::erase_if(trace.faults, rests_on_races);
-    std::ranges::copy_if(judged.faults, std::back_inserter(trace.faults), rests_on_races);
+    std::erase_if(trace.faults, is_the_arbiters);
+    std::ranges::copy_if(judged.faults, std::back_inserter(trace.faults), is_the_arbiters);
     std::ranges::stable_sort(trace.faults, {}, [](const Fault& fault) {
         return std::pair(fault.party.instruction, fault.kind);
     });

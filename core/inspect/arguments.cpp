@@ -115,9 +115,15 @@ LaunchLine launch_line_of(const ptx::Program& program, const Launch& launch,
 }
 
 std::string launch_words(const ptx::Program& program, const Launch& launch) {
-    return to_string(launch_line_of(program, launch, [&](const LaunchArgument& argument) {
+    LaunchLine line = launch_line_of(program, launch, [&](const LaunchArgument& argument) {
         return argument_text(argument, launch);
-    }));
+    });
+    // The arguments of a template can fill a page, as CuTe's do.
+    constexpr std::size_t longest_name = 160;
+    if (const std::size_t open = line.kernel.find('<');
+        line.kernel.size() > longest_name && open != std::string::npos)
+        line.kernel = line.kernel.substr(0, open) + "<...>";
+    return to_string(line);
 }
 
 void set_argument(Launch& launch, const LaunchArgument& argument, std::int64_t value) {

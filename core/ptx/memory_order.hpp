@@ -49,6 +49,9 @@ struct BarrierRules {
 /// Nothing for the barrier of a warp or a cluster, or if the sources do not fit.
 std::optional<BarrierRules> rules_of_barrier(const Instruction& barrier);
 
+/// What the `st.mbarrier` of an `init` stores. A barrier whose word has changed is lost.
+inline constexpr std::uint64_t live_mbarrier = 0x4D42'4152'5249'4552;
+
 struct MbarrierRules {
     enum class Form : std::uint8_t {
         init,

@@ -7,14 +7,14 @@
 namespace gridlens::ptx {
 
 std::vector<bool> polling_loads(const Program& program) {
-    const auto is_volatile_load = [](const Instruction& one) {
-        return one.is(Opcode::ld) && one.has("volatile");
+    const auto may_poll = [](const Instruction& one) {
+        return (one.is(Opcode::ld) && one.has("volatile")) || one.has("test_wait");
     };
     std::vector<bool> polls(program.code.size());
-    if (std::ranges::none_of(program.code, is_volatile_load)) return polls;
+    if (std::ranges::none_of(program.code, may_poll)) return polls;
     const CodeMap code(program);
     for (CodeIndex load = 0; load < code.size(); ++load) {
-        if (!is_volatile_load(code[load]) || !code.in_loop(load)) continue;
+        if (!may_poll(code[load]) || !code.in_loop(load)) continue;
         const Loop loop = code.loops_around(load).front();
         const std::set<CodeIndex> fed =
             code.fed_by(load, [&](CodeIndex at) { return loop.contains(at); });

@@ -72,7 +72,8 @@ struct Location {
 ///   ld.copied           reads all or a part of what the next `st.pending` stores
 ///   st.pending          a store that is in flight until a wait covers it. Both also have `bulk` in
 ///                       the loop that a bulk copy becomes.
-///   copies              `commit` closes a group of those; `wait` leaves sources[0] groups open
+///   copies              `commit` closes a group of those; `wait` leaves sources[0] groups open;
+///                       `size` checks that the next copy reads no more, sources[0], than it stores
 ///   mbarrier            sources {address, number}. An `ld.mbarrier` or `st.mbarrier` of its word
 ///                       goes before it. `test_wait` stands for `try_wait` too. `copies` hands the
 ///                       thread's pending stores to the barrier, and `complete_tx.bulk` its last

@@ -4,6 +4,7 @@
 #include <cooperative_groups/memcpy_async.h>
 #include <cuda/barrier>
 #include <cuda/pipeline>
+#include <cuda/ptx>
 #include <cuda_awbarrier.h>
 #include <cuda_pipeline.h>
 #include <mma.h>
@@ -193,6 +194,56 @@ __global__ void primitives(const half* a, float* c, bool hands_over) {
     while (!__mbarrier_test_wait(&barrier, token)) {}
     __pipeline_wait_prior(0);
     c[threadIdx.x] = tile[63 - threadIdx.x][1];
+}
+
+enum Lone { waits_well, tests_once, arrives_for_each, expects_late, overwrites };
+
+/// One thread fetches three pieces.
+__global__ void lone(const half* a, float* c, int how) {
+    __shared__ __align__(16) half tile[3][8];
+    __shared__ uint64_t barrier;
+    namespace ptx = cuda::ptx;
+    ptx::mbarrier_init(&barrier, 1);
+    ptx::fence_proxy_async();
+    if (how == overwrites) barrier = 0;
+    const auto expect = [](unsigned bytes) {
+        ptx::mbarrier_arrive_expect_tx(ptx::sem_release, ptx::scope_cta, ptx::space_shared, &barrier, bytes);
+    };
+    if (how != arrives_for_each && how != expects_late) expect(48);
+    for (int piece = 0; piece < 3; ++piece) {
+        if (how == arrives_for_each) expect(16);
+        ptx::cp_async_bulk(ptx::space_cluster, ptx::space_global, tile[piece], a, 16, &barrier);
+    }
+    if (how == expects_late) {
+        ptx::mbarrier_arrive(&barrier);
+        asm volatile("mbarrier.expect_tx.shared.b64 [%0], 48;" ::"r"(narrow(&barrier)));
+    }
+    if (how == tests_once)
+        ptx::mbarrier_try_wait_parity(&barrier, 0);
+    else
+        while (!ptx::mbarrier_try_wait_parity(&barrier, 0)) {}
+    c[0] = tile[2][0];
+}
+
+__global__ void relaxed(float* c) {
+    __shared__ float own[64];
+    __shared__ uint64_t barrier;
+    namespace ptx = cuda::ptx;
+    if (threadIdx.x == 0) ptx::mbarrier_init(&barrier, 64);
+    __syncthreads();
+    own[threadIdx.x] = 1;
+    ptx::mbarrier_arrive(&barrier);
+    while (!ptx::mbarrier_try_wait_parity(ptx::sem_relaxed, ptx::scope_cta, &barrier, 0)) {}
+    __threadfence_block();
+    c[threadIdx.x] = own[63 - threadIdx.x];
+}
+
+__global__ void source_size(const half* a, float* c, int bytes) {
+    __shared__ __align__(16) half tile[8];
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2; cp.async.wait_all;" ::"r"(narrow(tile)),
+                 "l"(a), "r"(bytes)
+                 : "memory");
+    c[0] = tile[3];
 }
 
 /// The first warp produces, and the second consumes.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <string>
 
+#include "core/ptx/memory_order.hpp"
+
 namespace gridlens::ptx::lower {
 namespace {
 
@@ -86,16 +88,20 @@ void use_barrier(Operands& operands, const Operand& barrier) {
     operands.emit("ld.mbarrier.b64", {new_register(operands.program(), 64)}, {barrier});
 }
 
-bool lower_small_copy(Arguments arguments, Operands& operands) {
+bool lower_small_copy(Arguments arguments, bool is_cached, Operands& operands) {
     if (arguments.size() != 3 && arguments.size() != 4) return false;
     const std::uint64_t bytes = arguments[2].terms[0].bits;
     const auto to = operands.address(arguments[0], true);
     const auto from = operands.address(arguments[1], false);
     auto source_bytes = operands.source(arguments.back().terms[0], "u32");
-    if (!to || !from || !source_bytes || (bytes != 4 && bytes != 8 && bytes != 16)) return false;
+    if (!to || !from || !source_bytes ||
+        (bytes != 16 && (!is_cached || (bytes != 4 && bytes != 8))))
+        return false;
     if (const auto* ignores = std::get_if<Register>(&*source_bytes);
         ignores != nullptr && operands.bits_in(*ignores) == 1)
         source_bytes = operands.computed("selp.u32", 32, {Immediate{}, Immediate{bytes}, *ignores});
+    if (*source_bytes != Operand{Immediate{bytes}})
+        operands.emit("copies.size", {}, {*source_bytes, Immediate{bytes}});
     CopyWriter(operands, *from, static_cast<std::uint32_t>(bytes)).write(*to, *source_bytes);
     return true;
 }
@@ -141,7 +147,7 @@ bool lower_copy(const Instruction& written, Arguments arguments, Operands& opera
     if (written.has("L2::cache_hint") && !arguments.empty())
         arguments = arguments.first(arguments.size() - 1);
     const std::string& form = words[1];
-    if (form == "ca" || form == "cg") return lower_small_copy(arguments, operands);
+    if (form == "ca" || form == "cg") return lower_small_copy(arguments, form == "ca", operands);
     if (form == "bulk") {
         if (words.size() < 4 || written.has("tensor")) return false;
         return written.has("prefetch") || (is_shared_space(words[2]) && words[3] == "global" &&
@@ -189,7 +195,7 @@ bool lower_mbarrier(const Instruction& written, Arguments arguments, Operands& o
     }
 
     if (form == "init")
-        operands.emit("st.mbarrier.b64", {}, {*first, Immediate{}});
+        operands.emit("st.mbarrier.b64", {}, {*first, Immediate{live_mbarrier}});
     else if (form != "pending_count")
         use_barrier(operands, *first);
     if (arrives && written.has("expect_tx")) {
