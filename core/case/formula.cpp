@@ -131,7 +131,8 @@ private:
         const auto buffer = std::ranges::find(buffers_, name, &Buffer::name);
         if (buffer == buffers_.end()) {
             std::vector<std::string> known;
-            for (const Buffer& other : buffers_) known.push_back(other.name);
+            for (const Buffer& other : buffers_)
+                if (!other.name.empty()) known.push_back(other.name);
             throw tokens_.error("the formula " + formula_.text + " uses `" + name +
                                 "`, which is not in [buffers]." +
                                 suggestion(name, known, "buffers"));

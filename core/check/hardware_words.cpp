@@ -35,7 +35,8 @@ std::string broken_warp_message(const Finding& finding, const Evidence& evidence
     const std::int64_t threads = evidence.launch.block.count();
     if (const std::int64_t rest = threads % ptx::Fragment::lanes;
         fault.party.thread % threads >= threads - rest)
-        others = fmt::format("do not exist in a block of {}", counted(threads, "thread"));
+        others = fmt::format("do not exist in a block of {}. Launch whole warps",
+                             counted(threads, "thread"));
     return fmt::format("{} needs all 32 lanes of a warp, but {} came to it without the others, "
                        "which {}. The first is {}.",
                        name, threads_words(finding), others,

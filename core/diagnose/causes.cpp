@@ -23,6 +23,7 @@ struct Recognizer {
 /// that mistake: a guard after a wrong comparison, and another block after a missing guard.
 constexpr auto recognizers = std::to_array<Recognizer>({
     {misused_mbarrier, true},
+    {unconverted_pointer, true},
     {exchanged_sizes},
     {small_allocation, true},
     {endless_wait, true},

@@ -210,6 +210,20 @@ MaybeCause wrong_order(Inquiry& inquiry) {
     return std::nullopt;
 }
 
+MaybeCause unconverted_pointer(Inquiry& inquiry) {
+    const Fault* fault = first_fault(inquiry.run, {FindingKind::shared_out_of_bounds});
+    // The low half of a pointer is only an offset, which lands at the start of a narrow window.
+    const std::int64_t low_half =
+        fault ? fault->byte_offset + std::int64_t{ptx::narrow_origin} : -1;
+    if (low_half < 0 || low_half >= inquiry.run.launch.max_shared_bytes) return std::nullopt;
+    Cause cause{.message = fmt::format("Line {} takes the low 32 bits of a pointer for an address "
+                                       "in shared memory. Convert it "
+                                       "with __cvta_generic_to_shared first.",
+                                       fault->party.where.line)};
+    add_lines(cause, inquiry.code.lines(fault->party.instruction));
+    return cause;
+}
+
 MaybeCause misaligned_vector(Inquiry& inquiry) {
     const Fault* fault = first_fault(inquiry.run, {FindingKind::misaligned});
     if (fault && inquiry.code[fault->party.instruction].is_warp_wide()) {

@@ -82,6 +82,7 @@ MaybeCause missing_zero_fill(Inquiry& inquiry);
 MaybeCause ignored_pitch(Inquiry& inquiry);
 MaybeCause pitch_taken_for_elements(Inquiry& inquiry);
 MaybeCause wrong_order(Inquiry& inquiry);
+MaybeCause unconverted_pointer(Inquiry& inquiry);
 MaybeCause misaligned_vector(Inquiry& inquiry);
 MaybeCause vector_past_end(Inquiry& inquiry);
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include <fmt/format.h>
+
 #include "core/base/text.hpp"
 #include "core/case/expression.hpp"
 
@@ -102,6 +104,46 @@ std::vector<Covering> by_lines(const Reading& reading, const ptx::Program& progr
     return coverings;
 }
 
+/// Blocks of whole warps, each with a tile of whole fragments: one warp with one fragment first.
+std::vector<Covering> by_warps(const Reading& reading, const ptx::Program& program,
+                               const ptx::Product& product) {
+    const std::string rows = reading.rows.empty() ? "1" : reading.rows;
+    const bool flat = !reads_special(program, "%tid.y") || reads_special(program, "%tid.z");
+    std::vector<Covering> coverings;
+    const auto add = [&](std::vector<std::string> block, std::int64_t high, std::int64_t wide) {
+        const std::string across = cdiv(reading.columns, std::to_string(wide));
+        const std::string down = cdiv(rows, std::to_string(high));
+        const std::string tile = fmt::format("A block has a tile of {} by {} cells", high, wide);
+        Covering covering{.line = {.block = std::move(block)}, .span = std::max(high, wide)};
+        if (std::ranges::any_of(program.regions, &ptx::Region::dynamic))
+            covering.line.shared_bytes = "48 * 1024";
+        const auto with = [&](std::vector<std::string> grid, const char* words) {
+            covering.line.grid = std::move(grid);
+            covering.guess = tile + words;
+            coverings.push_back(covering);
+        };
+        if (!reads_special(program, "%ctaid.y")) return with({down + " * " + across}, ".");
+        with({across, down}, ", and the grid's x runs across the output's columns.");
+        with({down, across}, ", and the grid's x runs down the output's rows.");
+    };
+    const std::int64_t high = product.d.rows() / product.count, wide = product.d.columns();
+    add({"32"}, high, wide);
+    if (!flat) {
+        add({"128", "4"}, 4 * high, 4 * wide);
+        add({"32", "4"}, 4 * high, wide);
+        add({"32", "4"}, high, 4 * wide);
+    }
+    for (const std::int64_t threads : {128, 256, 64, 32})
+        for (const std::int64_t down : {128, 64, 32, 16})
+            for (const std::int64_t across : {down, down / 2, 2 * down, 4 * down})
+                if (across <= 128 && down * across >= high * wide * threads / 32 &&
+                    threads == program.max_block_threads.value_or(threads))
+                    add(flat ? std::vector{std::to_string(threads)}
+                             : std::vector<std::string>{"32", std::to_string(threads / 32)},
+                        down, across);
+    return coverings;
+}
+
 /// The cells that each of `blocks` covers of an extent: as many as it has threads, or else a power
 /// of two.
 std::optional<std::int64_t> cells_for_block(std::int64_t extent, std::int64_t blocks,
@@ -170,6 +212,12 @@ bool reads_special(const ptx::Program& program, std::string_view name) {
     });
 }
 
+std::optional<ptx::Product> first_product(const ptx::Program& program) {
+    for (const ptx::Instruction& instruction : program.code)
+        if (auto product = ptx::product_of(instruction)) return product;
+    return std::nullopt;
+}
+
 std::vector<Covering> coverings_of(const Reading& reading, const ListedKernel& kernel,
                                    const ptx::Program& program,
                                    const std::optional<draft::Observed>& observed) {
@@ -185,6 +233,8 @@ std::vector<Covering> coverings_of(const Reading& reading, const ListedKernel& k
             covering.guess += " Dynamic shared memory has two cells for each thread.";
         }
     }
+    if (const auto product = first_product(program))
+        coverings = by_warps(reading, program, *product);
     if (observed) {
         const std::vector<Covering> own =
             as_observed(reading, *observed, reads_special(program, "%ctaid.y"));

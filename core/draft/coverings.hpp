@@ -6,6 +6,7 @@
 
 #include "core/case/launch_line.hpp"
 #include "core/draft/precedents.hpp"
+#include "core/ptx/fragments.hpp"
 
 namespace gridlens {
 
@@ -19,6 +20,9 @@ struct Covering {
 
 /// Whether the program reads a special register such as "%tid.y".
 bool reads_special(const ptx::Program& program, std::string_view name);
+
+/// Nothing for a kernel without tensor cores.
+std::optional<ptx::Product> first_product(const ptx::Program& program);
 
 /// The likeliest first, and never none. Those that fit an observed launch come before the rest.
 std::vector<Covering> coverings_of(const Reading& reading, const ListedKernel& kernel,

@@ -95,6 +95,7 @@ private:
         for (const Reading& reading : readings_of(subject)) {
             if (reading.formula.empty() == with_formula) continue;
             Guess guess{blank_, &subject, reading};
+            guess.is_for_whole_tiles = first_product(*program_).has_value();
             if (&subject != &kernel_) {
                 guess.blank.pointers = precedents_.pointers;
                 guess.covering.guess =
@@ -208,7 +209,8 @@ private:
             passes = trials_.run(guess.with_more_shared_memory(), guess.ragged()).passed;
             if (passes) guess = guess.with_more_shared_memory();
         }
-        if (!passes)
+        if (passes) guess.is_for_whole_tiles = false;
+        if (!passes && !guess.is_for_whole_tiles)
             return {guess, fmt::format("The kernel passes at {}, but not at the sizes below. If it "
                                        "is meant for whole tiles only, "
                                        "use those sizes and say so with `require`.",
@@ -265,6 +267,8 @@ std::vector<std::string> sentences_of(const Guess& guess) {
         sentences.push_back("It computes " + reading.operation + ".");
     if (!shapes.empty()) sentences.push_back(joined(shapes) + ".");
     sentences.push_back(guess.covering.guess);
+    if (guess.is_for_whole_tiles)
+        sentences.emplace_back("It uses tensor cores, and is meant for whole tiles only.");
     if (!guess.covering.line.calls_host_function() &&
         guess.subject->call != guess.subject->info.name)
         sentences.push_back("The template is used as " + guess.subject->instance + ".");
@@ -300,8 +304,7 @@ Draft draft_case(const Case& blank, const ListedKernel& kernel,
     using draft::comment;
     draft::Drafter drafter(blank, kernel, control);
     const draft::Conclusion found = drafter.conclusion();
-    Draft made{found.guess.at(found.guess.ragged()), draft::sentences_of(found.guess),
-               found.outcome};
+    Draft made{found.guess.proposed(), draft::sentences_of(found.guess), found.outcome};
     made.proposed.guessed = !found.confirmed;
     made.toml = comment("A draft for " + kernel.signature, "  ") + "#\n";
     for (const std::string& guess : made.guesses)

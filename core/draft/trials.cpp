@@ -14,6 +14,8 @@ namespace {
 constexpr int trial_seconds = 3;
 constexpr std::uint64_t trial_turns = 1 << 15;
 
+constexpr std::int64_t deepest_tile = 64;
+
 bool is_one_block(const Guess& guess) {
     return guess.covering.line.grid == std::vector<std::string>{"1"};
 }
@@ -33,6 +35,7 @@ std::int64_t Guess::tile() const {
 }
 
 ShapeValues Guess::whole_tiles() const {
+    if (is_for_whole_tiles) return {tile(), 2 * tile(), 3 * deepest_tile};
     return is_one_block(*this) ? ShapeValues{8, 16, 24} : ShapeValues{tile(), 2 * tile(), 96};
 }
 
@@ -81,6 +84,17 @@ Case Guess::at(const ShapeValues& values) const {
     others.insert(others.end(), reading.other_sizes.begin(), reading.other_sizes.end());
     for (const Size& size : others)
         if (std::ranges::count(made.sizes, size.name, &Size::name) == 0) made.sizes.push_back(size);
+    return made;
+}
+
+Case Guess::proposed() const {
+    if (!is_for_whole_tiles || fixed_size) return at(ragged());
+    Case made = at(whole_tiles());
+    std::vector<std::string> conditions;
+    for (const std::string& size : reading.shape_sizes)
+        conditions.push_back(
+            fmt::format("{} % {} == 0", size, conditions.size() < 2 ? tile() : deepest_tile));
+    made.require.text = joined(conditions, " && ");
     return made;
 }
 

@@ -19,6 +19,8 @@ struct Guess {
     Covering covering;                      ///< has no grid for a host function
     std::string reference;                  ///< a call that takes the formula's place
     std::optional<std::int64_t> fixed_size; ///< where the source leaves no choice
+    /// As a kernel with tensor cores is, unless it passes at ragged sizes too.
+    bool is_for_whole_tiles = false;
 
     [[nodiscard]] bool judges_values() const {
         return !reference.empty() || !reading.formula.empty();
@@ -32,6 +34,8 @@ struct Guess {
     [[nodiscard]] Guess with_output_filled(Number value) const;
     [[nodiscard]] Guess with_more_shared_memory() const;
     [[nodiscard]] Case at(const ShapeValues& values) const;
+    /// At the sizes that say most.
+    [[nodiscard]] Case proposed() const;
 };
 
 inline constexpr std::string_view too_slow = "it takes too long for a trial";

@@ -8,10 +8,10 @@
 
 #include <fmt/format.h>
 
-#include "core/base/text.hpp"
 #include "core/gpu/hardware.hpp"
 #include "core/gpu/protocol.hpp"
 #include "core/gpu/recorder_text.hpp"
+#include "core/ptx/architectures.hpp"
 #include "core/ptx/print.hpp"
 #include "kernels/recorder/shuffle.hpp"
 
@@ -22,10 +22,7 @@ namespace {
 // claims no more than its code can need: gridlens runs no instruction that is newer than sm_90.
 
 Architecture target_for(const ptx::Program& program, Architecture device) {
-    const Architecture compiled =
-        number_from<Architecture>(std::string_view(program.target).substr(sizeof "sm_" - 1))
-            .value_or(device);
-    return std::min({compiled, device, 90});
+    return std::min({ptx::architecture_of(program.target).value_or(device), device, 90});
 }
 
 std::string_view version_for(const ptx::Program& program) {

@@ -18,6 +18,7 @@ void transform_cells(Buffer& buffer, const std::function<double(double)>& change
 void randomize(Buffer& buffer, Draw draw) {
     std::seed_seq seed(buffer.name.begin(), buffer.name.end());
     std::mt19937 random(seed);
+    if (draw.edition != 0) random.seed(random() + draw.edition);
     const bool has_sign = draw.negative_too && traits_of(buffer.layout.type).lowest < 0;
     transform_cells(buffer, [&](double) {
         const auto bits = static_cast<int>(random() >> 1);

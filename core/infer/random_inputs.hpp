@@ -15,6 +15,7 @@ struct Draw {
     /// Whole numbers up to this, whose sums are exact. Zero for magnitudes from 1 to 2, which leave
     /// something of a truncated sum.
     int most_whole = 0;
+    std::uint32_t edition = 0; ///< another gives other values
 };
 
 /// The same buffer name and draw always give the same values.

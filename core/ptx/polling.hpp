@@ -5,7 +5,8 @@
 
 namespace gridlens::ptx {
 
-/// By instruction: whether it is a volatile load whose value decides if its loop goes on.
+/// By instruction: whether it is a volatile load, or a test of an mbarrier, whose value decides if
+/// its loop goes on.
 std::vector<bool> polling_loads(const Program& program);
 
 } // namespace gridlens::ptx

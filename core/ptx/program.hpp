@@ -150,6 +150,11 @@ constexpr std::uint64_t region_address(std::size_t region) {
     return window_origin(first_region_window + static_cast<std::uint32_t>(region));
 }
 
+// PTX keeps shared addresses in 32 bits. That form has windows too, only narrower: the shared
+// regions come first, so the top byte is the region's number.
+inline constexpr int narrow_window_bits = 24;
+inline constexpr std::uint64_t narrow_origin = std::uint64_t{1} << (narrow_window_bits - 1);
+
 /// A C++ type, as far as passing an argument needs it. Typedefs and qualifiers are looked through.
 struct Type {
     enum class Kind : std::uint8_t { boolean, signed_int, unsigned_int, floating, pointer, other };

@@ -36,8 +36,8 @@ Held Holder::hold_to(const Expectation& given, const Run& run, const infer::Layo
     const std::optional<Run> again = probe(held.run, inputs, Purpose::hold, setup_);
     if (!again) return held;
     Run random = infer::judged_by(*again, reading, setup_.control, sizes);
-    if (!has_wrong_values(random)) settled_[request_of(run)] = reading;
-    if (has_wrong_values(random) || (fits_whole(random) && !fits_whole(held.run)))
+    if (fits_whole(random)) settled_[request_of(run)] = reading;
+    if (has_wrong_values(random) || fits_whole(random) != fits_whole(held.run))
         held.exposure = std::move(random);
     return held;
 }

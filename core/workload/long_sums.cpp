@@ -1,12 +1,15 @@
 #include "core/workload/long_sums.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/infer/random_inputs.hpp"
 #include "core/oracle/arithmetic.hpp"
 
 namespace gridlens {
 namespace {
+
+constexpr double least_odds = 128; ///< against a wrong term that goes unseen
 
 bool has_doubtful_cells(const Execution& execution) {
     return std::ranges::any_of(execution.results(), [](const ResultView& result) {
@@ -15,11 +18,12 @@ bool has_doubtful_cells(const Execution& execution) {
     });
 }
 
-Fix with_whole_inputs(int most, bool negative_too) {
+Fix with_whole_inputs(int most, bool negative_too, std::uint32_t edition) {
     return {.of_inputs = [=](Buffer& buffer) {
         if (traits_of(buffer.layout.type).is_real() && buffer.uninitialized.empty() &&
             !buffer.given_values)
-            infer::randomize(buffer, {negative_too || infer::has_negative_cells(buffer), most});
+            infer::randomize(buffer,
+                             {negative_too || infer::has_negative_cells(buffer), most, edition});
     }};
 }
 
@@ -47,10 +51,22 @@ on_whole_numbers(const Task& task, const Execution& execution, const Setup& setu
     const ElementType sums_in = arithmetic.coarsest_sum();
     for (const int most : {64, 8, 2, 1}) try {
             if (most == 1 && sums_in == ElementType::float32) break;
-            Task whole =
-                with_fix(task, with_whole_inputs(most, task.oracle->formula.has_value()), setup);
+            const auto drawn = [&](std::uint32_t edition) {
+                return with_fix(task,
+                                with_whole_inputs(most, task.oracle->formula.has_value(), edition),
+                                setup);
+            };
+            Task whole = drawn(0);
             if (!sums_exactly(*whole.oracle, most == 1 ? ElementType::float32 : sums_in)) continue;
             Execution exact = run_task(whole, {}, setup);
+            // An input that stands in for another may equal it, the more often the fewer values
+            // there are.
+            for (std::uint32_t edition = 1;
+                 exact.verdict() == Verdict::pass && std::pow(2 * most, edition) < least_odds;
+                 ++edition) {
+                whole = drawn(edition);
+                exact = run_task(whole, {}, setup);
+            }
             if (has_doubtful_cells(exact) || !exact.incomplete.empty()) continue;
             exact.host.notes.emplace_back(
                 "The sums are too long for rounding to be told from a dropped term, so "

@@ -5,6 +5,7 @@
 
 #include "core/infer/random_inputs.hpp"
 #include "core/infer/readings.hpp"
+#include "core/oracle/arithmetic.hpp"
 
 namespace gridlens {
 namespace {
@@ -21,13 +22,16 @@ double terms_in(const Launch& launch, std::span<const std::size_t> inputs) {
     return std::min(most, std::max(most / results, std::sqrt(all / results)));
 }
 
-infer::Draw draw_for(const Buffer& buffer, Purpose purpose, double terms) {
-    constexpr double long_sum = 1 << 13;
+infer::Draw draw_for(const Buffer& buffer, Purpose purpose, double terms,
+                     const Arithmetic& arithmetic) {
     // Small integers do not overflow.
     const int most_whole = bytes_of(buffer.layout.type) > 2 ? 99 : 9;
-    if (terms > long_sum) // as large as leaves a sum of products exact in a float
-        return {true,
-                std::clamp(static_cast<int>(std::sqrt(0x1p20 / std::sqrt(terms))), 2, most_whole)};
+    const ElementType sums_in = arithmetic.coarsest_sum();
+    const bool is_coarse = sums_in != ElementType::float32 || !arithmetic.cores.factors.empty();
+    if (terms > (is_coarse ? 1 << 8 : 1 << 13)) { // as large as leaves a sum of products exact
+        const double room = 1 / (16 * traits_of(sums_in).roundoff * std::sqrt(terms));
+        return {true, std::clamp(static_cast<int>(std::sqrt(room)), is_coarse ? 1 : 2, most_whole)};
+    }
     const bool whole =
         !traits_of(buffer.layout.type).is_real() ||
         (purpose == Purpose::infer && holds_whole_numbers(buffer.layout, buffer.content.span()));
@@ -54,9 +58,10 @@ std::optional<Run> probe(const Run& run, std::span<const std::size_t> inputs, Pu
                          const Setup& setup) {
     Run again{run.program, run.compilation, run.launch, run.origin};
     const double terms = terms_in(run.launch, inputs);
+    const Arithmetic arithmetic = arithmetic_of(*run.program);
     for (const std::size_t input : inputs)
         infer::randomize(again.launch.buffers[input],
-                         draw_for(run.launch.buffers[input], purpose, terms));
+                         draw_for(run.launch.buffers[input], purpose, terms, arithmetic));
     Setup bounded = setup;
     bounded.recording.step_budget = run.trace.step_budget;
     again = traced(std::move(again), {}, bounded);

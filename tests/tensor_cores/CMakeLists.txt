@@ -1,1 +1,1 @@
-gridlens_test(tensor_cores gridlens_core gridlens_inspect)
+gridlens_test(tensor_cores gridlens_core gridlens_draft gridlens_inspect)

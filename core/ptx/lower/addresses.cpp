@@ -8,11 +8,7 @@
 namespace gridlens::ptx::lower {
 namespace {
 
-// PTX keeps shared addresses in 32 bits. That form has windows too, only narrower: the shared
-// regions come first, so the top byte is the region's number.
-constexpr int narrow_window_bits = 24;
 constexpr std::size_t max_shared_regions = std::size_t{1} << (32 - narrow_window_bits);
-constexpr std::uint64_t narrow_origin = std::uint64_t{1} << (narrow_window_bits - 1);
 
 // generic = narrow + region * widening + displacement
 constexpr std::uint64_t widening =

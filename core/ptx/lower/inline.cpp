@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "core/ptx/architectures.hpp"
 #include "core/ptx/lower/call_graph.hpp"
 #include "core/ptx/lower/call_stack.hpp"
 #include "core/ptx/lower/local_arrays.hpp"
@@ -42,6 +43,7 @@ struct Context {
     CallGraph calls{source};
     Statics statics{source, calls, draft};
     CallStack stack{draft};
+    Architecture target = architecture_of(source.file.target).value_or(default_architecture);
     int nesting = 0;
 };
 
@@ -181,6 +183,9 @@ private:
             location_ = {own->file, own->line, called_from_line_};
         if (program_.code.size() > max_instructions)
             refuse("with its calls inlined it has over 500,000 instructions");
+        if (const Architecture least = least_architecture(operation); least > context_.target)
+            refuse(instruction_words(operation) + " needs sm_" + std::to_string(least) +
+                   " or later, but the code is compiled for " + program_.target);
         std::optional<Guard> guard;
         if (operation.guard) {
             const std::optional<Register> predicate = find_register(operation.guard->name, 1);
