@@ -106,7 +106,7 @@ MaybeCause misused_mbarrier(Inquiry& inquiry) {
         faults, [](const Fault& one) { return std::holds_alternative<PhaseState>(one.detail); });
     if (fault == faults.end()) return std::nullopt;
     const auto& phase = std::get<PhaseState>(fault->detail);
-    Cause cause{.message = phase.bytes != 0
+    Cause cause{.message = phase.bytes != 0 && !inquiry.code[fault->party.instruction].has("arrive")
                                ? "The bytes that the barrier is told to expect must be those of "
                                  "its phase's bulk copies, "
                                  "and it must be told before its last arrival."

@@ -12,6 +12,7 @@
 #include "core/cpu/cpu_engine.hpp"
 #include "core/diagnose/launch_text.hpp"
 #include "core/engine/limits.hpp"
+#include "core/workload/long_sums.hpp"
 
 namespace gridlens::diagnose {
 namespace {
@@ -20,8 +21,8 @@ constexpr std::int64_t max_trial_threads = 1 << 19;
 /// Host code that waits for a result never ends if a wrong fix keeps that from coming.
 constexpr std::chrono::seconds trial_patience{2};
 
-/// What a trial with tensor cores or mbarriers costs cannot be reckoned from its code.
-constexpr std::chrono::seconds search_patience{6};
+/// What a trial with tensor cores, copies or mbarriers costs cannot be reckoned from its code.
+constexpr int search_seconds = 6;
 
 std::set<FindingKind> kinds_in(const Run& run) {
     std::set<FindingKind> kinds;
@@ -162,9 +163,10 @@ Inquiry::Inquiry(const Task& task, const Run& failed, const Setup& given)
     // A slip in optimized code could not be told in the user's words.
     if (failed.program->optimized) effort_left = 0;
     if (std::ranges::any_of(failed.program->code, [](const ptx::Instruction& instruction) {
-            return instruction.is_warp_wide() || instruction.is(Opcode::mbarrier);
+            return instruction.is_warp_wide() || instruction.is(Opcode::mbarrier) ||
+                   instruction.has("pending");
         }))
-        deadline_ = std::chrono::steady_clock::now() + search_patience;
+        deadline_.emplace(control.stop, search_seconds);
     const bool few_threads = run.trace.refusal || run.launch.threads() <= max_trial_threads;
     if (few_threads && multiply_adds(task, run.launch) <= max_probe_work) {
         own_ = Site{of, probes.own(), task};
@@ -186,8 +188,6 @@ const Run* Inquiry::unchanged(Site& site) {
 
 std::optional<Run> Inquiry::attempt(Site& site, const Fix& change) {
     control.throw_if_stopped();
-    if (deadline_ && std::chrono::steady_clock::now() > *deadline_)
-        throw Error("the search for a cause has used up its time");
     Fix fix = change;
     LaunchFix& inner = fix.in_launch;
     inner.where = run.origin.where;
@@ -195,10 +195,16 @@ std::optional<Run> Inquiry::attempt(Site& site, const Fix& change) {
     inner.max_threads = max_trial_threads;
     if (!inner.step_budget) inner.step_budget = trial_step_budget;
     if (eased && !inner.program) inner.program = [&](const Launch&) { return *run.program; };
-    const Setup trial{*engine_, {.variables = false}, control, trial_patience};
+    const Setup trial{*engine_,
+                      {.variables = false},
+                      {deadline_ ? deadline_->token() : control.stop},
+                      trial_patience};
     try {
+        trial.control.throw_if_stopped();
         if (!site.task) site.task = task_of(site.of, trial);
-        const Execution execution = run_task(*site.task, fix, trial);
+        Execution execution = run_task(*site.task, fix, trial);
+        if (auto exact = on_whole_numbers(*site.task, execution, trial, fix))
+            execution = std::move(exact->second);
         const std::optional<std::size_t> launch = counterpart(execution, run);
         // A result that cannot be told from a wrong one proves nothing.
         const Verdict verdict = execution.verdict();
@@ -209,6 +215,9 @@ std::optional<Run> Inquiry::attempt(Site& site, const Fix& change) {
         return in_focus(execution, *launch);
     } catch (const Error&) { // a change may well make a case invalid
         return std::nullopt;
+    } catch (const Cancelled&) {
+        control.throw_if_stopped();
+        throw Error("the search for a cause has used up its time");
     }
 }
 

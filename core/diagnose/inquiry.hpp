@@ -1,7 +1,6 @@
 // One failed run under investigation, and the means to try a change to it and prove that it works.
 #pragma once
 
-#include <chrono>
 #include <cstdint>
 #include <deque>
 #include <functional>
@@ -11,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "core/base/deadline.hpp"
 #include "core/case/launch_line.hpp"
 #include "core/diagnose/edits/code.hpp"
 #include "core/diagnose/probes.hpp"
@@ -135,7 +135,7 @@ private:
     std::optional<Site> own_; ///< unset if it is too large
     std::deque<Site> sites_;
     std::optional<Site*> screen_;
-    std::optional<std::chrono::steady_clock::time_point> deadline_;
+    std::optional<Deadline> deadline_;
 };
 
 } // namespace gridlens::diagnose

@@ -240,24 +240,21 @@ private:
                              "start from zero.";
             add_lines(cause, code_.lines(traced_.arithmetic.back()));
         } else {
-            // A trip through the thread's own arrays chooses nothing.
-            const auto again = std::find_if(route.rbegin() + 1, route.rend(), [&](CodeIndex at) {
-                const auto memory = code_.memory_of(at);
-                const bool is_own = memory && memory->region &&
-                                    code_.program().regions[*memory->region].space == Space::local;
-                return !stores(code_[at]) && !is_own;
+            // A fragment passes through the thread's own memory after its load, which chooses
+            // nothing.
+            auto again = std::ranges::find_if(route, [&](CodeIndex at) {
+                return code_[at].has("fragment") && !stores(code_[at]);
             });
+            const bool is_fragment = again != route.end();
+            if (!is_fragment && route.size() > 2) again = route.end() - 3;
             cause.message += fmt::format(
                 " They are loaded on line {}{}.", code_.line(route.back()),
-                again != route.rend()
+                again < route.end() - 1
                     ? fmt::format(" and taken from memory again on line {}", code_.line(*again))
                     : "");
-            const CodeIndex last_load = again != route.rend() ? *again : route.back();
-            const bool is_fragment = code_[last_load].has("fragment");
             if (is_fragment)
                 cause.message += " Check that fragment's addresses, stride and layout.";
-            if (is_fragment || again != route.rend())
-                add_lines(cause, {code_.lines(last_load).back()});
+            if (again != route.end()) add_lines(cause, {code_.lines(*again).back()});
         }
         if (!traced_.missing.empty())
             cause.message += fmt::format(" It never gets {}.", words(traced_.missing));

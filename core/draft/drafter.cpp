@@ -111,6 +111,8 @@ private:
             for (const Covering& covering : coverings_of(reading, kernel_, *program_, observed)) {
                 guess.covering = covering;
                 guesses.push_back(guess);
+                if (guess.is_for_whole_tiles && reading.is_product)
+                    guesses.push_back(guess.with_right_factor_by_columns());
             }
         }
         return guesses;

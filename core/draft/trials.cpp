@@ -62,6 +62,20 @@ Guess Guess::with_more_shared_memory() const {
     return roomy;
 }
 
+Guess Guess::with_right_factor_by_columns() const {
+    Guess turned = *this;
+    auto& buffers = turned.reading.buffers;
+    const auto right =
+        std::find_if(buffers.rbegin(), buffers.rend(), [&](const BufferSpec& buffer) {
+            return buffer.name != reading.output &&
+                   buffer.shape.text.ends_with(", " + reading.columns);
+        });
+    if (right == buffers.rend() || right->order == Order::column) return turned;
+    right->order = Order::column;
+    turned.reading.guesses.push_back(right->name + " is column-major.");
+    return turned;
+}
+
 Case Guess::at(const ShapeValues& values) const {
     Case made = blank;
     LaunchLine line = covering.line;

@@ -33,6 +33,8 @@ struct Guess {
     [[nodiscard]] ShapeValues ragged() const;
     [[nodiscard]] Guess with_output_filled(Number value) const;
     [[nodiscard]] Guess with_more_shared_memory() const;
+    /// As `mma` takes it.
+    [[nodiscard]] Guess with_right_factor_by_columns() const;
     [[nodiscard]] Case at(const ShapeValues& values) const;
     /// At the sizes that say most.
     [[nodiscard]] Case proposed() const;

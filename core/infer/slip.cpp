@@ -57,6 +57,9 @@ bool takes_away(const ptx::CodeMap& code, const Edit& edit) {
     }
 }
 
+constexpr double turns_in_a_product =
+    25; ///< what a turn with a tensor core's instruction counts as
+
 bool reaches_a_test(const ptx::CodeMap& code, const Edit& edit) {
     const auto computes = [&](ptx::CodeIndex at) { return !code[at].accesses_memory(); };
     return std::ranges::any_of(code.fed_by(edit.use.at, computes), [&](ptx::CodeIndex at) {
@@ -121,7 +124,7 @@ public:
                     return suspect.holds(trial.output.span(), element);
                 };
                 if (!trial.output.empty() && std::ranges::all_of(watched_, holds) &&
-                    computes(changed, suspect.reading))
+                    computes(changed, suspect.reading, budget))
                     return Slip{suspect.reading,
                                 run_.program->source_line(code[change.at].location)};
             }
@@ -181,9 +184,12 @@ private:
             trial = cpu::try_block(program, run_.launch, block_, budget, control_);
         } catch (const Error&) { // NOLINT(bugprone-empty-catch): a change may make no sense
         }
+        const bool is_warp_wide =
+            std::ranges::any_of(program.code, &ptx::Instruction::is_warp_wide);
         effort_ +=
             effort_of_instruction * static_cast<double>(program.code.size()) +
-            effort_of_turn * static_cast<double>(trial.turns) *
+            effort_of_turn * (is_warp_wide ? turns_in_a_product : 1) *
+                static_cast<double>(trial.turns) *
                 static_cast<double>(run_.launch.block.count() + 64) +
             effort_of_fault * static_cast<double>(trial.faults) +
             effort_of_byte * static_cast<double>(run_.launch.buffers[output_].content.size());
@@ -205,10 +211,13 @@ private:
                 std::ranges::any_of(mended.buffers[output_].marks, is_read_only_now));
     }
 
-    bool computes(const ptx::Program& changed, const Reading& reading) {
+    bool computes(const ptx::Program& changed, const Reading& reading, std::uint64_t block_budget) {
+        constexpr std::uint64_t spare = 16; // other blocks may have more to do
         ++whole_launches_;
         Run mended = run_;
-        mended.trace = engine_.run(changed, run_.launch, {.variables = false}, control_);
+        mended.trace =
+            engine_.run(changed, run_.launch,
+                        {.variables = false, .step_budget = spare * block_budget}, control_);
         if (mended.trace.cut_short || !writes_within(run_.trace.buffers[output_].writes,
                                                      mended.trace.buffers[output_].writes))
             return false;

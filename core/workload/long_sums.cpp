@@ -38,7 +38,7 @@ bool sums_exactly(const Oracle& oracle, ElementType sums_in) {
 } // namespace
 
 std::optional<std::pair<Task, Execution>>
-on_whole_numbers(const Task& task, const Execution& execution, const Setup& setup) {
+on_whole_numbers(const Task& task, const Execution& execution, const Setup& setup, const Fix& fix) {
     if (execution.verdict() != Verdict::unchecked || has_values(task.of) ||
         !has_doubtful_cells(execution))
         return std::nullopt;
@@ -58,14 +58,14 @@ on_whole_numbers(const Task& task, const Execution& execution, const Setup& setu
             };
             Task whole = drawn(0);
             if (!sums_exactly(*whole.oracle, most == 1 ? ElementType::float32 : sums_in)) continue;
-            Execution exact = run_task(whole, {}, setup);
+            Execution exact = run_task(whole, fix, setup);
             // An input that stands in for another may equal it, the more often the fewer values
             // there are.
             for (std::uint32_t edition = 1;
                  exact.verdict() == Verdict::pass && std::pow(2 * most, edition) < least_odds;
                  ++edition) {
                 whole = drawn(edition);
-                exact = run_task(whole, {}, setup);
+                exact = run_task(whole, fix, setup);
             }
             if (has_doubtful_cells(exact) || !exact.incomplete.empty()) continue;
             exact.host.notes.emplace_back(
