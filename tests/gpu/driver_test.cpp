@@ -65,9 +65,13 @@ TEST_CASE("on an emulated GPU the recorder makes the CPU engine's trace" *
         const std::string found = disagreement(probe_case(probe.launch), *engine);
         CHECK_MESSAGE(found.empty(), probe.launch, "\n", found);
     }
-    for (const test::HardwareProbe& probe : test::hardware_probes()) {
-        const std::string found = probe.hangs_a_warp ? "" : disagreement(probe.as_case(), *engine);
-        CHECK_MESSAGE(found.empty(), probe.launch, "\n", found);
+    // Likewise for the kernels that inline much of a library. These reach all of the recorder.
+    for (const char* launch :
+         {"fragments<<<1, 32>>>(a, c, 8, 20, 32, 16)", "fragments<<<1, 64>>>(a, c, 0, 32, 50, 0)",
+          "rows<<<1, 32>>>(c, 128, 4, 0, true)", "rows_of_a_buffer<<<1, 32>>>(a, c)",
+          "phased<<<1, 64>>>(a, c, 0)", "phased<<<1, 64>>>(a, c, 3)"}) {
+        const std::string found = disagreement(test::HardwareProbe{launch}.as_case(), *engine);
+        CHECK_MESSAGE(found.empty(), std::string(launch), "\n", found);
     }
 }
 

@@ -245,11 +245,10 @@ __global__ void sgemm_double_buffer(int M, int N, int K, float alpha, const floa
 
 // gridlens cannot trace this one, which must not matter to the others.
 __global__ void warm_up_tensor_cores(float *out) {
-  float d[4] = {};
+  int d[2] = {};
   unsigned a = threadIdx.x;
-  asm volatile("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%4}, {%4}, "
-               "{%0,%1,%2,%3};"
-               : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
+  asm volatile("mma.sync.aligned.m8n8k32.row.col.s32.s4.s4.s32 {%0,%1}, {%2}, {%2}, {%0,%1};"
+               : "+r"(d[0]), "+r"(d[1])
                : "r"(a));
   out[threadIdx.x] = d[0];
 }
