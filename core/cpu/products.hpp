@@ -28,8 +28,8 @@ private:
     /// Where in a warp's registers each cell of a matrix lies.
     struct Spread {
         explicit Spread(const ptx::Fragment& fragment);
-        void gather(std::span<const WarpValues> registers, Matrix& matrix) const;
-        void scatter(const Matrix& matrix, std::span<WarpValues> registers) const;
+        void gather(std::span<const WarpValues> from, Matrix& matrix) const;
+        void scatter(const Matrix& matrix, std::span<WarpValues> to) const;
 
         struct Seat {
             std::uint8_t reg, lane, shift;
