@@ -18,12 +18,10 @@ std::vector<bool> polling_loads(const Program& program) {
         const Loop loop = code.loops_around(load).front();
         const std::set<CodeIndex> fed =
             code.fed_by(load, [&](CodeIndex at) { return loop.contains(at); });
-        for (CodeIndex at = loop.first; at <= loop.last; ++at)
-            if (code[at].guard && code.ends_loop(at))
-                polls[load] =
-                    polls[load] || std::ranges::any_of(code.conditions_of(at), [&](CodeIndex test) {
-                        return fed.contains(test);
-                    });
+        const auto is_fed = [&](CodeIndex test) { return fed.contains(test); };
+        for (CodeIndex at = loop.first; at <= loop.last && !polls[load]; ++at)
+            polls[load] = code[at].guard && std::ranges::any_of(code.conditions_of(at), is_fed) &&
+                          code.ends_loop(at);
     }
     return polls;
 }

@@ -48,5 +48,18 @@ TEST_CASE("kernels in the styles of tutorials pass, and a slip in each is found"
     }
 }
 
+TEST_CASE("a CuTe kernel runs optimized, and its findings stand in its own file" *
+          doctest::test_suite("bulk")) {
+    const Case of = load_case("tests/tensor_cores/cute.toml");
+    const Execution right = run_case(of, on_cpu());
+    CHECK(verdict_of(right) == "pass");
+    CHECK(right.launches.at(0).program->optimized);
+    const Execution early = run_case(with_size(of, "OPEN", 2), on_cpu());
+    CHECK(kinds_in(early).contains("shared-race"));
+    const SourceLine where = early.launches.at(0).report.findings.at(0).where;
+    CHECK(split(read_file(where.file), '\n').at(std::size_t(where.line - 1)).find("copy(g2s") !=
+          std::string_view::npos);
+}
+
 } // namespace
 } // namespace gridlens::test

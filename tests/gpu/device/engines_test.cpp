@@ -42,6 +42,7 @@ TEST_CASE("the engines agree on fragments, copies and mbarriers") {
         CHECK(test::verdict_of(run_case(probe.as_case(), {the_gpu()})) == probe.verdict);
         if (!probe.hangs_a_warp) CHECK(disagreement(probe.as_case(), the_gpu()) == "");
     }
+    CHECK(disagreement(load_case("tests/tensor_cores/cute.toml"), the_gpu()) == "");
 }
 
 TEST_CASE("the engines make the same trace of each tutorial's kernel, and of its slip") {

@@ -3,7 +3,8 @@
 
 // A is row-major and B is column-major, so both are contiguous along K.
 template <int kTileM, int kTileN, int kStages>
-__global__ void __launch_bounds__(128) gemm_multistage(const half *Aptr, const half *Bptr, float *Cptr, int m, int n, int k) {
+__global__ void __launch_bounds__(128) gemm_multistage(const half *Aptr, const half *Bptr, float *Cptr, int m, int n, int k,
+    int groups_left_open) {
   using namespace cute;
   using T = cute::half_t;
   constexpr int kTileK = 32;
@@ -63,7 +64,8 @@ __global__ void __launch_bounds__(128) gemm_multistage(const half *Aptr, const h
 
   CUTE_NO_UNROLL
   for (int itile = 0; itile < ntile; ++itile) {
-    cp_async_wait<kStages - 2>();
+    if (groups_left_open == kStages - 2) cp_async_wait<kStages - 2>();
+    else cp_async_wait<kStages - 1>();  // one too many
     __syncthreads();
     prefetch(itile + kStages - 1);
     CUTE_UNROLL
