@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/engine/limits.hpp"
+#include "core/ptx/code_map.hpp"
 
 namespace gridlens::cpu {
 
@@ -36,11 +37,10 @@ void Findings::take(Findings& other) {
 }
 
 Space BlockState::space_at(std::uint64_t address) const {
-    const std::vector<ptx::Region>& regions = attempt.job.program.regions;
     if (window_of(address) - first_buffer_window < attempt.job.launch.buffers.size())
         return Space::global;
-    const std::uint32_t region = window_of(address) - first_region_window;
-    return region < regions.size() ? regions[region].space : Space::none;
+    const auto region = ptx::region_at(attempt.job.program, address);
+    return region ? attempt.job.program.regions[*region].space : Space::none;
 }
 
 void BlockState::report_divergence(std::vector<Group> groups) {

@@ -203,6 +203,23 @@ std::vector<Covering> as_observed(const Reading& reading, const draft::Observed&
     return coverings;
 }
 
+std::vector<Covering> by_threads(const Reading& reading, const ListedKernel& kernel,
+                                 const ptx::Program& program) {
+    std::vector<Covering> coverings =
+        reads_special(program, "%tid.y") || reads_special(program, "%ctaid.y")
+            ? by_tiles(reading, kernel, program)
+            : by_lines(reading, program);
+    if (std::ranges::any_of(program.regions, &ptx::Region::dynamic) && !reading.buffers.empty()) {
+        for (Covering& covering : coverings) {
+            covering.line.shared_bytes =
+                "2 * " + joined(covering.line.block, " * ") + " * sizeof(" +
+                std::string(traits_of(reading.buffers[0].type).spelling) + ")";
+            covering.guess += " Dynamic shared memory has two cells for each thread.";
+        }
+    }
+    return coverings;
+}
+
 } // namespace
 
 bool reads_special(const ptx::Program& program, std::string_view name) {
@@ -221,20 +238,9 @@ std::optional<ptx::Product> first_product(const ptx::Program& program) {
 std::vector<Covering> coverings_of(const Reading& reading, const ListedKernel& kernel,
                                    const ptx::Program& program,
                                    const std::optional<draft::Observed>& observed) {
+    const auto product = first_product(program);
     std::vector<Covering> coverings =
-        reads_special(program, "%tid.y") || reads_special(program, "%ctaid.y")
-            ? by_tiles(reading, kernel, program)
-            : by_lines(reading, program);
-    if (std::ranges::any_of(program.regions, &ptx::Region::dynamic) && !reading.buffers.empty()) {
-        for (Covering& covering : coverings) {
-            covering.line.shared_bytes =
-                "2 * " + joined(covering.line.block, " * ") + " * sizeof(" +
-                std::string(traits_of(reading.buffers[0].type).spelling) + ")";
-            covering.guess += " Dynamic shared memory has two cells for each thread.";
-        }
-    }
-    if (const auto product = first_product(program))
-        coverings = by_warps(reading, program, *product);
+        product ? by_warps(reading, program, *product) : by_threads(reading, kernel, program);
     if (observed) {
         const std::vector<Covering> own =
             as_observed(reading, *observed, reads_special(program, "%ctaid.y"));

@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include "core/ptx/code_map.hpp"
+
 namespace gridlens::inspect {
 namespace {
 
@@ -79,10 +81,8 @@ Place place_of(const ptx::Program& program, const Launch& launch, std::uint64_t 
 }
 
 std::optional<std::size_t> shared_region_at(const ptx::Program& program, std::uint64_t address) {
-    const std::size_t region = window_of(address) - first_region_window;
-    if (region < program.regions.size() && program.regions[region].space == Space::shared)
-        return region;
-    return std::nullopt;
+    const auto region = ptx::region_at(program, address);
+    return region && program.regions[*region].space == Space::shared ? region : std::nullopt;
 }
 
 std::int64_t row_bytes_at(const ptx::Program& program, const Launch& launch,
