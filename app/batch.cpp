@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -19,7 +20,8 @@ namespace {
 class Batch {
 public:
     Batch(const Options& options, Terminal& terminal, const std::stop_token& stop)
-        : options_(options), terminal_(terminal), checker_(options),
+        : options_(options), terminal_(terminal),
+          checker_(options, std::bind_front(&Batch::on_findings, this)),
           control_{stop, std::bind_front(&Terminal::progress, &terminal)} {}
 
     std::vector<Entry> run() && {
@@ -37,17 +39,28 @@ public:
 
 private:
     /// Why something could not be checked is a diagnostic, and so goes to standard error.
-    void print_report(const Result& result) {
+    void print(const Result& result, void (*add)(Text&, const Result&)) {
         Terminal errors(stderr);
         Terminal& terminal = result.error && !result.checked ? errors : terminal_;
-        terminal_.print(terminal_.text().add(entries_.empty() ? "" : "\n"));
         Text text = terminal.text();
-        add_report(text, result);
+        add(text, result);
         terminal.print(text);
     }
 
+    void print_findings(const Result& result) {
+        terminal_.print(terminal_.text().add(entries_.empty() ? "" : "\n"));
+        print(result, add_findings);
+    }
+
+    void on_findings(const Result& result) {
+        if (options_.action == Action::grade) return;
+        print_findings(result);
+        findings_printed_ = true;
+    }
+
     void report(const Result& result) {
-        print_report(result);
+        if (!std::exchange(findings_printed_, false)) print_findings(result);
+        print(result, add_explanation);
         entries_.push_back(entry_for(result, options_));
     }
 
@@ -115,6 +128,7 @@ private:
     Checker checker_;
     Control control_;
     std::vector<Entry> entries_;
+    bool findings_printed_ = false; ///< of the check that is under way
 };
 
 } // namespace

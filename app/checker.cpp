@@ -123,7 +123,8 @@ void explain_named_cell(Result& result, const Options& options, const Control& c
 
 } // namespace
 
-Checker::Checker(const Options& options) : options_(options) {
+Checker::Checker(const Options& options, std::function<void(const Result&)> on_findings)
+    : options_(options), on_findings_(std::move(on_findings)) {
     try {
         engine_ = choose_engine(options.engine);
     } catch (const Error& error) {
@@ -159,15 +160,21 @@ Result Checker::attempt(const std::string& name, const Control& control, const W
     return result;
 }
 
-void Checker::check_subject(Result& result, const CheckRequest& request,
-                            const Control& control) const {
+void Checker::check_subject(Result& result, CheckRequest request, const Control& control) const {
     const Setup setup{*engine_.engine, options_.recording, control, options_.patience()};
+    // The table of a class shows no causes.
+    result.explains = request.explains =
+        !options_.no_causes &&
+        (options_.action != Action::grade || !options_.json.empty() || !options_.junit.empty());
     try {
-        result.checked =
-            check(request, setup, [&](const Checked& found) { result.checked = found; });
+        result.checked = check(request, setup, [&](const Checked& found) {
+            result.checked = found;
+            on_findings_(result);
+        });
     } catch (const Cancelled&) {
         // Running out of time once there are findings must not turn them into "could not check".
         if (!result.checked) throw;
+        result.search_cut_short = true;
         result.checked->execution.host.notes.emplace_back(
             "The time limit cut the search for a cause short.");
     }

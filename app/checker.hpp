@@ -13,7 +13,8 @@ namespace gridlens::app {
 class Checker {
 public:
     /// Starts the engine. If that fails, every result says so.
-    explicit Checker(const Options& options);
+    /// `on_findings` hears of a failure before its cause is sought.
+    Checker(const Options& options, std::function<void(const Result&)> on_findings);
 
     /// A case file, a lesson's name or a saved run.
     [[nodiscard]] Result check_target(const std::string& target, const Control& control) const;
@@ -29,12 +30,13 @@ private:
 
     Result attempt(const std::string& name, const Control& control, const Work& work) const;
     void check_case(Result& result, Case of, const Control& control) const;
-    void check_subject(Result& result, const CheckRequest& request, const Control& control) const;
+    void check_subject(Result& result, CheckRequest request, const Control& control) const;
     void reopen(Result& result, const Control& control) const;
     /// What --png, --save and --cell ask for.
     void add_extras(Result& result, const Control& control) const;
 
     const Options& options_;
+    std::function<void(const Result&)> on_findings_;
     ChosenEngine engine_;
     std::optional<Error> engine_error_;
 };

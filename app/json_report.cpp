@@ -73,6 +73,7 @@ Json json_of(const Finding& finding, const Launch& launch) {
 Json json_of(const Cause& cause) {
     Json object{{"message", cause.message}, {"proven", cause.proven}};
     if (cause.launch) object["launch"] = *cause.launch;
+    if (!cause.diff.empty()) object["diff"] = cause.diff;
     if (!cause.lines.empty()) {
         object["file"] = cause.lines.front().file;
         object["lines"] = list_of(cause.lines, [](const SourceLine& where) { return where.line; });

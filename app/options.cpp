@@ -173,6 +173,7 @@ private:
             [this](const std::string& text) {
                 options_.recording.step_budget = parse_count("--step-budget", text, INT64_MAX);
             });
+        app_.add_flag("--no-causes", options_.no_causes, "Give the findings, and look for no fix");
         add_count("--time-limit", "SECONDS", "Give up on a case or submission after this long",
                   options_.time_limit_seconds);
         add_count("--patience", "SECONDS", "How long host code may run, its kernels aside",
@@ -212,6 +213,7 @@ private:
         add_output("--json", "The report as JSON; - is standard output", options_.json);
         add_output("--png", "The heatmaps", options_.png);
         add_output("--junit", "The verdicts as JUnit XML", options_.junit);
+        add_output("--diff", "The fix, for git apply; - is standard output", options_.diff);
         add_output("--save", "The whole run, to open on another machine", options_.save);
         add("--cell", "[NAME:]ROW,COLUMN", "Say which input cells fed one output cell",
             [this](const std::string& text) { options_.cell = parse_cell(text); });
@@ -257,8 +259,9 @@ private:
         if (given("--lessons")) return Action::list_lessons;
         if (given("--init")) return Action::init;
         if (given("--grade")) return Action::grade;
-        const std::array headless{"--check", "--sweep", "--json",      "--png",       "--junit",
-                                  "--save",  "--cell",  "--save-case", "--time-limit"};
+        const std::array headless{"--check",      "--sweep", "--json",     "--png",
+                                  "--junit",      "--save",  "--cell",     "--save-case",
+                                  "--time-limit", "--diff",  "--no-causes"};
         if (std::ranges::none_of(headless, [&](const char* flag) { return given(flag); }))
             return Action::open_window;
         if (given("--run")) return Action::check_program;
@@ -286,19 +289,23 @@ private:
             throw Error("--png and --save write to a file, not to standard output");
         if (!options_.json.empty() && options_.json == options_.junit)
             throw Error("--json and --junit cannot both write to " + options_.json);
-        if (targets > 1) forbid({"--png", "--save", "--cell"}, "with several cases");
+        if (options_.diff == "-" && (options_.json == "-" || options_.junit == "-"))
+            throw Error("--diff and a report cannot both write to -");
+        if (options_.no_causes) forbid({"--diff"}, "with --no-causes");
+        if (targets > 1) forbid({"--png", "--save", "--cell", "--diff"}, "with several cases");
         if (options_.action == Action::open_window && targets > 1)
             throw Error("the window opens one case; add --check to check several");
         if (options_.action == Action::check_lessons && !compiler_flags(options_).empty())
             throw Error(compiler_flags(options_).front() +
                         " cannot be used without a case or a source");
         if (options_.action == Action::check_lessons)
-            forbid({"--set", "--launch", "--expect", "--sweep", "--png", "--save", "--cell"},
-                   "without a case or a lesson");
+            forbid(
+                {"--set", "--launch", "--expect", "--sweep", "--png", "--save", "--cell", "--diff"},
+                "without a case or a lesson");
         if (options_.action == Action::init && targets != 1)
             throw Error("--init needs one source file: gridlens --init KERNEL.cu");
         if (options_.action == Action::grade) {
-            forbid({"--png", "--save", "--cell"}, "with --grade");
+            forbid({"--png", "--save", "--cell", "--diff"}, "with --grade");
             if (targets != 1 || options_.submissions.empty())
                 throw Error("--grade needs one case before it and the sources after it: "
                             "gridlens CASE.toml --grade SUBMISSION.cu ...");

@@ -42,7 +42,7 @@ bool may_replace(const std::filesystem::path& file, const OutputKind& kind) {
 
 void require_harmless_outputs(const Options& options) {
     namespace fs = std::filesystem;
-    const std::array<OutputKind, 4> kinds{
+    const std::array<OutputKind, 5> kinds{
         {{"--json",
           &Options::json,
           "JSON report",
@@ -51,6 +51,7 @@ void require_harmless_outputs(const Options& options) {
           &Options::junit,
           "JUnit report",
           {R"(<?xml version="1.0" encoding="UTF-8"?><testsuites><testsuite)"}},
+         {"--diff", &Options::diff, "diff", {"--- a/", "--- \"a/"}},
          {"--png", &Options::png, "PNG picture", {"\x89PNG"}},
          {"--save", &Options::save, "saved run", {archive::signature}}}};
     std::map<fs::path, std::string_view> taken;

@@ -63,6 +63,17 @@ std::string junit_xml(std::span<const Entry> entries, std::string_view suite) {
                        cases);
 }
 
+/// Diffs of one file would not apply after each other, so each file comes once.
+std::string proven_diff(const Result& result) {
+    std::string diff;
+    if (!result.checked) return diff;
+    for (const Cause& cause : result.checked->execution.causes())
+        if (cause.proven &&
+            diff.find(cause.diff.substr(0, cause.diff.find('\n') + 1)) == std::string::npos)
+            diff += cause.diff;
+    return diff;
+}
+
 void write_or_print(const std::string& file, std::string_view content) {
     if (file != "-") return write_file(file, content);
     if (std::fwrite(content.data(), 1, content.size(), stdout) != content.size() ||
@@ -74,14 +85,18 @@ void write_or_print(const std::string& file, std::string_view content) {
 
 Entry entry_for(const Result& result, const Options& options) {
     Text details;
-    if (!options.junit.empty()) add_report(details, result);
+    if (!options.junit.empty()) {
+        add_findings(details, result);
+        add_explanation(details, result);
+    }
     return {.name = result.name,
             .verdict = result.verdict(),
             .accesses_only = result.is_accesses_only(),
             .headline = headline(result),
             .seconds = result.seconds,
             .json = options.json.empty() ? "" : to_json(result),
-            .details = details.bytes()};
+            .details = details.bytes(),
+            .diff = proven_diff(result)};
 }
 
 void write_report_files(std::span<const Entry> entries, const Options& options) {
@@ -93,6 +108,7 @@ void write_report_files(std::span<const Entry> entries, const Options& options) 
                                          ? entries.front().json + "\n"
                                          : fmt::format("[\n{}\n]\n", fmt::join(objects, ",\n")));
     }
+    if (!options.diff.empty() && !entries.empty()) write_or_print(options.diff, entries[0].diff);
     if (!options.junit.empty())
         write_or_print(options.junit,
                        junit_xml(entries, graded ? options.targets.front() : "gridlens"));

@@ -1,4 +1,4 @@
-// The files of --json and --junit, which cover every result of one command.
+// The files of --json, --junit and --diff, which cover every result of one command.
 #pragma once
 
 #include <span>
@@ -18,6 +18,7 @@ struct Entry {
     double seconds = 0;
     std::string json;    ///< if --json was given
     std::string details; ///< the text report, if --junit was given
+    std::string diff;    ///< of its proven causes
 };
 
 Entry entry_for(const Result& result, const Options& options);

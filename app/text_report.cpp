@@ -50,18 +50,34 @@ void add_source_line(Text& text, const Result& result, const SourceLine& where) 
                2, Style::faint);
 }
 
+void add_diff(Text& text, std::string_view diff) {
+    for (std::string_view line : split(diff, '\n')) {
+        if (line.ends_with('\r')) line.remove_suffix(1);
+        const bool names_file = line.starts_with("--- ") || line.starts_with("+++ ");
+        text.lines(line, 2,
+                   names_file              ? Style::faint
+                   : line.starts_with('+') ? Style::good
+                   : line.starts_with('-') ? Style::bad
+                                           : Style::faint);
+    }
+}
+
 void add_cause(Text& text, const Result& result, const Cause& cause) {
     text.add("\n").add(cause.proven ? "Cause, proven by a re-run" : "Cause, inferred",
                        Style::strong);
     if (!cause.lines.empty()) text.add("  " + place_label(cause.lines.front()));
     text.add("\n").lines(cause.message, 2);
-    for (const SourceLine& where : cause.lines) add_source_line(text, result, where);
-    if (cause.launch && cause.message.find(*cause.launch) == std::string::npos)
-        text.add("  This launch passes: ").lines(*cause.launch, 0, Style::good);
+    if (cause.launch)
+        text.add(cause.proven ? "  This launch passes: " : "  That launch is: ")
+            .lines(*cause.launch, 0, Style::good);
+    else if (!cause.diff.empty())
+        add_diff(text, cause.diff);
+    else
+        for (const SourceLine& where : cause.lines) add_source_line(text, result, where);
 }
 
-void add_findings(Text& text, const Result& result, std::span<const Finding> findings,
-                  bool explained, const std::string& whose = "") {
+void add_list(Text& text, const Result& result, std::span<const Finding> findings, bool explained,
+              const std::string& whose = "") {
     std::set<std::string_view> advised;
     for (const Finding& finding : findings | std::views::take(max_findings_shown)) {
         text.add("\n").add(name_of(finding.kind), Style::bad);
@@ -146,12 +162,10 @@ void add_case(Text& text, const Result& result) {
     if (!execution.incomplete.empty())
         add_section(text, "Not checked to the end", execution.incomplete);
     if (const auto& sweep = result.checked->sweep) add_section(text, "Sweep", describe(*sweep));
-    const std::vector<Cause> causes = execution.causes();
-    for (const Cause& cause : causes) add_cause(text, result, cause);
     for (std::size_t number = 1; const Run& run : execution.launches)
-        add_findings(text, result, run.report.findings, !causes.empty(),
-                     execution.launches.size() > 1 ? fmt::format("  in launch {}", number++) : "");
-    add_findings(text, result, execution.host.findings, true);
+        add_list(text, result, run.report.findings, result.explains,
+                 execution.launches.size() > 1 ? fmt::format("  in launch {}", number++) : "");
+    add_list(text, result, execution.host.findings, true);
     for (const ResultView& view : execution.results()) add_cells(text, view, true);
     add_unjudged(text, execution.unjudged());
     std::vector<std::string> notes;
@@ -170,7 +184,7 @@ void add_program(Text& text, const Result& result) {
     const Execution& program = result.checked->execution;
     if (!program.incomplete.empty())
         add_section(text, "Not checked to the end", program.incomplete);
-    add_findings(text, result, program.host.findings, true);
+    add_list(text, result, program.host.findings, true);
     for (std::size_t number = 1; const Run& run : program.launches) {
         const Report& report = run.report;
         add_verdict(text.add("\n"), report.verdict());
@@ -179,8 +193,7 @@ void add_program(Text& text, const Result& result) {
             text.add(fmt::format("  ({})", accesses_only));
         text.add("\n").lines(run.origin.line, 2);
         for (const std::string& sentence : run.origin.inferred) text.lines(sentence, 2);
-        for (const Cause& cause : report.causes) add_cause(text, result, cause);
-        add_findings(text, result, report.findings, !report.causes.empty());
+        add_list(text, result, report.findings, result.explains);
         for (const CellResults& cells : report.results)
             add_cells(text, {run.launch.buffers[cells.buffer], {}, cells, &run}, report.failed());
         add_unjudged(text, report.unjudged);
@@ -210,7 +223,7 @@ void add_verdict(Text& text, Verdict verdict, bool wide) {
     text.add(fmt::format("{:{}}", words[index], wide ? 9 : 5), styles[index]);
 }
 
-void add_report(Text& text, const Result& result) {
+void add_findings(Text& text, const Result& result) {
     add_verdict(text, result.verdict());
     text.add(" ").add(one_line(result.name), Style::strong);
     text.lines(result.is_accesses_only() ? fmt::format("  ({})", accesses_only) : "");
@@ -230,6 +243,13 @@ void add_report(Text& text, const Result& result) {
                                                                     : add_case)(text, result);
     if (result.lesson)
         for (const BrokenClaim& claim : result.lesson->broken) text.lines(claim_words(claim));
+}
+
+void add_explanation(Text& text, const Result& result) {
+    if (result.checked)
+        for (const Cause& cause : result.checked->execution.causes())
+            add_cause(text, result, cause);
+    if (result.search_cut_short) text.add("\n").lines(result.checked->execution.host.notes.back());
     if (result.cell)
         add_section(text, "One cell", describe(result.checked->execution, *result.cell));
     if (result.error) text.add("\n").lines(result.error->what());

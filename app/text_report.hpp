@@ -1,4 +1,4 @@
-// A result as people read it: the verdict, then why, then what was seen.
+// A result as people read it: the verdict, then what was seen, then why.
 #pragma once
 
 #include <string>
@@ -8,7 +8,9 @@
 
 namespace gridlens::app {
 
-void add_report(Text& text, const Result& result);
+/// The two halves of a report. The first is known before the search for a cause begins.
+void add_findings(Text& text, const Result& result);
+void add_explanation(Text& text, const Result& result);
 
 /// "PASS ", "FAIL ", "ERROR" or "UNCHECKED", in its colour. If `wide`, all take the room of the
 /// last.

@@ -7,7 +7,7 @@
 namespace gridlens {
 namespace {
 
-Checked check_case(const Case& of, const std::optional<std::vector<SweepAxis>>& axes,
+Checked check_case(const Case& of, const std::optional<std::vector<SweepAxis>>& axes, bool explains,
                    const Setup& setup, const OnFindings& on_findings) {
     Task task = task_of(of, setup);
     Checked checked{of, run_task(task, {}, setup)};
@@ -27,18 +27,15 @@ Checked check_case(const Case& of, const std::optional<std::vector<SweepAxis>>& 
         }
     }
     if (checked.execution.failed() && on_findings) on_findings(checked);
-    checked.execution = explain(task, std::move(checked.execution), setup);
+    if (explains) checked.execution = explain(task, std::move(checked.execution), setup);
     return checked;
 }
 
-/// A program cannot be run again with a fix, so each of its launches is a task of its own.
-Checked check_program(const ProgramRequest& request, const Setup& setup,
+Checked check_program(const ProgramRequest& request, bool explains, const Setup& setup,
                       const OnFindings& on_findings) {
     Checked checked{.execution = run_program(request, setup)};
     if (checked.execution.failed() && on_findings) on_findings(checked);
-    for (Run& run : checked.execution.launches)
-        if (run.report.failed() && !run.is_sketch())
-            run = explain(task_of(run), {.launches = {run}}, setup).launches[0];
+    if (explains) checked.execution = explain(request, std::move(checked.execution), setup);
     return checked;
 }
 
@@ -51,8 +48,9 @@ Verdict Checked::verdict() const {
 
 Checked check(const CheckRequest& request, const Setup& setup, const OnFindings& on_findings) {
     if (const Case* of = std::get_if<Case>(&request.subject))
-        return check_case(*of, request.sweep, setup, on_findings);
-    return check_program(std::get<ProgramRequest>(request.subject), setup, on_findings);
+        return check_case(*of, request.sweep, request.explains, setup, on_findings);
+    return check_program(std::get<ProgramRequest>(request.subject), request.explains, setup,
+                         on_findings);
 }
 
 } // namespace gridlens

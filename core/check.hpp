@@ -13,6 +13,7 @@ struct CheckRequest {
     std::variant<Case, ProgramRequest> subject;
     /// For a case. With no axes, the default sweep.
     std::optional<std::vector<SweepAxis>> sweep;
+    bool explains = true; ///< whether to look for causes
 };
 
 struct Checked {

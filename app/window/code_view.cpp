@@ -6,6 +6,7 @@
 #include <imgui_stdlib.h>
 
 #include "app/window/widgets.hpp"
+#include "core/base/text.hpp"
 
 namespace gridlens::window {
 namespace {
@@ -32,10 +33,13 @@ float gutter_for(std::size_t lines) {
 }
 
 /// `at` is where the line's text begins.
+void draw_in_gutter(ImDrawList& draw, ImVec2 at, const std::string& text, viz::Color color) {
+    at.x -= code_advance() * static_cast<float>(text.size() + 1);
+    draw.AddText(at, packed(color), text.c_str());
+}
+
 void draw_line_number(const Ui& ui, ImDrawList& draw, ImVec2 at, int number) {
-    const std::string digits = std::to_string(number);
-    at.x -= code_advance() * static_cast<float>(digits.size() + 1);
-    draw.AddText(at, packed(ui.palette.quiet_ink.faded(170)), digits.c_str());
+    draw_in_gutter(draw, at, std::to_string(number), ui.palette.quiet_ink.faded(170));
 }
 
 void draw_code(const Ui& ui, ImDrawList& draw, ImVec2 at, std::string_view text,
@@ -118,10 +122,10 @@ void colour_field(const Ui& ui, std::string_view text, Language language, ImVec2
 
 } // namespace
 
-float draw_listing(Ui& ui, const Listing& listing, const LineMarks& marks, int current,
-                   int wanted) {
+float draw_listing(Ui& ui, const Listing& listing, const LineMarks& marks,
+                   std::span<const source::Hunk> fix, int current, int wanted) {
     const float row_height = std::round(ImGui::GetFontSize() * 1.13F);
-    const float gutter = gutter_for(listing.lines.size());
+    const float gutter = gutter_for(listing.lines.size()) + (fix.empty() ? 0 : code_advance());
     const float width = ImGui::GetContentRegionAvail().x;
     // Wrapping that depended on the scroll bar could make it come and go.
     const float room = ImGui::GetWindowWidth() - ImGui::GetStyle().ScrollbarSize - gutter;
@@ -132,24 +136,46 @@ float draw_listing(Ui& ui, const Listing& listing, const LineMarks& marks, int c
     ImDrawList& draw = *ImGui::GetWindowDrawList();
 
     float y = 4 * ui.scale;
-    for (int number = 0; const ListedLine& line : listing.lines) {
+    // A line of the fix has no number.
+    const auto add_line = [&](const ListedLine& line, int number, const LineMark* mark, bool goes) {
         const std::vector<Row> rows = rows_of(line, columns, tight);
         const float height = row_height * static_cast<float>(rows.size());
-        if (++number == wanted && (y < top || y + height + row_height > bottom))
+        if (number > 0 && number == wanted && (y < top || y + 2 * height + row_height > bottom))
             ImGui::SetScrollY(row_height * std::floor((y - (bottom - top) / 3) / row_height));
         ImVec2 at = origin + ImVec2(0, y);
         y += height;
-        if (y < top || y - height >= bottom) continue;
+        if (y < top || y - height >= bottom) return;
 
-        const auto mark = marks.find(number);
-        draw_line_ground(ui, {at, at + ImVec2(width, height)},
-                         mark == marks.end() ? nullptr : &mark->second, number == current);
+        draw_line_ground(ui, {at, at + ImVec2(width, height)}, mark, number == current || goes);
         at.x += gutter;
-        draw_line_number(ui, draw, at, number);
+        if (number == 0)
+            draw_in_gutter(draw, at, "+", mark->color);
+        else if (goes)
+            draw_in_gutter(draw, at, "-" + std::to_string(number), mark->color);
+        else
+            draw_line_number(ui, draw, at, number);
         for (const Row& row : rows) {
             draw_code(ui, draw, at, line.text, line.syntax, row);
             at.y += row_height;
         }
+    };
+    const LineMark going{ui.palette.alarm, "The fix takes this line away."};
+    const LineMark coming{syntax_color(ui, Syntax::number),
+                          "The fix. It is not in the file until you apply it."};
+    for (int number = 1; number <= std::ssize(listing.lines) + 1; ++number) {
+        if (!fix.empty() && number == fix[0].line + std::ssize(fix[0].old_lines)) {
+            const Listing added = list_source("", joined(fix[0].new_lines, ""));
+            for (const ListedLine& line : added.lines) add_line(line, 0, &coming, true);
+            fix = fix.subspan(1);
+        }
+        if (number > std::ssize(listing.lines)) break;
+        const bool goes = !fix.empty() && number >= fix[0].line;
+        const auto mark = marks.find(number);
+        add_line(listing.lines[static_cast<std::size_t>(number - 1)], number,
+                 mark != marks.end() ? &mark->second
+                 : goes              ? &going
+                                     : nullptr,
+                 goes);
     }
     ImGui::SetCursorScreenPos(origin);
     ImGui::Dummy({0, y + 4 * ui.scale});

@@ -19,8 +19,10 @@ struct LineMark {
 using LineMarks = std::map<int, LineMark>;
 
 /// Fills the current window, in the current font. It tints line number `current`, and scrolls, if
-/// need be, until `wanted` is in view; 0 is no line. Returns the height of all lines.
-float draw_listing(Ui& ui, const Listing& listing, const LineMarks& marks, int current, int wanted);
+/// need be, until `wanted` is in view; 0 is no line. The lines of `fix` stand below those that
+/// they would replace. Returns the height of all lines.
+float draw_listing(Ui& ui, const Listing& listing, const LineMarks& marks,
+                   std::span<const source::Hunk> fix, int current, int wanted);
 
 /// A line or two of code, such as a launch, coloured and broken between its clauses.
 void snippet(const Ui& ui, std::string_view text);

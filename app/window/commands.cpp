@@ -71,7 +71,7 @@ std::vector<Command> edit_commands() {
         {"Edit", "Redo", ctrl_shift | ImGuiKey_Z, asks(act::redo),
          [](const State& s) { return !s.document.redo.empty(); }},
         {"Edit",
-         "Apply the repair",
+         "Apply the fix",
          ctrl | ImGuiKey_R,
          asks(act::apply_repair),
          [](const State& s) { return repair_of(s).has_value(); },

@@ -18,7 +18,7 @@ namespace gridlens::archive {
 
 /// The first line of a file is this and the format's number.
 inline constexpr std::string_view signature = "gridlens saved run, format ";
-inline constexpr int format = 2;
+inline constexpr int format = 3;
 
 /// Compresses as it goes, so that a run of gigabytes is never in memory twice.
 class Packer {

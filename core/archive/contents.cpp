@@ -13,7 +13,10 @@ Contents read_contents(Unpacker& unpacker) {
     try {
         if (unpacker.file_format() == 1) return read_format_1(unpacker);
         Contents contents;
-        Reader<PresentFormat>{unpacker}(contents);
+        if (unpacker.file_format() == 2)
+            Reader<Format2>{unpacker}(contents);
+        else
+            Reader<PresentFormat>{unpacker}(contents);
         return contents;
     } catch (const std::bad_alloc&) {
         throw Error("this machine has too little memory to open the saved run");

@@ -1,5 +1,5 @@
 // The present format: the members that fields() names, in that order. Any change here, or in the
-// order of an enum's values, needs a new format, and a reader of this one beside that of format 1.
+// order of an enum's values, needs a new format, and a reader of this one beside that of format 2.
 #pragma once
 
 #include <concepts>
@@ -29,7 +29,7 @@ struct PresentFormat {
     static void fields(auto& io, Is<Refusal> auto& it) { io(it.limit, it.asked, it.allowed); }
     static void fields(auto& io, Is<Example> auto& it) { io(it.thread, it.other_thread, it.cell); }
     static void fields(auto& io, Is<Cause> auto& it) {
-        io(it.message, it.proven, it.launch, it.lines);
+        io(it.message, it.proven, it.launch, it.lines, it.diff);
     }
 
     static void fields(auto& io, Is<Size> auto& it) { io(it.name, it.value); }
@@ -97,6 +97,13 @@ struct PresentFormat {
         io(it.case_text, it.case_file, it.sources, it.units, it.frame, it.launches, it.expectation,
            it.is_formula, it.reference);
     }
+};
+
+/// Its causes have no diff.
+struct Format2 : PresentFormat {
+    using PresentFormat::fields;
+
+    static void fields(auto& io, Cause& it) { io(it.message, it.proven, it.launch, it.lines); }
 };
 
 } // namespace gridlens::archive

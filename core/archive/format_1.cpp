@@ -19,9 +19,9 @@ struct ThreadWithCell {
     std::int32_t row, column;
 };
 
-/// The structs that differ from the present format's.
-struct Format1 : PresentFormat {
-    using PresentFormat::fields;
+/// The structs that differ from those of format 2.
+struct Format1 : Format2 {
+    using Format2::fields;
 
     static void fields(auto& io, ProgramLaunch& it) { io(it.line, it.formula, it.sizes); }
 

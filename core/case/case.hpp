@@ -69,6 +69,12 @@ struct BufferSpec {
 /// Where the buffers lie that a host function is given.
 enum class Pointers : std::uint8_t { device, host };
 
+/// A source of a built-in lesson, with what nvcc made of it when gridlens was built.
+struct Prebuilt {
+    std::filesystem::path source;
+    std::string_view ptx, optimized_ptx;
+};
+
 struct Case {
     std::filesystem::path file;   ///< the case file, as it was named
     std::filesystem::path source; ///< usable from the current folder
@@ -78,6 +84,8 @@ struct Case {
     std::optional<std::string_view> prebuilt_ptx;
     /// The same with -lineinfo in place of -G, for a source with vector types.
     std::string_view prebuilt_optimized_ptx;
+    /// The lesson's other sources. An edit that leads to one of them needs no nvcc either.
+    std::vector<Prebuilt> prebuilt_others;
     /// Set if `source` is a submission: all the user's files that its compile may read.
     std::optional<std::vector<std::filesystem::path>> readable;
     Phrase launch; ///< a kernel's launch, or the call of a host function

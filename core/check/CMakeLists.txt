@@ -1,1 +1,1 @@
-gridlens_library(gridlens_check gridlens_oracle)
+gridlens_library(gridlens_check gridlens_oracle gridlens_source)

@@ -10,6 +10,7 @@
 
 #include "core/base/error.hpp"
 #include "core/oracle/oracle.hpp"
+#include "core/source/change.hpp"
 #include "core/trace/trace.hpp"
 
 namespace gridlens {
@@ -70,9 +71,14 @@ struct Finding {
 /// Why the findings came about.
 struct Cause {
     std::string message;
-    bool proven = false;               ///< by a re-run that passes; otherwise it is inferred
+    bool proven = false; ///< its fix was compiled and passed; otherwise it is inferred
     std::optional<std::string> launch; ///< a launch line that passes
     std::vector<SourceLine> lines;     ///< three at most
+    std::string diff;                  ///< the fix, as a unified diff; empty if there is none
+    /// The same as data, for the sources, and the launch line that they call for, if any. A saved
+    /// run has neither.
+    std::vector<source::Change> changes;
+    std::optional<std::string> launch_with_changes;
 };
 
 /// The kernel's own variables that hold the row and the column of each thread's store, as indices

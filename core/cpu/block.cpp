@@ -20,6 +20,7 @@ void Block::start(std::int64_t index) {
     Attempt& attempt = state_.attempt;
     attempt.job.control.throw_if_stopped();
     attempt.start_records(index);
+    state_.findings.profile.guards.resize(attempt.job.program.code.size());
     state_.index = index;
     state_.first_thread = static_cast<ThreadId>(static_cast<std::size_t>(index) * attempt.lanes);
     state_.alive = LaneMask::first(attempt.lanes);
@@ -74,17 +75,25 @@ bool Block::advance(const Group& group) {
     const Op* const ops = state_.code.ops.data();
     const std::uint32_t next_group_pc = schedule.ready.lowest_pc();
     std::uint32_t pc = group.pc;
+    Profile& profile = state_.findings.profile;
+    // Few threads take nearly as long over an op as a warp or two do.
+    const std::uint64_t width = active.end - active.first + 2 * warp_size;
     while (pc < next_group_pc) {
         const Op& op = ops[pc];
+        profile.steps += width;
         if (op.guard) {
             const Registers& registers = state_.registers;
             bool holds = registers.get(*op.guard, active.first) != 0;
             if (!registers.is_uniform(*op.guard)) {
                 const LaneMask set = registers.where(*op.guard, active);
                 holds = !set.none();
-                if (holds && set != active.lanes)
+                if (holds && set != active.lanes) {
+                    profile.guards[op.instruction] = Profile::held | Profile::failed;
                     return advance_guarded(pc, active, op.guard_negated ? active.lanes - set : set);
+                }
             }
+            profile.guards[op.instruction] |=
+                holds == op.guard_negated ? Profile::failed : Profile::held;
             if (holds == op.guard_negated) {
                 ++pc;
                 continue;

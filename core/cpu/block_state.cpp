@@ -33,6 +33,7 @@ void Findings::take(Findings& other) {
     add_early_exits(other.early_exits, other.early_exit, other.missed_barrier);
     for (const auto& [thread, text] : other.printed) print(thread, text);
     printed_truncated |= other.printed_truncated;
+    profile.add(other.profile);
     other = {};
 }
 

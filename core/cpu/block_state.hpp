@@ -24,6 +24,7 @@ struct Findings {
     std::map<ThreadId, std::string> printed;
     std::size_t printed_bytes = 0;
     bool printed_truncated = false;
+    Profile profile;
 
     void add_early_exits(std::uint64_t threads, const Actor& lowest, const Actor& barrier);
     /// Past max_printed_bytes the output of the highest threads is dropped.

@@ -56,7 +56,8 @@ Trace make_trace(Attempt& attempt, const GridOutcome& outcome) {
                 .faults = findings.faults.faults(program, launch),
                 .cut_short = outcome.cut_short,
                 .step_budget = attempt.job.step_budget,
-                .printed_truncated = findings.printed_truncated};
+                .printed_truncated = findings.printed_truncated,
+                .profile = findings.profile};
     for (std::size_t buffer = 0; buffer < launch.buffers.size(); ++buffer)
         trace.buffers.push_back(
             std::move(*attempt.memories[first_buffer_window + buffer]).finish());

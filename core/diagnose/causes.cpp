@@ -1,162 +1,251 @@
 #include "core/diagnose/causes.hpp"
 
 #include <algorithm>
-#include <array>
+#include <list>
+#include <ranges>
 
-#include <fmt/format.h>
-
-#include "core/diagnose/recognizers.hpp"
+#include "core/base/text.hpp"
+#include "core/case/launch_line.hpp"
+#include "core/diagnose/fixes/generators.hpp"
+#include "core/diagnose/prover.hpp"
+#include "core/diagnose/symptoms.hpp"
+#include "core/diagnose/words.hpp"
+#include "core/infer/to_case.hpp"
 
 namespace gridlens {
 namespace diagnose {
 namespace {
 
-constexpr std::size_t max_inferred_causes = 2;
+using source::Definition;
+using Definitions = std::vector<const Definition*>;
 
-struct Recognizer {
-    MaybeCause (*find)(Inquiry&);
-    /// Its evidence leaves no doubt even without a re-run, so the search ends with it.
-    bool conclusive = false;
-};
+constexpr std::size_t max_suspect_launches = 4;
+constexpr std::uintmax_t max_source_bytes = 4 << 20;
 
-/// The first proven cause is the answer, so a fix that could also hide another mistake comes after
-/// that mistake: a guard after a wrong comparison, and another block after a missing guard.
-constexpr auto recognizers = std::to_array<Recognizer>({
-    {misused_mbarrier, true},
-    {unconverted_pointer, true},
-    {exchanged_sizes},
-    {small_allocation, true},
-    {endless_wait, true},
-    {unsigned_countdown},
-    {wrong_shared_bytes},
-    {copy_in_flight, true},
-    {serial_kernel},
-    {wrong_grid},
-    {unfit_block},
-    {needlessly_shared},
-    {narrow_scope},
-    {missing_fence},
-    {missing_barrier},
-    {wrong_arguments},
-    {uncleared_output},
-    {unset_variable},
-    {narrowed_value},
-    {integer_quotient},
-    {misplaced_reset},
-    {missing_atomic},
-    {unelected_store},
-    {early_exit, true},
-    {misaligned_vector, true},
-    {overlapping_shared_arrays, true},
-    {pitch_taken_for_elements},
-    {crossed_parameters},
-    {wrong_order},
-    {likely_slip},
-    {ignored_pitch},
-    {outside_guard},
-    {missing_guard},
-    {missing_zero_fill},
-    {vector_past_end},
-    {transposed_tile},
-    {unsuspected_grid},
-    {intended_block},
-    {small_array},
-    {uncleared_array},
-    {any_slip},
-    {wrong_guard},
-    {unchanging_test},
-    {behind_missing_barrier},
-    {behind_wrong_grid},
-    {behind_uncleared_output},
-    {any_grid},
-    {any_block},
-    {behind_missing_guard},
-    {flawed_block},
-    {short_grid},
-    {wrong_stride},
-    {wrong_feeds},
-});
+/// Files that cannot be read, or that no one wrote by hand, get no edit.
+std::vector<std::filesystem::path> editable(std::vector<std::filesystem::path> sources) {
+    std::uintmax_t bytes = 0;
+    std::error_code unreadable;
+    for (const std::filesystem::path& source : sources)
+        if (bytes += std::filesystem::file_size(source, unreadable);
+            unreadable || bytes > max_source_bytes)
+            return {};
+    return sources;
+}
 
-/// The launches that may be to blame, one for each line of host code: those that have findings in
-/// their order, and then the others from the last, since any of them can make a result wrong.
-std::vector<std::size_t> suspects_in(const Execution& execution) {
-    constexpr std::size_t max_suspects = 4;
-    const std::vector<Run>& launches = execution.launches;
-    std::vector<std::size_t> suspects;
-    const auto add = [&](std::size_t launch) {
-        const auto alike = [&](std::size_t other) {
-            return launches[other].origin.where == launches[launch].origin.where;
+/// One for each kernel: those that have findings in their order, and then the others from the last,
+/// since any of them can make a result wrong.
+std::vector<const Run*> suspect_launches(const Execution& execution) {
+    std::vector<const Run*> suspects;
+    const auto add = [&](const Run& run) {
+        const auto is_alike = [&](const Run* other) {
+            return other->program->symbol == run.program->symbol;
         };
-        if (suspects.size() < max_suspects && !launches[launch].origin.library &&
-            !launches[launch].is_sketch() && std::ranges::none_of(suspects, alike))
-            suspects.push_back(launch);
+        if (suspects.size() < max_suspect_launches && !run.origin.library && !run.is_sketch() &&
+            std::ranges::none_of(suspects, is_alike))
+            suspects.push_back(&run);
     };
-    for (std::size_t launch = 0; launch < launches.size(); ++launch)
-        if (launches[launch].report.failed()) add(launch);
-    for (std::size_t launch = launches.size(); launch-- > 0;)
-        if (launches[launch].launch.output) add(launch);
+    for (const Run& run : execution.launches)
+        if (run.report.failed()) add(run);
+    for (const Run& run : execution.launches | std::views::reverse)
+        if (run.launch.output && execution.kind != Execution::Kind::program) add(run);
     return suspects;
 }
 
-} // namespace
-
-std::vector<Cause> investigate(Inquiry& inquiry, const Control& control) {
-    std::vector<Cause> inferred;
-    for (const Recognizer& recognizer : recognizers) {
-        control.progress("looking for the cause",
-                         double(&recognizer - recognizers.data()) / double(recognizers.size()));
-        MaybeCause cause;
-        try {
-            cause = recognizer.find(inquiry);
-        } catch (const Error&) { // what the CPU engine cannot follow may yet be explained otherwise
-            continue;
-        }
-        if (!cause) continue;
-        if (cause->proven || recognizer.conclusive) return {*cause};
-        const bool known = std::ranges::any_of(inferred, [&](const Cause& other) {
-            return other.lines == cause->lines ||
-                   std::ranges::find_first_of(other.lines, cause->lines) != other.lines.end();
-        });
-        if (!known && inferred.size() < max_inferred_causes) inferred.push_back(*cause);
+/// The search for the fix of one execution, over all the code that may be to blame.
+class Inquiry {
+public:
+    Inquiry(const source::Code& code, const Case& of, const ProgramRequest* program,
+            const Setup& setup)
+        : code_(code), case_(of), program_(program), control_(setup.control),
+          builder_(code, of, program, setup) {
+        // What the results are held to must stay as it is.
+        if (!of.reference.text.empty() && of.reference_source.path.empty())
+            if (const Definition* reference =
+                    function_named(parse_launch_line(of.reference).kernel))
+                kept_ = code.reached_from(*reference);
     }
-    if (inferred.empty())
-        if (const MaybeCause modest = first_bad_access(inquiry)) inferred.push_back(*modest);
-    return inferred;
+
+    void suspect_host(const Execution& execution, const Run* run, Trials& trials,
+                      std::string_view function) {
+        Suspect& host =
+            suspects_.emplace_back(Suspect{execution, run, trials, true, function_named(function)});
+        if (host.root == nullptr) return;
+        host.definitions = without_kept(code_.reached_from(*host.root, true));
+        // A constant that the host uses too changes more than the kernel.
+        kept_.insert(kept_.end(), host.definitions.begin(), host.definitions.end());
+    }
+
+    const Suspect& suspect_kernel(const Execution& execution, const Run& run, Trials& trials) {
+        Suspect& kernel = suspects_.emplace_back(Suspect{execution, &run, trials});
+        // A kernel that runs optimized takes a minute to compile, and a lesson may have no other
+        // source.
+        if (run.program->optimized || !run.report.causes.empty() ||
+            (case_.prebuilt_ptx && case_.prebuilt_others.empty()))
+            return kernel;
+        kernel.root = code_.function_at(run.program->source_line(run.program->declared));
+        if (kernel.root != nullptr)
+            kernel.definitions = without_kept(code_.reached_from(*kernel.root));
+        return kernel;
+    }
+
+    /// With the suspect that it blames.
+    [[nodiscard]] std::optional<std::pair<Cause, const Suspect*>> search() const {
+        Ranking ranking(
+            code_, [&](const Fix& fix) { return !case_.prebuilt_ptx || builder_.is_ready(fix); });
+        for (const Suspect& suspect : suspects_) {
+            if (suspect.trials.screen() == nullptr) continue;
+            const Clues clues(code_, suspect);
+            ranking.turn_to(suspect);
+            const auto generate = [&](const auto& generators) {
+                for (Generator* generator : generators) {
+                    control_.throw_if_stopped();
+                    generator(clues, ranking);
+                }
+            };
+            if (program_ == nullptr && suspect.execution.kind == Execution::Kind::kernel)
+                generate(generators_for_launch_lines);
+            if (suspect.definitions.empty()) continue;
+            generate(generators_for_any_code);
+            suspect.in_host ? generate(generators_for_host_code) : generate(generators_for_kernels);
+        }
+        const std::optional<Proven> found =
+            prove_best(std::move(ranking).take(), code_, builder_, control_);
+        if (!found) return std::nullopt;
+        return std::pair(cause_of(*found), found->fix.suspect);
+    }
+
+private:
+    [[nodiscard]] const Definition* function_named(std::string_view name) const {
+        for (const Definition& one : code_.syntax().definitions)
+            if (one.is_function && !one.roots.empty() && !one.names.empty() &&
+                one.space + std::string(one.names[0]) == name)
+                return &one;
+        return nullptr;
+    }
+
+    [[nodiscard]] Definitions without_kept(Definitions definitions) const {
+        std::erase_if(definitions,
+                      [&](const Definition* one) { return std::ranges::count(kept_, one) > 0; });
+        return definitions;
+    }
+
+    /// Nothing if the launch line is not spelled out in the case file.
+    [[nodiscard]] std::optional<source::Change> change_of_case(const std::string& launch) const {
+        if (case_.launch.where.file != case_.file || !std::filesystem::is_regular_file(case_.file))
+            return std::nullopt;
+        const source::Code file(std::span(&case_.file, 1));
+        const std::string_view line = file.line_at(case_.launch.where);
+        const std::size_t at = line.find(case_.launch.text);
+        if (at == std::string_view::npos) return std::nullopt;
+        return file.changes_for({{line.substr(at, case_.launch.text.size()), launch}})[0];
+    }
+
+    [[nodiscard]] Cause cause_of(const Proven& found) const {
+        const Fix& fix = found.fix;
+        const bool of_function = fix.suspect->execution.kind == Execution::Kind::host_function;
+        Cause cause =
+            cause_for(fix, found.proof, code_,
+                      program_ == nullptr ? (of_function ? "function" : "kernel")
+                                          : (fix.suspect->in_host ? "program" : "launch"));
+        cause.changes = code_.changes_for(fix.edits);
+        std::vector<source::Change> changes = cause.changes;
+        if (!fix.launch.empty()) {
+            (fix.edits.empty() ? cause.launch : cause.launch_with_changes) = fix.launch;
+            if (auto change = change_of_case(fix.launch))
+                changes.push_back(std::move(*change));
+            else if (!fix.edits.empty())
+                cause.message += " The launch must then be " + fix.launch + ".";
+        }
+        cause.diff = source::unified_diff(changes, case_.file.parent_path());
+        return cause;
+    }
+
+    const source::Code& code_;
+    const Case& case_;
+    const ProgramRequest* program_;
+    const Control& control_;
+    Builder builder_;
+    Definitions kept_;
+    std::list<Suspect> suspects_;
+};
+
+Report& report_for(Execution& execution, const Run* run) {
+    return run == nullptr
+               ? execution.host
+               : execution.launches[static_cast<std::size_t>(run - execution.launches.data())]
+                     .report;
 }
 
-Cause mended(const std::string& mistake, const Proof& proof) {
-    return {.message = fmt::format("{} With that, the kernel {}.", mistake, proof.words()),
-            .proven = proof.firm()};
+/// Where the host was seen to be to blame, that stays unless there is a fix.
+void add_symptom(Report& report, const Suspect& suspect, const Control& control) {
+    if (!report.failed() || !report.causes.empty()) return;
+    if (const std::optional<Fix> symptom = symptom_of(suspect, control))
+        report.causes = {cause_for(*symptom)};
 }
 
-MaybeCause repaired(Inquiry& inquiry, const std::string& line, const std::string& mistake) {
-    const Fix change = with_launch_line(line);
-    const std::optional<Proof> proof = inquiry.prove(change);
-    if (!proof || !proof->firm() || !inquiry.accepted(change)) return std::nullopt;
-    return Cause{.message = fmt::format("{} The repaired launch {}.", mistake, proof->words()),
-                 .proven = true,
-                 .launch = line};
+/// A captured launch at other sizes, if a case can say it.
+std::optional<Case> family_of(const Run& run, const ProgramRequest& request) try {
+    Case of = infer::to_case(run, request.flags, "launch.toml");
+    return has_values(of) ? std::nullopt : std::optional(std::move(of));
+} catch (const Error&) {
+    return std::nullopt;
 }
 
+} // namespace
 } // namespace diagnose
 
 Execution explain(const Task& task, Execution execution, const Setup& setup) {
+    using namespace diagnose;
     if (!execution.failed()) return execution;
-    Report* inferred = nullptr;
-    for (const std::size_t suspect : diagnose::suspects_in(execution)) {
-        Report& report = execution.launches[suspect].report;
-        if (!report.causes.empty()) continue; // the host code is to blame
-        const Run run = diagnose::in_focus(execution, suspect);
-        diagnose::Inquiry inquiry(task, run, setup);
-        inquiry.launches = execution.launch_count;
-        std::vector<Cause> causes = diagnose::investigate(inquiry, setup.control);
-        const bool proven = std::ranges::any_of(causes, &Cause::proven);
-        // A guess is worth telling only of the first launch that has findings of its own.
-        if (causes.empty() || (!proven && (inferred != nullptr || !report.failed()))) continue;
-        if (inferred != nullptr) inferred->causes.clear();
-        report.causes = std::move(causes);
-        inferred = &report;
-        if (proven) break;
+    const source::Code code(editable(execution.sources));
+    Trials trials(task, execution, task.of, setup);
+    Inquiry inquiry(code, task.of, nullptr, setup);
+    const std::vector<const Run*> launches = suspect_launches(execution);
+    const Run* foremost = launches.empty() ? nullptr : launches[0];
+    if (execution.kind == Execution::Kind::host_function)
+        inquiry.suspect_host(execution, foremost, trials, parse_launch_line(task.of.launch).kernel);
+    std::vector<const Suspect*> kernels;
+    for (const Run* run : launches)
+        kernels.push_back(&inquiry.suspect_kernel(execution, *run, trials));
+
+    if (const auto found = inquiry.search()) {
+        for (Run& run : execution.launches) run.report.causes.clear();
+        report_for(execution, found->second->run).causes = {found->first};
+    } else if (foremost != nullptr) {
+        add_symptom(report_for(execution, foremost), *kernels[0], setup.control);
+    }
+    return execution;
+}
+
+/// A kernel is tried on its captured launch alone. Only an edit of the host code runs the program
+/// again, confined.
+Execution explain(const ProgramRequest& request, Execution execution, const Setup& setup) {
+    using namespace diagnose;
+    if (!execution.failed()) return execution;
+    const source::Code code(editable(execution.sources));
+    const Task whole{.oracle = std::make_shared<Oracle>()};
+    Trials program_trials(whole, execution, std::nullopt, setup);
+    std::vector<const Run*> launches = suspect_launches(execution);
+    if (launches.empty()) launches = {nullptr};
+    for (const Run* run : launches) {
+        Inquiry inquiry(code, whole.of, &request, setup);
+        inquiry.suspect_host(execution, run, program_trials, "main");
+        const Task captured = run != nullptr ? task_of(*run) : whole;
+        const Execution alone{.launches = run != nullptr ? std::vector{*run} : std::vector<Run>{}};
+        std::optional<Trials> trials;
+        const Suspect* kernel = nullptr;
+        if (run != nullptr)
+            kernel = &inquiry.suspect_kernel(
+                alone, *run, trials.emplace(captured, alone, family_of(*run, request), setup));
+
+        Report& report = report_for(execution, run);
+        if (const auto found = inquiry.search()) {
+            report.causes = {found->first};
+            if (found->second->in_host) break;
+        } else if (kernel != nullptr) {
+            add_symptom(report, *kernel, setup.control);
+        }
     }
     return execution;
 }

@@ -4,7 +4,10 @@
 
 #include <fmt/format.h>
 
+#include "core/case/expression.hpp"
+#include "core/check/phrases.hpp"
 #include "core/check/words.hpp"
+#include "core/diagnose/builder.hpp"
 #include "core/diagnose/launch_text.hpp"
 #include "core/sweep/sizes.hpp"
 
@@ -12,8 +15,6 @@ namespace gridlens::diagnose {
 namespace {
 
 constexpr std::size_t max_grids = 12;
-/// Ends a kernel whose few blocks stride over the whole of a long output.
-constexpr std::uint64_t max_measured_turns = 1 << 15;
 
 std::optional<Cell> first_store(const Run& run, std::int64_t block) {
     const auto count = static_cast<std::size_t>(run.launch.block.count());
@@ -25,20 +26,18 @@ std::optional<Cell> first_store(const Run& run, std::int64_t block) {
 }
 
 /// Runs four blocks of `line` on outputs that are long in one direction each.
-Covers measure_covers(Inquiry& inquiry, const LaunchLine& line) {
-    Fix change = within_turns(with_grid({2, 2}), max_measured_turns);
-    change.launch_line = to_string(line);
-    const std::size_t output = *inquiry.run.launch.output;
-    const std::string shape = inquiry.rows_text(output) + "," + inquiry.columns_text(output);
+Covers measure_covers(const Suspect& suspect, const LaunchLine& line) {
+    Build build = with_launch_line(to_string(line));
+    build.in_launch.of_launch = [](Launch& launch) { launch.grid = {2, 2}; };
     Covers covers;
-    for (std::size_t axis = 0; axis < inquiry.probes.sizes().size(); ++axis) {
-        if (!mentions(shape, inquiry.probes.sizes()[axis])) continue;
-        Site site = inquiry.site_at(inquiry.probes.stretched(axis));
-        if (const auto trial = inquiry.attempt(site, change)) add_covers(*trial, covers);
-    }
-    if (covers == Covers{})
-        if (const auto trial = inquiry.attempt(*inquiry.screen(), change))
-            add_covers(*trial, covers);
+    const auto measure = [&](Site& site) {
+        if (const auto execution = suspect.trials.run(site, build).execution)
+            add_covers(execution->launches[0], covers);
+    };
+    const std::string shape = product_text(extent_texts(suspect, *suspect.run->launch.output));
+    for (auto& [size, site] : suspect.trials.stretched_sites())
+        if (mentions(shape, size)) measure(site);
+    if (covers == Covers{} && !suspect.trials.screen()->corner) measure(*suspect.trials.screen());
     for (auto& along : covers) std::ranges::stable_sort(along, {}, &Cover::unit);
     return covers;
 }
@@ -77,11 +76,10 @@ void add_covers(const Run& run, Covers& covers) {
     }
 }
 
-std::vector<Grid> grids_that_cover(Inquiry& inquiry, const LaunchLine& line) {
-    const Covers covers = measure_covers(inquiry, line);
-    const std::string rows = inquiry.rows_text(*inquiry.run.launch.output);
-    const std::string columns = inquiry.columns_text(*inquiry.run.launch.output);
-    const std::array lengths{rows, columns, inquiry.cells_text(*inquiry.run.launch.output)};
+std::vector<Grid> grids_that_cover(const Suspect& suspect, const LaunchLine& line) {
+    const Covers covers = measure_covers(suspect, line);
+    const Texts extents = extent_texts(suspect, *suspect.run->launch.output);
+    const std::array lengths{extents.rbegin()[1], extents.back(), product_text(extents)};
     std::vector<Grid> grids{{}};
     for (std::size_t axis = 0; axis < 2; ++axis) {
         std::vector<Grid> longer;
@@ -93,7 +91,7 @@ std::vector<Grid> grids_that_cover(Inquiry& inquiry, const LaunchLine& line) {
             };
             for (const Cover cover : covers[axis])
                 add(cdiv_text(lengths[static_cast<std::size_t>(cover.unit)],
-                              step_text(inquiry.of, line, axis, cover.step)),
+                              step_text(suspect.trials.task.of, line, axis, cover.step)),
                     cover);
             if (!covers[axis].empty()) continue;
             add("1", std::nullopt);
@@ -115,49 +113,56 @@ Texts block_texts(Dim3 block) {
 }
 
 std::string block_words(Dim3 block) {
-    if (block.count() == block.x) return number_words(block.x);
+    if (block.y == 1 && block.z == 1) return number_words(block.x);
     return fmt::format("{} x {}{}", block.x, block.y,
-                       block.z > 1 ? fmt::format(" x {}", block.z) : "");
+                       block.z != 1 ? fmt::format(" x {}", block.z) : "");
 }
 
-std::string block_flaw(const Inquiry& inquiry) {
-    const Run& run = inquiry.run;
+Texts span_terms(const Run& run, const std::vector<std::optional<Cover>>& covers) {
+    const Buffer& output = run.launch.buffers[*run.launch.output];
+    Texts spans, lengths;
+    for (std::size_t axis = 0; axis < covers.size(); ++axis) {
+        if (!covers[axis]) continue;
+        const std::int64_t blocks = axis == 0 ? run.launch.grid.x : run.launch.grid.y;
+        spans.push_back(counted(blocks * covers[axis]->step, covers[axis]->noun()));
+        lengths.push_back(counted(covers[axis]->length_in(output.layout), covers[axis]->noun()));
+    }
+    return {listed(spans), name_words(output.name), listed(lengths)};
+}
+
+Texts extent_texts(const Suspect& suspect, std::size_t buffer) {
+    const Buffer& bound = suspect.run->launch.buffers[buffer];
+    const std::vector<BufferSpec>& specs = suspect.trials.task.of.buffers;
+    Texts texts{"1"};
+    if (const auto spec = std::ranges::find(specs, bound.name, &BufferSpec::name);
+        spec != specs.end())
+        for (const Expression& extent : parse_shape(spec->shape)) texts.push_back(extent.text);
+    else
+        for (const std::int64_t extent : bound.layout.extents)
+            texts.push_back(std::to_string(extent));
+    return texts;
+}
+
+std::optional<Fix> block_flaw(const Suspect& suspect) {
+    const Run& run = *suspect.run;
     const Dim3 block = run.launch.block;
+    const auto flaw = [&](Mistake mistake, std::int64_t allowed = 0) {
+        return Fix{mistake, 0, {}, {block_words(block), number_words(allowed)}, {run.origin.where}};
+    };
     if (const auto& refusal = run.trace.refusal) {
         using enum Refusal::Limit;
+        if (std::min({block.x, block.y, block.z}) < 1) return flaw(Mistake::block_empty);
         if (refusal->limit == threads_per_block || refusal->limit == block_x ||
-            refusal->limit == block_y || refusal->limit == launch_bounds)
-            return fmt::format(
-                "A block of {} threads is more than the {} allowed: the work must be "
-                "split over more, smaller blocks.",
-                block_words(block), number_words(refusal->allowed));
-        return {};
+            refusal->limit == block_y || refusal->limit == launch_bounds ||
+            refusal->limit == registers)
+            return flaw(Mistake::block_too_large, refusal->allowed);
+        return std::nullopt;
     }
-    const bool reads_y = inquiry.code.reads_special("%tid.y");
-    const Texts grid = inquiry.line->grid;
-    const bool row_for_each_block = grid.size() > 1 && edges_in(inquiry.of, grid[1]).empty();
+    const bool reads_y = reads_special(*run.program, "%tid.y");
     // One that reads z too is taking its rank in the block, as cooperative groups do.
-    if (reads_y && block.y == 1 && !row_for_each_block && !inquiry.code.reads_special("%tid.z"))
-        return "The kernel uses threadIdx.y, but the blocks have only one dimension, so every "
-               "thread's y is 0.";
-    if (!reads_y && block.y > 1)
-        return fmt::format("The blocks are {} threads, but the kernel never uses threadIdx.y, so "
-                           "threads with the same x do the same work.",
-                           block_words(block));
-    return {};
-}
-
-bool can_repair_launch(Inquiry& inquiry) {
-    return inquiry.line && inquiry.run.launch.output && !inquiry.run.trace.cut_short &&
-           inquiry.screen();
-}
-
-bool may_try_any_geometry(Inquiry& inquiry) {
-    const Run& run = inquiry.run;
-    // A race with every value right would merely vanish in a block of one warp.
-    return can_repair_launch(inquiry) && inquiry.values_judged &&
-           !(finds_only(run, {FindingKind::write_race, FindingKind::shared_race}) &&
-             run.report.cells()->wrong == 0);
+    if (reads_y && block.y == 1 && run.launch.grid.y == 1 && !reads_special(*run.program, "%tid.z"))
+        return flaw(Mistake::block_lacks_y);
+    return !reads_y && block.y > 1 ? std::optional(flaw(Mistake::block_has_y)) : std::nullopt;
 }
 
 } // namespace gridlens::diagnose

@@ -7,7 +7,8 @@
 #include <vector>
 
 #include "core/case/launch_line.hpp"
-#include "core/diagnose/inquiry.hpp"
+#include "core/diagnose/fix.hpp"
+#include "core/diagnose/suspect.hpp"
 
 namespace gridlens::diagnose {
 
@@ -42,7 +43,7 @@ struct Grid {
 void add_covers(const Run& run, Covers& covers);
 
 /// The grids with which the blocks of `line` would cover the output.
-std::vector<Grid> grids_that_cover(Inquiry& inquiry, const LaunchLine& line);
+std::vector<Grid> grids_that_cover(const Suspect& suspect, const LaunchLine& line);
 
 /// {"32", "8"}, or {"256"} for one dimension.
 Texts block_texts(Dim3 block);
@@ -50,12 +51,13 @@ Texts block_texts(Dim3 block);
 /// "32 x 8"
 std::string block_words(Dim3 block);
 
-/// Why the block cannot be right, whatever the kernel does with it; empty if it can.
-std::string block_flaw(const Inquiry& inquiry);
+/// What the grid spans, the output's name and what that has: {"16 columns", "C", "29 columns"}.
+Texts span_terms(const Run& run, const std::vector<std::optional<Cover>>& covers);
 
-bool can_repair_launch(Inquiry& inquiry);
+/// A buffer's extents after a "1", in terms of the sizes if the case has it.
+Texts extent_texts(const Suspect& suspect, std::size_t buffer);
 
-/// Whether a grid or block that no finding points to may be tried, just to see if it passes.
-bool may_try_any_geometry(Inquiry& inquiry);
+/// Why the block cannot be right, whatever the kernel does with it.
+std::optional<Fix> block_flaw(const Suspect& suspect);
 
 } // namespace gridlens::diagnose

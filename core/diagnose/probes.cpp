@@ -7,7 +7,7 @@
 #include <set>
 
 #include "core/case/launch_line.hpp"
-#include "core/diagnose/edits/lexicon.hpp"
+#include "core/diagnose/suspect.hpp"
 #include "core/sweep/sizes.hpp"
 
 namespace gridlens::diagnose {
@@ -52,11 +52,26 @@ std::int64_t granule_of(std::int64_t value, const std::vector<std::int64_t>& edg
 
 } // namespace
 
-Probes::Probes(const Case& of, const Launch& launch, const CodeMap& code)
+std::vector<std::int64_t> tile_constants(const ptx::Program& program) {
+    using enum ptx::Opcode;
+    std::set<std::int64_t> numbers;
+    for (const ptx::Instruction& instruction : program.code) {
+        if (!instruction.is(add, mul, div, rem, setp) ||
+            (instruction.type() != "s32" && instruction.type() != "u32"))
+            continue;
+        for (const ptx::Operand& source : instruction.sources)
+            if (const auto* number = std::get_if<ptx::Immediate>(&source);
+                number != nullptr && static_cast<std::int32_t>(number->bits) > 1)
+                numbers.insert(static_cast<std::int32_t>(number->bits));
+    }
+    return {numbers.begin(), numbers.end()};
+}
+
+Probes::Probes(const Case& of, const Launch& launch, const ptx::Program& program)
     : case_(of), exponent_(work_exponent(of)), sizes_(free_sizes(of)) {
     if (of.sizes.empty()) return;
     const LaunchLine line = parse_launch_line(of.launch);
-    std::vector<std::int64_t> inner_tiles = tile_constants(code);
+    std::vector<std::int64_t> inner_tiles = tile_constants(program);
     std::erase_if(sizes_, [&](const std::string& size) { // the kernel has it as a constant
         const std::int64_t value = find_size(of, size)->value;
         return line.arguments.size() == launch.buffers.size() &&
@@ -67,20 +82,16 @@ Probes::Probes(const Case& of, const Launch& launch, const CodeMap& code)
         if (std::ranges::count(sizes_, size) == 0)
             fixed_work_ *= std::pow(static_cast<double>(find_size(of, size)->value), exponent_);
     for (const std::string& size : sizes_) own_.push_back(find_size(of, size)->value);
-    const bool tiled =
-        std::ranges::count(code.program().regions, Space::shared, &ptx::Region::space) > 0;
-    const std::int64_t inner_edge = tiled && launch.block.y > 1 ? launch.block.x : 1;
 
     for (std::size_t axis = 0; axis < sizes_.size(); ++axis) {
         const std::string& size = sizes_[axis];
         const std::vector<std::int64_t> edges = grid_edges(of, line, size);
         const bool strided = launch.block.y == 1 && !any_mentions(line.grid, size) &&
-                             !any_mentions(line.block, size) && code.reads_special("%ntid");
+                             !any_mentions(line.block, size) && reads_special(program, "%ntid");
         Scale scale{.required = required_step(of, size), .follows = axis};
         scale.granule = std::lcm(scale.required, granule_of(own_[axis], edges, inner_tiles));
         scale.tile = std::max({usual_tile, scale.granule, edges.empty() ? 1 : edges.back(),
                                strided ? std::min<std::int64_t>(launch.block.x, 256) : 1});
-        scale.edge = std::lcm(scale.granule, edges.empty() ? inner_edge : edges.back());
         // The kernel is for squares if it is told only one of two equal sizes, or requires it.
         const bool tied = !mentions(of.launch.text, size) ||
                           !meets_requirement(with_size(of, size, own_[axis] + scale.required));
@@ -161,22 +172,6 @@ std::vector<Shape> Probes::distant() const {
     for (std::size_t axis = 0; axis < sizes_.size(); ++axis)
         shapes.emplace_back(small(0))[axis] = distant_size;
     return allowed(shapes, &Scale::granule);
-}
-
-Shape Probes::whole() const {
-    Shape shape;
-    for (std::size_t axis = 0; axis < sizes_.size(); ++axis) {
-        std::int64_t value = round_up(small(0)[axis], scales_[axis].edge);
-        while (std::ranges::count(shape, value) > 0) value += scales_[axis].edge;
-        shape.push_back(value);
-    }
-    return fitted(shape, &Scale::edge);
-}
-
-Shape Probes::square() const {
-    std::int64_t side = 1;
-    for (const Scale& scale : scales_) side = std::lcm(side, scale.granule);
-    return Shape(sizes_.size(), round_up(6, side));
 }
 
 Shape Probes::stretched(std::size_t axis) const {

@@ -6,7 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "core/diagnose/edits/code.hpp"
 #include "core/sweep/sweep.hpp"
 
 namespace gridlens::diagnose {
@@ -14,7 +13,7 @@ namespace gridlens::diagnose {
 class Probes {
 public:
     /// `of` must outlive it. `launch` is the case's own.
-    Probes(const Case& of, const Launch& launch, const CodeMap& code);
+    Probes(const Case& of, const Launch& launch, const ptx::Program& program);
 
     /// The sizes that the shapes give values to; there may be none.
     [[nodiscard]] const std::vector<std::string>& sizes() const { return sizes_; }
@@ -27,19 +26,11 @@ public:
     /// Shapes that no tile divides, as far as `require` allows.
     [[nodiscard]] std::vector<Shape> ragged() const;
 
-    /// All sizes alike, which hides every confusion of one with another.
-    [[nodiscard]] Shape square() const;
-
     /// One size far larger than any block covers.
     [[nodiscard]] Shape stretched(std::size_t axis) const;
 
     /// Each size alone beyond the square of any tile, as far as `require` and the work allow.
     [[nodiscard]] std::vector<Shape> distant() const;
-
-    /// Sizes that differ and that their tiles divide, which hides every missing guard.
-    [[nodiscard]] Shape whole() const;
-    /// Whether some tile does not divide its size in the case itself.
-    [[nodiscard]] bool overhangs() const { return fitted(own_, &Scale::edge) != own_; }
 
     /// About how many multiply-adds a run takes.
     [[nodiscard]] double work(const Shape& shape) const;
@@ -49,7 +40,6 @@ private:
         std::int64_t required = 1; ///< the step that `require` allows
         std::int64_t granule = 1;  ///< the step that the kernel may be assuming
         std::int64_t tile = 1;
-        std::int64_t edge = 1;   ///< the tile that the launch cuts it into, if any
         std::size_t follows = 0; ///< the size that it must equal; its own index if none
     };
 
@@ -65,6 +55,9 @@ private:
     std::vector<Scale> scales_;
     double fixed_work_ = 1; ///< the share of the sizes that cannot change
 };
+
+/// The numbers above 1 by which the kernel steps, scales or divides its indices. Ascending.
+std::vector<std::int64_t> tile_constants(const ptx::Program& program);
 
 /// The most work that a re-run may take.
 inline constexpr double max_probe_work = 1 << 21;

@@ -39,7 +39,7 @@ Confinement confinement_for(const FunctionCall& call) {
 Child::Child(const Executable& executable, const Start& start, const Control& control)
     : control_(control), may_read_input_(start.output != Output::collected),
       deadline_(Clock::now() + start.patience), patience_(start.patience),
-      extensions_left_(start.call ? 0 : max_extensions) {
+      extensions_left_(start.call || start.confined ? 0 : max_extensions) {
     std::array<int, 2> ends{};
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
         throw Error("cannot make a socket: " + std::generic_category().message(errno));
@@ -49,6 +49,11 @@ Child::Child(const Executable& executable, const Start& start, const Control& co
     Pipe output;
     Command command{.program = executable.file, .arguments = start.arguments};
     if (start.call) command.confinement = confinement_for(*start.call);
+    if (start.confined) {
+        command.confinement = confinement_for({});
+        command.confinement->readable.insert(command.confinement->readable.end(),
+                                             {executable.file, std::filesystem::current_path()});
+    }
     switch (start.output) {
     case Output::inherited: command.descriptors = {{0, 0}, {1, 1}, {2, 2}}; break;
     case Output::standard_error: command.descriptors = {{0, 0}, {1, 2}, {2, 2}}; break;

@@ -48,6 +48,7 @@ struct Start {
     /// How long the host code may run. The time of its kernels and waiting for input do not count.
     std::chrono::seconds patience{};
     std::optional<std::size_t> kept_launch; ///< an entry that keeps its buffers, however large
+    bool confined = false; ///< of a program: it may read the working folder, and write no file
 };
 
 struct Examined {

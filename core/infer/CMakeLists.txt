@@ -1,1 +1,2 @@
+add_subdirectory(edits)
 gridlens_library(gridlens_infer gridlens_inspect gridlens_edits)

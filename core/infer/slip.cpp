@@ -6,9 +6,9 @@
 #include <ranges>
 
 #include "core/cpu/cpu_engine.hpp"
-#include "core/diagnose/edits/corrections.hpp"
-#include "core/diagnose/edits/rewrites.hpp"
 #include "core/engine/limits.hpp"
+#include "core/infer/edits/corrections.hpp"
+#include "core/infer/edits/rewrites.hpp"
 #include "core/infer/inference.hpp"
 #include "core/infer/random_inputs.hpp"
 #include "core/infer/share.hpp"
@@ -16,8 +16,8 @@
 namespace gridlens::infer {
 namespace {
 
-using diagnose::Edit;
-using diagnose::Leaf;
+using edits::Edit;
+using edits::Leaf;
 
 // Effort is reckoned in nanoseconds.
 constexpr double search_effort = 4e9;
@@ -35,7 +35,7 @@ bool is_part_of_mask(const ptx::CodeMap& code, ptx::CodeIndex at) {
     return unnamed(at) && std::ranges::any_of(code.fed_by(at, unnamed), [&](ptx::CodeIndex one) {
                return code[one].is(ptx::Opcode::setp) &&
                       (code[one].has("eq") || code[one].has("ne")) && code.in_loop(one) &&
-                      !diagnose::tests_loop(code, one);
+                      !edits::tests_loop(code, one);
            });
 }
 
@@ -52,7 +52,7 @@ bool takes_away(const ptx::CodeMap& code, const Edit& edit) {
         if (instruction.is(ptx::Opcode::min, ptx::Opcode::max)) return true;
         if (ptx::is_floating(instruction)) return !instruction.is(ptx::Opcode::mov);
         return code.number_in(edit.use) && edit.leaf.kind != Leaf::Kind::number &&
-               diagnose::tests_loop(code, edit.use.at);
+               edits::tests_loop(code, edit.use.at);
     default: return false;
     }
 }
@@ -68,18 +68,17 @@ bool reaches_a_test(const ptx::CodeMap& code, const Edit& edit) {
 }
 
 /// The likeliest first. Where tests may make a mask, they must stay as they are.
-std::vector<diagnose::Rewrite> small_changes(const ptx::CodeMap& code, bool may_be_masked) {
-    std::vector<diagnose::Rewrite> changes = diagnose::rewrites_of(code);
-    std::vector<diagnose::Tier> tiers = diagnose::other_corrections(code);
-    tiers.insert(tiers.begin(), diagnose::likely_corrections(code));
-    tiers.insert(tiers.begin() + 2, diagnose::size_pairs(code));
-    for (const diagnose::Correction& correction : std::views::join(tiers))
+std::vector<edits::Rewrite> small_changes(const ptx::CodeMap& code, bool may_be_masked) {
+    std::vector<edits::Rewrite> changes = edits::rewrites_of(code);
+    std::vector<edits::Tier> tiers = edits::other_corrections(code);
+    tiers.insert(tiers.begin(), edits::likely_corrections(code));
+    tiers.insert(tiers.begin() + 2, edits::size_pairs(code));
+    for (const edits::Correction& correction : std::views::join(tiers))
         if (std::ranges::none_of(correction, [&](const Edit& edit) {
                 return takes_away(code, edit) || (may_be_masked && reaches_a_test(code, edit));
             }))
-            changes.push_back({correction.front().use.at, [correction, &code] {
-                                   return diagnose::corrected(code, correction);
-                               }});
+            changes.push_back({correction.front().use.at,
+                               [correction, &code] { return edits::corrected(code, correction); }});
     return changes;
 }
 
@@ -114,7 +113,7 @@ public:
             3 * turns + 2 * static_cast<std::uint64_t>(terms_of(suspects.front().formula));
 
         const ptx::CodeMap code(*run_.program);
-        for (const diagnose::Rewrite& change :
+        for (const edits::Rewrite& change :
              small_changes(code, !treats_cells_alike(suspects.front().formula))) {
             if (effort_ > search_effort || whole_launches_ == max_whole_launches) break;
             const ptx::Program changed = change.program();

@@ -74,9 +74,18 @@ std::optional<std::string_view> ptx_named(const std::string& name) {
 }
 
 void attach_ptx(const std::string& lesson, Case& of) {
-    const std::string source = lesson + "/" + of.source.filename().string();
-    of.prebuilt_ptx = ptx_named(source + ".ptx");
-    of.prebuilt_optimized_ptx = ptx_named(source + ".optimized.ptx").value_or("");
+    for (const EmbeddedFile& file : lesson_files()) {
+        const std::string name(file.name);
+        if (!name.starts_with(lesson + "/") || !name.ends_with(".cu")) continue;
+        const Prebuilt ready{of.source.parent_path() / fs::path(name).filename(),
+                             *ptx_named(name + ".ptx"),
+                             ptx_named(name + ".optimized.ptx").value_or("")};
+        if (ready.source == of.source)
+            std::tie(of.prebuilt_ptx, of.prebuilt_optimized_ptx) =
+                std::pair(ready.ptx, ready.optimized_ptx);
+        else
+            of.prebuilt_others.push_back(ready);
+    }
 }
 
 Lesson load_built_in(const std::string& name) {

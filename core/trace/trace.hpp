@@ -127,6 +127,21 @@ struct Refusal {
     std::int64_t allowed = 0;
 };
 
+/// What a launch cost on the CPU engine, and where it went. It is the same on every machine.
+struct Profile {
+    static constexpr std::uint8_t held = 1, failed = 2;
+
+    std::uint64_t steps = 0; ///< instructions, each counted once for every thread that ran it
+    /// By instruction: what came of its guard, if it has one and some thread got there.
+    std::vector<std::uint8_t> guards;
+
+    void add(const Profile& other) {
+        steps += other.steps;
+        guards.resize(std::max(guards.size(), other.guards.size()));
+        for (std::size_t at = 0; at < other.guards.size(); ++at) guards[at] |= other.guards[at];
+    }
+};
+
 struct Trace {
     std::string engine; ///< "cpu" or "gpu"
     std::string device; ///< for people: "2 cores", or the GPU's name
@@ -147,6 +162,7 @@ struct Trace {
     bool printed_truncated = false;
     std::map<std::string, std::vector<std::byte>> globals; ///< __device__ variables afterwards
     double kernel_seconds = 0;
+    Profile profile; ///< empty on the GPU engine, and in a saved run
 };
 
 inline bool is_race(const Fault& fault) {

@@ -35,7 +35,7 @@ private:
 
     const ProgramRequest& request_;
     Setup setup_;
-    Holder holder_{setup_};
+    Holder holder_{setup_, !request_.trial};
     std::vector<Expectation> expectations_;
     std::set<const Expectation*> used_;
     std::set<std::string> shapes_unused_;

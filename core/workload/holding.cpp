@@ -64,7 +64,7 @@ std::optional<Held> Holder::infer_for(const Run& run, const infer::Layouts& shap
         return held;
     }
 
-    const auto slip = run.origin.library
+    const auto slip = run.origin.library || !seeks_slips_
                           ? std::nullopt
                           : infer::find_slip(*random, found.products, setup_.engine, control);
     if (!slip) {

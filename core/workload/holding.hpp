@@ -21,7 +21,7 @@ struct Held {
 /// Remembers what random inputs have shown, so that a loop of launches is probed only once.
 class Holder {
 public:
-    explicit Holder(Setup setup) : setup_(std::move(setup)) {}
+    Holder(Setup setup, bool seeks_slips) : setup_(std::move(setup)), seeks_slips_(seeks_slips) {}
 
     /// Throws Error if the formula does not fit the buffers.
     [[nodiscard]] Held hold_to(const Expectation& given, const Run& run,
@@ -32,6 +32,7 @@ public:
 
 private:
     Setup setup_;
+    bool seeks_slips_;
     std::map<std::string, std::optional<infer::Reading>> settled_; ///< by what a launch is asked
 };
 

@@ -18,13 +18,13 @@ bool has_doubtful_cells(const Execution& execution) {
     });
 }
 
-Fix with_whole_inputs(int most, bool negative_too, std::uint32_t edition) {
-    return {.of_inputs = [=](Buffer& buffer) {
+auto whole_inputs(int most, bool negative_too, std::uint32_t edition) {
+    return [=](Buffer& buffer) {
         if (traits_of(buffer.layout.type).is_real() && buffer.uninitialized.empty() &&
             !buffer.given_values)
             infer::randomize(buffer,
                              {negative_too || infer::has_negative_cells(buffer), most, edition});
-    }};
+    };
 }
 
 bool sums_exactly(const Oracle& oracle, ElementType sums_in) {
@@ -37,8 +37,10 @@ bool sums_exactly(const Oracle& oracle, ElementType sums_in) {
 
 } // namespace
 
-std::optional<std::pair<Task, Execution>>
-on_whole_numbers(const Task& task, const Execution& execution, const Setup& setup, const Fix& fix) {
+std::optional<std::pair<Task, Execution>> on_whole_numbers(const Task& task,
+                                                           const Execution& execution,
+                                                           const Setup& setup,
+                                                           const LaunchFix& fix) {
     if (execution.verdict() != Verdict::unchecked || has_values(task.of) ||
         !has_doubtful_cells(execution))
         return std::nullopt;
@@ -52,9 +54,8 @@ on_whole_numbers(const Task& task, const Execution& execution, const Setup& setu
     for (const int most : {64, 8, 2, 1}) try {
             if (most == 1 && sums_in == ElementType::float32) break;
             const auto drawn = [&](std::uint32_t edition) {
-                return with_fix(task,
-                                with_whole_inputs(most, task.oracle->formula.has_value(), edition),
-                                setup);
+                return with_inputs(
+                    task, whole_inputs(most, task.oracle->formula.has_value(), edition), setup);
             };
             Task whole = drawn(0);
             if (!sums_exactly(*whole.oracle, most == 1 ? ElementType::float32 : sums_in)) continue;

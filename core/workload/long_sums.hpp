@@ -13,6 +13,7 @@ namespace gridlens {
 /// that `execution` was run with.
 std::optional<std::pair<Task, Execution>> on_whole_numbers(const Task& task,
                                                            const Execution& execution,
-                                                           const Setup& setup, const Fix& fix = {});
+                                                           const Setup& setup,
+                                                           const LaunchFix& fix = {});
 
 } // namespace gridlens

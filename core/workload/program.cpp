@@ -7,6 +7,24 @@
 #include "core/workload/examiner.hpp"
 
 namespace gridlens {
+namespace {
+
+class WholeProgram : public Workload {
+public:
+    WholeProgram(host::Executable executable, ProgramRequest request)
+        : executable_(std::move(executable)), request_(std::move(request)) {}
+
+    [[nodiscard]] Execution run(const SharedOracle& /*oracle*/, const LaunchFix& /*fix*/,
+                                const Setup& setup) const override {
+        return run_program(executable_, request_, setup);
+    }
+
+private:
+    host::Executable executable_;
+    ProgramRequest request_;
+};
+
+} // namespace
 
 Execution run_program(const host::Executable& executable, const ProgramRequest& request,
                       const Setup& setup) {
@@ -15,7 +33,8 @@ Execution run_program(const host::Executable& executable, const ProgramRequest& 
                                               {.arguments = request.arguments,
                                                .output = request.output,
                                                .patience = setup.patience,
-                                               .kept_launch = request.kept_launch},
+                                               .kept_launch = request.kept_launch,
+                                               .confined = request.trial},
                                               std::bind_front(&ProgramExaminer::examine, &examiner),
                                               setup.engine, setup.control);
     examiner.reconsider(execution.launches);
@@ -23,11 +42,18 @@ Execution run_program(const host::Executable& executable, const ProgramRequest& 
     return execution;
 }
 
-Execution run_program(const ProgramRequest& request, const Setup& setup) {
+host::Executable build_program(const ProgramRequest& request, const Setup& setup) {
     CompileOptions options = parse_flags(request.flags, {}, {});
     options.architecture = options.architecture.value_or(setup.engine.architecture());
-    return run_program(host::build_program(request.sources, options, setup.control), request,
-                       setup);
+    return host::build_program(request.sources, options, setup.control);
+}
+
+Execution run_program(const ProgramRequest& request, const Setup& setup) {
+    return run_program(build_program(request, setup), request, setup);
+}
+
+SharedWorkload program_workload(host::Executable executable, ProgramRequest request) {
+    return std::make_shared<WholeProgram>(std::move(executable), std::move(request));
 }
 
 Execution excerpt(const Execution& program, std::size_t launch) {

@@ -17,6 +17,9 @@ struct ProgramRequest {
     std::vector<Phrase> shapes; ///< "a=13,7", "a=m,k" over int parameters, or "a=13,7,column"
     std::optional<std::size_t> kept_launch; ///< as in host::Start
     host::Output output = host::Output::inherited;
+    /// For a program that gridlens has edited: it runs confined, and only a formula that fits is
+    /// inferred.
+    bool trial = false;
 };
 
 /// Runs the user's host code with the user's own rights, so call it only when asked to. Throws
@@ -24,9 +27,13 @@ struct ProgramRequest {
 /// start is in the result.
 Execution run_program(const ProgramRequest& request, const Setup& setup);
 
-/// The same for a program that is already built.
+/// The two halves of that.
+host::Executable build_program(const ProgramRequest& request, const Setup& setup);
 Execution run_program(const host::Executable& executable, const ProgramRequest& request,
                       const Setup& setup);
+
+/// Runs the program as it is, whatever the oracle and the fix.
+SharedWorkload program_workload(host::Executable executable, ProgramRequest request);
 
 /// One launch with the host's findings, for someone who will have nothing else of the program.
 Execution excerpt(const Execution& program, std::size_t launch);

@@ -11,13 +11,6 @@
 namespace gridlens {
 namespace {
 
-SharedWorkload workload_of(const Case& of, std::span<const Buffer> buffers,
-                           const Control& control) {
-    return parse_launch_line(of.launch).calls_host_function()
-               ? function_workload(of, buffers, false, control)
-               : kernel_workload(of, buffers, control);
-}
-
 SharedOracle oracle_of(const Case& of, const std::optional<Formula>& formula,
                        const std::vector<Buffer>& buffers, const Setup& setup) {
     Oracle oracle = formula                      ? formula_oracle(buffers, *formula, setup.control)
@@ -42,6 +35,13 @@ SharedOracle oracle_of(const Case& of, const std::optional<Formula>& formula,
 
 } // namespace
 
+SharedWorkload workload_of(const Case& of, std::span<const Buffer> buffers,
+                           const Control& control) {
+    return parse_launch_line(of.launch).calls_host_function()
+               ? function_workload(of, buffers, false, control)
+               : kernel_workload(of, buffers, control);
+}
+
 Task task_of(Case of, const Setup& setup) {
     of.architecture = compile_job(of).options.architecture.value_or(setup.engine.architecture());
     std::vector<Buffer> buffers = lay_out_buffers(of, setup.engine);
@@ -58,32 +58,17 @@ Task task_of(const Run& captured) {
     return {{}, captured_workload(captured), std::make_shared<Oracle>(std::move(oracle))};
 }
 
-Task with_fix(Task task, const Fix& fix, const Setup& setup) {
-    if ((fix.of_case || !fix.launch_line.empty()) && task.of.launch.text.empty())
-        throw Error("a captured launch has no case to change");
-    if (!fix.launch_line.empty()) task.of.launch.text = fix.launch_line;
-    if (fix.of_case) {
-        fix.of_case(task.of);
-        task = task_of(task.of, setup);
-    } else if (!fix.launch_line.empty()) {
-        task.workload = workload_of(task.of, task.oracle->buffers, setup.control);
-    }
-    if (fix.of_inputs) {
-        std::vector<Buffer> buffers = task.oracle->buffers;
-        std::ranges::for_each(buffers, fix.of_inputs);
-        task.oracle = oracle_of(task.of, task.oracle->formula, buffers, setup);
-    }
+Task with_inputs(Task task, const std::function<void(Buffer&)>& change, const Setup& setup) {
+    std::vector<Buffer> buffers = task.oracle->buffers;
+    std::ranges::for_each(buffers, change);
+    task.oracle = oracle_of(task.of, task.oracle->formula, buffers, setup);
     return task;
 }
 
-Execution run_task(const Task& task, const Fix& fix, const Setup& setup) {
-    std::optional<Task> changed;
-    if (fix.of_case || fix.of_inputs || !fix.launch_line.empty())
-        changed = with_fix(task, fix, setup);
-    const Task& meant = changed ? *changed : task;
-    Execution execution = meant.workload->run(meant.oracle, fix.in_launch, setup);
-    if (!meets_requirement(meant.of))
-        execution.host.notes.push_back(unmet_requirement_note(meant.of.require.text));
+Execution run_task(const Task& task, const LaunchFix& fix, const Setup& setup) {
+    Execution execution = task.workload->run(task.oracle, fix, setup);
+    if (!meets_requirement(task.of))
+        execution.host.notes.push_back(unmet_requirement_note(task.of.require.text));
     return execution;
 }
 

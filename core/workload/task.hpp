@@ -11,14 +11,6 @@ struct Task {
     SharedOracle oracle;
 };
 
-/// What to do differently. Each part may be empty. The first two change what is expected, too.
-struct Fix {
-    std::function<void(Case&)> of_case;
-    std::function<void(Buffer&)> of_inputs;
-    std::string launch_line;
-    LaunchFix in_launch;
-};
-
 /// Compiles, fills the buffers and works out the expected results, running the reference if there
 /// is one. Compiles are cached in memory and on disk, so a change of sizes needs none. Safe to call
 /// from several threads. Throws Error.
@@ -27,11 +19,14 @@ Task task_of(Case of, const Setup& setup);
 /// For a launch of host code, held to what it was held to there.
 Task task_of(const Run& captured);
 
-/// With all of the fix but `in_launch`. Throws Error.
-Task with_fix(Task task, const Fix& fix, const Setup& setup);
+/// The workload alone. Of `buffers`, only the names and layouts are used. Throws Error.
+SharedWorkload workload_of(const Case& of, std::span<const Buffer> buffers, const Control& control);
 
-/// Throws Error if it cannot be run, or if the fix changes what the task does not declare.
-Execution run_task(const Task& task, const Fix& fix, const Setup& setup);
+/// With `change` applied to each buffer, and the results that are expected then. Throws Error.
+Task with_inputs(Task task, const std::function<void(Buffer&)>& change, const Setup& setup);
+
+/// Throws Error if it cannot be run.
+Execution run_task(const Task& task, const LaunchFix& fix, const Setup& setup);
 
 inline Execution run_case(const Case& of, const Setup& setup) {
     return run_task(task_of(of, setup), {}, setup);

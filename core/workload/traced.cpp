@@ -56,15 +56,11 @@ std::optional<std::uint64_t> extended_budget(const Run& run, const Control& cont
 Run traced(Run run, const LaunchFix& fix, const Setup& setup) {
     if (fix.symbol.empty() || fix.symbol == run.program->symbol) {
         if (fix.of_launch && fix.where == run.origin.where) fix.of_launch(run.launch);
-        if (fix.program) run.program = std::make_shared<ptx::Program>(fix.program(run.launch));
+        if (fix.program) run.program = fix.program;
     }
     add_resources(run, setup.control);
-    if (fix.max_threads && !refused_trace(*run.program, run.launch) &&
-        run.launch.threads() > *fix.max_threads)
-        throw TooManyThreads();
 
     Recording recording = setup.recording;
-    if (fix.step_budget) recording.step_budget = fix.step_budget(run.launch);
     const bool may_extend = !recording.step_budget;
     do run.trace = setup.engine.run(*run.program, run.launch, recording, setup.control);
     while (may_extend && (recording.step_budget = extended_budget(run, setup.control)));

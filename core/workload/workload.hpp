@@ -25,20 +25,12 @@ struct Setup {
 /// What to do differently in one launch. Each part may be empty.
 struct LaunchFix {
     std::function<void(Launch&)> of_launch;
-    std::function<ptx::Program(const Launch&)> program;
+    std::shared_ptr<const ptx::Program> program;
     /// Of a host function's launches: `program` goes for all of this kernel's, as an edit of its
     /// source would, and `of_launch` for those that this line makes.
     std::string symbol;
     SourceLine where;
-    /// Loop turns for a thread, in place of those of Setup::recording.
-    std::function<std::uint64_t(const Launch&)> step_budget;
-    /// A launch with more, unless a GPU would refuse it, throws TooManyThreads.
-    std::optional<std::int64_t> max_threads;
     bool guards_starts = false; ///< as in host::FunctionCall
-};
-
-struct TooManyThreads : Error {
-    TooManyThreads() : Error("the launch has too many threads for a trial") {}
 };
 
 /// Safe to run from several threads at once.

@@ -1,1 +1,2 @@
-gridlens_test(causes gridlens_core gridlens_inspect nlohmann_json::nlohmann_json)
+add_subdirectory(mutants)
+gridlens_test(causes gridlens_mutants nlohmann_json::nlohmann_json)

@@ -42,6 +42,7 @@ void change_case(State& state, Case of, bool continues);
 void set_sizes(State& state, const std::vector<Size>& sizes, bool continues);
 void set_pitched(State& state, bool pitched);
 void set_launch(State& state, const std::string& line, bool continues);
+/// Makes the edit of repair_of(), in the source or in the launch line.
 void apply_repair(State& state);
 void undo(State& state);
 void redo(State& state);

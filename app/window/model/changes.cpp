@@ -1,4 +1,4 @@
-// The actions that change the case, and their undoing.
+// The actions that change the case.
 #include "app/window/model/actions.hpp"
 
 namespace gridlens::window::act {
@@ -18,13 +18,6 @@ Case with_pitch(Case of, bool pitched) {
         if (!pitched) buffer.pitch_alignment_bytes.reset();
     }
     return of;
-}
-
-void restore(State& state, std::vector<Case>& from, std::vector<Case>& to) {
-    if (from.empty()) return;
-    to.push_back(std::exchange(*state.document.of, std::move(from.back())));
-    from.pop_back();
-    ++state.revision;
 }
 
 } // namespace
@@ -59,7 +52,7 @@ Case with_source(Case of, const std::filesystem::path& from, const std::filesyst
 
 void change_case(State& state, Case of, bool continues) {
     Document& document = state.document;
-    if (!continues || document.undo.empty()) document.undo.push_back(*document.of);
+    if (!continues || document.undo.empty()) document.undo.push_back({document.of});
     document.redo.clear();
     document.of = std::move(of);
     ++state.revision;
@@ -80,17 +73,6 @@ void set_launch(State& state, const std::string& line, bool continues) {
     of.launch = {line, {"the launch line"}};
     change_case(state, std::move(of), continues);
 }
-
-void apply_repair(State& state) {
-    const std::optional<std::string> line = repair_of(state);
-    if (!line) return;
-    state.document.before = state.main.outcome.value;
-    set_launch(state, *line, false);
-    notify(state, "The launch is repaired. Ctrl+Z undoes it.");
-}
-
-void undo(State& state) { restore(state, state.document.undo, state.document.redo); }
-void redo(State& state) { restore(state, state.document.redo, state.document.undo); }
 
 void run_again(State& state) {
     ++state.revision;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "app/window/model/actions.hpp"
+#include "app/window/model/files.hpp"
 
 namespace gridlens::window::act {
 namespace {
@@ -20,12 +21,7 @@ fs::path unused_name(const fs::path& file) {
     }
 }
 
-bool is_read_only(const fs::path& file) {
-    return fs::exists(file) &&
-           (fs::status(file).permissions() & fs::perms::owner_write) == fs::perms::none;
-}
-
-/// Undo is for sizes and launches, so the cases that it keeps get the new source too. Otherwise it
+/// Undo leaves what was typed, so the cases that it keeps get the new source too. Otherwise it
 /// could lead back to a temporary copy, where the next edit would be saved and lost.
 void run_from(State& state, const fs::path& old, const Case& replacement) {
     Document& document = state.document;
@@ -34,12 +30,13 @@ void run_from(State& state, const fs::path& old, const Case& replacement) {
         if (of.source == old) {
             of.prebuilt_ptx = of.defines.empty() ? replacement.prebuilt_ptx : std::nullopt;
             of.prebuilt_optimized_ptx = replacement.prebuilt_optimized_ptx;
+            of.prebuilt_others = replacement.prebuilt_others;
         }
         of = with_source(std::move(of), old, replacement.source);
     };
     redirect(*document.of);
-    std::ranges::for_each(document.undo, redirect);
-    std::ranges::for_each(document.redo, redirect);
+    for (std::vector<Reversal>* steps : {&document.undo, &document.redo})
+        for (Reversal& step : *steps) redirect(*step.of);
     document.before = state.main.outcome.value;
     ++state.revision;
 }
@@ -102,9 +99,8 @@ void begin_edit(State& state, const fs::path& file) {
     if (!is_editable(content))
         throw Error({file.string()}, "this is not UTF-8 text, so it needs another editor");
     std::string text = editable_text(content);
-    const bool of_lesson =
-        document.lesson && document.lesson->lesson.built_in &&
-        file == document.lesson->lesson.variants[document.lesson->variant].of.source;
+    const bool of_lesson = document.lesson && document.lesson->lesson.built_in &&
+                           file.parent_path() == document.lesson->lesson.folder;
     document.edit = {file, std::move(content), std::move(text), of_lesson};
 }
 

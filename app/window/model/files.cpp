@@ -58,4 +58,10 @@ std::vector<std::filesystem::path> files_to_watch(const State& state) {
     return files;
 }
 
+bool is_read_only(const std::filesystem::path& file) {
+    return std::filesystem::exists(file) &&
+           (std::filesystem::status(file).permissions() & std::filesystem::perms::owner_write) ==
+               std::filesystem::perms::none;
+}
+
 } // namespace gridlens::window

@@ -15,4 +15,7 @@ std::vector<Listing> list_sources(const std::vector<std::string>& names,
 /// The case file, its arrays, and the sources and headers of its code and of its reference.
 std::vector<std::filesystem::path> files_to_watch(const State& state);
 
+/// By its permissions, which even one who could override them means to be kept to.
+bool is_read_only(const std::filesystem::path& file);
+
 } // namespace gridlens::window

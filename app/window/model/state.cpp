@@ -37,7 +37,8 @@ std::vector<Cause> causes_of(const State& state) {
     const Checked* checked = checked_of(state);
     if (checked == nullptr) return {};
     const Execution& execution = checked->execution;
-    if (execution.kind != Execution::Kind::program) return execution.causes();
+    if (execution.kind != Execution::Kind::program || !execution.host.causes.empty())
+        return execution.causes();
     const SharedOutcome& outcome = state.main.outcome.value;
     if (!outcome || outcome->checked != state.main.check.value->found) return {};
     return execution.launches[outcome->launch].report.causes;
@@ -66,10 +67,10 @@ std::optional<std::int64_t> shown_slice(const State& state) {
     return current_slice(state);
 }
 
-std::optional<std::string> repair_of(const State& state) {
-    if (!state.document.of || veiled(state) || !state.main.check.current()) return std::nullopt;
+std::optional<Cause> repair_of(const State& state) {
+    if (veiled(state) || !state.main.check.current()) return std::nullopt;
     for (const Cause& cause : causes_of(state))
-        if (cause.launch) return cause.launch;
+        if (!cause.changes.empty() || (cause.launch && state.document.of)) return cause;
     return std::nullopt;
 }
 

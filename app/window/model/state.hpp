@@ -51,6 +51,17 @@ struct Edit {
     bool showing = true;
 };
 
+struct Rewrite {
+    std::filesystem::path file;
+    std::string from, to;
+};
+
+/// What an undo or a redo brings back.
+struct Reversal {
+    std::optional<Case> of;
+    std::vector<Rewrite> rewrites;
+};
+
 /// What is open: a lesson or a case file, which have `of`; a saved run; or a whole program.
 struct Document {
     int serial = 0;
@@ -61,7 +72,7 @@ struct Document {
     std::optional<ProgramRequest> program;
     Part part;
     std::optional<Failure> unreadable; ///< why the case file, as last saved, is no case
-    std::vector<Case> undo, redo;
+    std::vector<Reversal> undo, redo;
     std::optional<Edit> edit;
     SharedOutcome before; ///< the last picture before an edit or a repair, or one that was kept
     bool count_reads = false;
@@ -176,8 +187,8 @@ ViewChoice view_of(const State& state, const Outcome& outcome);
 std::int64_t current_slice(const State& state);
 /// Unset if all are shown.
 std::optional<std::int64_t> shown_slice(const State& state);
-/// The launch line of the first proven repair, once the causes of the current run are known.
-std::optional<std::string> repair_of(const State& state);
+/// The first cause with a fix that can be applied, once those of the current run are known.
+std::optional<Cause> repair_of(const State& state);
 /// What is drawn over the main picture. May be null.
 const Overlay* overlay_of(const State& state);
 

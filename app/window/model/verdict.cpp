@@ -84,7 +84,10 @@ std::string report_words(const Checked& checked) {
     if (execution.failed()) add(execution.incomplete);
     for (const Cause& cause : execution.causes()) {
         add(cause.message);
-        if (cause.launch) add("This launch passes: " + *cause.launch);
+        if (cause.launch)
+            add("This launch passes: " + *cause.launch);
+        else
+            add(cause.diff);
     }
     const std::vector<const Report*> reports = execution.reports();
     for (std::size_t launch = 0; launch < reports.size(); ++launch) {

@@ -32,7 +32,10 @@ void list_causes(Ui& ui) {
                  false, ui.palette.accent) &&
             !cause.lines.empty())
             ui.ask(act::point_at, cause.lines.front());
-        copy_menu(cause.message + launch);
+        copy_menu(cause.message +
+                  (cause.launch || cause.diff.empty() ? launch : "\n" + cause.diff));
+        // A saved run has the diff alone, and no edit to show in the source.
+        if (!cause.launch && cause.changes.empty() && !cause.diff.empty()) code(ui, cause.diff);
         if (!cause.launch) continue;
         remark(ui, "This launch passes:");
         snippet(ui, *cause.launch);

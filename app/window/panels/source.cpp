@@ -37,6 +37,13 @@ LineMarks marks_in(const Ui& ui, const std::string& file) {
     return marks;
 }
 
+std::vector<source::Hunk> fix_in(const State& state, const std::string& file) {
+    if (const std::optional<Cause> repair = repair_of(state))
+        for (const source::Change& change : repair->changes)
+            if (change.file == file) return change.hunks();
+    return {};
+}
+
 /// The line that the rest of the window is about.
 std::optional<SourceLine> current_line(const State& state) {
     const Failure* failure = run_failure(state);
@@ -57,8 +64,11 @@ std::optional<SourceLine> current_line(const State& state) {
     return std::nullopt;
 }
 
-/// Where to open the source: at the first finding that has a line, or else at the kernel.
+/// Where to open the source: at the fix, at the first finding that has a line, or else at the
+/// kernel.
 SourceLine landmark_of(const State& state) {
+    if (const std::optional<Cause> repair = repair_of(state); repair && !repair->changes.empty())
+        return {repair->changes[0].file, repair->changes[0].hunks()[0].line};
     const Run& run = state.main.outcome.value->run;
     for (const Finding& finding : run.report.findings)
         if (finding.where.line > 0 && !veiled(state)) return finding.where;
@@ -168,9 +178,10 @@ void SourcePanel::draw_file(Ui& ui) {
     {
         // On a projector, whole lines are worth more than the largest letters.
         const FontScope font(viz::Face::mono, state.presenting ? code_size - 2 : code_size);
-        height_needed = header + 12 * ui.scale +
-                        draw_listing(ui, listing, marks_in(ui, listing.file), current ? line : 0,
-                                     scrolls ? line : 0);
+        height_needed =
+            header + 12 * ui.scale +
+            draw_listing(ui, listing, marks_in(ui, listing.file), fix_in(state, listing.file),
+                         current ? line : 0, scrolls ? line : 0);
     }
     ImGui::EndChild();
 }

@@ -57,10 +57,10 @@ void draw_status(Ui& ui) {
     const State& state = ui.state;
     const Status status = status_of(state);
     const Standing* work = busiest(state);
-    const std::optional<std::string> repair = repair_of(state);
+    const std::optional<Cause> repair = repair_of(state);
     const bool can_undo = !state.document.undo.empty();
     const float buttons = work != nullptr ? 220 * ui.scale
-                          : repair        ? button_width("Apply repair")
+                          : repair        ? button_width("Apply fix")
                           : can_undo      ? button_width("Undo")
                                           : 0;
     verdict_badge(ui, status.tone);
@@ -81,8 +81,10 @@ void draw_status(Ui& ui) {
         progress(ui, *work);
     } else if (repair) {
         same_line_at_right(buttons);
-        if (primary_button(ui, "Apply repair")) ui.ask(act::apply_repair);
-        hint(ui, "This launch passes (Ctrl+R):\n" + *repair);
+        if (primary_button(ui, "Apply fix")) ui.ask(act::apply_repair);
+        hint(ui, repair->launch
+                     ? "This launch passes (Ctrl+R):\n" + *repair->launch
+                     : "Makes the edit that the source shows (Ctrl+R). Ctrl+Z undoes it.");
     } else if (can_undo) {
         same_line_at_right(buttons);
         if (ImGui::Button("Undo")) ui.ask(act::undo);

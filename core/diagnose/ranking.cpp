@@ -1,0 +1,125 @@
+#include "core/diagnose/ranking.hpp"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include <fmt/format.h>
+
+#include "core/diagnose/suspect.hpp"
+
+namespace gridlens::diagnose {
+namespace {
+
+constexpr std::size_t max_fixes = 6000;
+constexpr double weight_of_familiarity = 1.5;
+
+/// What every reader of CUDA has seen, whether or not this source has it twice.
+constexpr std::string_view common_phrases =
+    "= blockIdx.x * blockDim.x + threadIdx.x; = blockIdx.y * blockDim.y + threadIdx.y;"
+    "= threadIdx.x + blockIdx.x * blockDim.x; = threadIdx.y + blockIdx.y * blockDim.y;"
+    "= blockDim.x * blockIdx.x + threadIdx.x; = blockDim.y * blockIdx.y + threadIdx.y;"
+    "= threadIdx.y * blockDim.x + threadIdx.x; += blockDim.x * gridDim.x) += gridDim.x * "
+    "blockDim.x)"
+    "threadIdx.x % 32; threadIdx.x / 32; (threadIdx.x == 0) = 0;";
+
+/// The axis of a built-in variable goes with its name, as one word.
+std::vector<source::Token> words_in(std::string_view text) {
+    std::vector<source::Token> words;
+    for (const source::Token& token : source::tokenize(text))
+        if (!words.empty() && (token.text == "." || words.back().text.ends_with('.')) &&
+            words.back().kind == source::Token::Kind::name)
+            words.back().text = source::through(words.back().text, token.text);
+        else
+            words.push_back(token);
+    return words;
+}
+
+std::vector<std::size_t> phrases_in(std::string_view text) {
+    const std::vector<source::Token> words = words_in(text);
+    const std::hash<std::string_view> hash;
+    std::vector<std::size_t> phrases;
+    for (std::size_t at = 2; at < words.size(); ++at)
+        phrases.push_back((hash(words[at - 2].text) * 31 + hash(words[at - 1].text)) * 31 +
+                          hash(words[at].text));
+    return phrases;
+}
+
+/// An edit with no more of the text than it changes, so that two ways to one result are equal.
+std::string essence_of(const source::Edit& edit) {
+    const auto [old, now] = std::ranges::mismatch(edit.old, edit.text);
+    std::string_view removed(old, edit.old.end());
+    std::string_view added(now, edit.text.end());
+    while (!removed.empty() && added.ends_with(removed.back())) {
+        removed.remove_suffix(1);
+        added.remove_suffix(1);
+    }
+    return fmt::format("{} {} {}\n", fmt::ptr(removed.data()), removed.size(), added);
+}
+
+} // namespace
+
+void Ranking::turn_to(const Suspect& suspect) {
+    suspect_ = &suspect;
+    if (!tokens_.empty() || suspect.definitions.empty()) return;
+    for (const source::Code::File& file : code_.files()) {
+        std::ranges::copy(words_in(file.text), std::back_inserter(tokens_));
+        for (const std::size_t phrase : phrases_in(file.text)) ++phrases_[phrase];
+    }
+    for (const std::size_t phrase : phrases_in(common_phrases)) ++phrases_[phrase];
+}
+
+double Ranking::gain_in_familiarity(const source::Edit& edit) const {
+    const auto end_of_token = [](const source::Token& token) { return token.text.end(); };
+    const auto first = std::ranges::upper_bound(tokens_, edit.old.begin(), {}, end_of_token);
+    const auto last = std::ranges::lower_bound(tokens_, edit.old.end(), {}, end_of_token);
+    if (edit.old.empty() || first - tokens_.begin() < 2 || tokens_.end() - last < 3) return 0;
+    const std::string_view around = source::through(first[-2].text, last[2].text);
+    std::vector<std::size_t> before = phrases_in(around);
+    std::vector<std::size_t> after = phrases_in(source::edited(around, {edit}));
+    std::erase_if(after, [&](std::size_t phrase) { return std::erase(before, phrase) > 0; });
+    const auto share_seen = [&](const std::vector<std::size_t>& phrases, int besides) {
+        const auto seen = std::ranges::count_if(phrases, [&](std::size_t phrase) {
+            const auto found = phrases_.find(phrase);
+            return found != phrases_.end() && found->second > besides;
+        });
+        return static_cast<double>(seen) /
+               static_cast<double>(std::max<std::size_t>(phrases.size(), 1));
+    };
+    return share_seen(after, 0) - share_seen(before, 1);
+}
+
+void Ranking::add(Fix fix) {
+    const auto changes_nothing = [](const source::Edit& edit) { return edit.old == edit.text; };
+    std::erase_if(fix.edits, changes_nothing);
+    if (fix.cost - 2 * weight_of_familiarity > worst_kept_ ||
+        (fix.edits.empty() && fix.launch.empty()) || !source::are_apart(fix.edits) ||
+        (changes_values(fix) && !suspect_->trials.values_judged && !suspect_->in_host) ||
+        !can_try_(fix))
+        return;
+    for (const source::Edit& edit : fix.edits)
+        fix.cost -= weight_of_familiarity * gain_in_familiarity(edit) /
+                    static_cast<double>(fix.edits.size());
+    if (fix.meaning.empty()) {
+        fix.meaning = fix.launch;
+        for (const source::Edit& edit : fix.edits) fix.meaning += essence_of(edit);
+    }
+    fix.suspect = suspect_;
+    fixes_.push_back(std::move(fix));
+    if (fixes_.size() == 2 * max_fixes) trim();
+}
+
+void Ranking::trim() {
+    std::ranges::stable_sort(fixes_, {}, &Fix::cost);
+    std::unordered_set<std::string> meanings;
+    std::erase_if(fixes_, [&](const Fix& fix) { return !meanings.insert(fix.meaning).second; });
+    if (fixes_.size() <= max_fixes) return;
+    fixes_.resize(max_fixes);
+    worst_kept_ = fixes_.back().cost;
+}
+
+std::vector<Fix> Ranking::take() && {
+    trim();
+    return std::move(fixes_);
+}
+
+} // namespace gridlens::diagnose

@@ -1,0 +1,1 @@
+gridlens_library(gridlens_source gridlens_base)

@@ -1,0 +1,35 @@
+// Edits of a file as data, from which come its new text, a diff, and the marks in the window.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace gridlens::source {
+
+struct Replacement {
+    std::size_t offset = 0, length = 0; ///< in bytes of the text as it was
+    std::string text;
+};
+
+/// Whole lines that give way to others. Each has its line break, if the file has one there.
+struct Hunk {
+    int line = 1; ///< the first that goes, or the one before which the new ones come
+    std::vector<std::string> old_lines, new_lines;
+};
+
+struct Change {
+    std::filesystem::path file;
+    std::string before;
+    std::vector<Replacement> replacements; ///< in order, and apart
+
+    [[nodiscard]] std::string after() const;
+    [[nodiscard]] std::vector<Hunk> hunks() const;
+};
+
+/// With `a/` and `b/` before paths from `folder`, as `git apply` and `patch -p1` take it there.
+std::string unified_diff(std::span<const Change> changes, const std::filesystem::path& folder);
+
+} // namespace gridlens::source

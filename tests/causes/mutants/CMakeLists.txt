@@ -1,0 +1,3 @@
+gridlens_library(gridlens_mutants gridlens_core)
+add_executable(gridlens_mutation_survey survey/main.cpp)
+target_link_libraries(gridlens_mutation_survey PRIVATE gridlens_mutants)
