@@ -5,6 +5,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
+  - git
   - mesa-llvmpipe
   - xorg-xvfb-server
   - xdotool

@@ -1,10 +1,12 @@
 #include "core/diagnose/builder.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include <fmt/format.h>
 
 #include "core/base/text.hpp"
+#include "/tmp/me/dbg.hpp" //DBG
 #include "core/case/source.hpp"
 #include "core/diagnose/variants.hpp"
 
@@ -88,6 +90,12 @@ source::Edits dispatcher_for(std::span<const Fix* const> fixes, const Suspect& s
              "\n#include <stdlib.h>\nint main(int count, char** words) {\n"
              "switch (atoi(words[1])) {\n" +
                  cases + "}\n}\n"}};
+}
+
+/// For a failed compile that does not say which fix it was.
+void drop_later_half(std::vector<const Fix*>& fixes) {
+    const auto left = std::ranges::find_if(fixes | std::views::reverse, std::identity()).base() - fixes.begin();
+    std::fill(fixes.begin() + left / 2, fixes.end(), nullptr);
 }
 
 } // namespace
@@ -214,6 +222,7 @@ std::vector<Builder::Draft> Builder::drafts(std::vector<const Fix*> fixes) const
     constexpr int max_compiles = 3;
     const Suspect& suspect = *fixes.front()->suspect;
     std::vector<Draft> made(fixes.size(), [] { return std::nullopt; });
+    made[0] = [this, likeliest = fixes[0]] { return build(*likeliest); }; // if no copy compiles
     for (int compiles = 0; compiles < max_compiles; ++compiles) {
         source::Edits edits = variants_of(fixes, code_);
         if (suspect.in_host)
@@ -229,22 +238,20 @@ std::vector<Builder::Draft> Builder::drafts(std::vector<const Fix*> fixes) const
                     made[fix] = [all, fix]() -> std::optional<Build> {
                         try {
                             return (*all)(fix);
-                        } catch (const Error&) {
+                        } catch (const Error& e) { DBG("lower %s", e.what()); //DBG2
                             return std::nullopt;
                         }
                     };
             break;
         } catch (const CompileError& error) {
+            DBG("compile error %zu %.600s", error.diagnostics().size(), error.what()); //DBG
             const std::vector<const Fix*> before = fixes;
-            for (const auto& [where, message] : error.diagnostics())
-                for (const source::Code::File& file : code_.files())
-                    if (copy->path_of(file.path) ==
-                        std::filesystem::path(where.file).lexically_normal())
-                        if (const auto fix = variant_at(read_file(where.file), where.line))
-                            fixes[*fix] = nullptr;
-            if (fixes == before) break;
-        } catch (const Error&) {
-            break;
+            for (const source::Code::File& file : code_.files())
+                for (const std::size_t fix : variants_blamed(copy->path_of(file.path), error.what()))
+                    fixes[fix] = nullptr;
+            if (fixes == before) drop_later_half(fixes);
+        } catch (const Error& e) { DBG("other %s", e.what()); //DBG2
+ drop_later_half(fixes);
         }
     }
     return made;

@@ -95,7 +95,7 @@ public:
             code_, [&](const Fix& fix) { return !case_.prebuilt_ptx || builder_.is_ready(fix); });
         for (const Suspect& suspect : suspects_) {
             if (suspect.trials.screen() == nullptr) continue;
-            const Clues clues(code_, suspect);
+            const Clues clues(code_, suspect, control_);
             ranking.turn_to(suspect);
             const auto generate = [&](const auto& generators) {
                 for (Generator* generator : generators) {

@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "core/diagnose/slice.hpp"
+#include "core/diagnose/symptoms.hpp"
 #include "core/inspect/arguments.hpp"
 
 namespace gridlens::diagnose {
@@ -16,6 +17,7 @@ constexpr std::size_t max_nodes = 1500, max_leads = 8;
 constexpr double cost_of_no_lead = 3.5;
 /// Host code is at most half to blame for a result that is merely wrong.
 constexpr double cost_of_host_for_values = 2;
+constexpr std::int64_t max_followed_threads = 1 << 14;
 constexpr int max_aliases = 6;
 
 Nodes nodes_of(const Suspect& suspect) {
@@ -73,9 +75,8 @@ void add_summands(const Node& sum, Nodes& summands) {
 
 } // namespace
 
-Clues::Clues(const source::Code& source, const Suspect& whose)
-    : code(source), suspect(whose), small(small_run_of(whose)), all_nodes(nodes_of(whose)),
-      terms(code, suspect, all_nodes) {
+Clues::Clues(const source::Code& source, const Suspect& whose, const Control& control) : code(source), suspect(whose), small(small_run_of(whose)), all_nodes(nodes_of(whose)),
+      terms(code, suspect, all_nodes), control_(control) {
     if (small != nullptr && !suspect.in_host) {
         for (const LaunchArgument& argument : arguments_of(*small->program, small->launch))
             if (argument.is_integer())
@@ -150,6 +151,11 @@ std::vector<Nodes> Clues::leads_in_kernel() const {
         if (finding.kind != timeout && finding.kind != barrier_divergence && !lead.empty())
             leads.push_back(std::move(lead));
     }
+    if (!leads.empty() || small->launch.threads() > max_followed_threads) return leads;
+    Nodes lead;
+    for (const SourceLine& where : lines_of_misfeed(*small, control_))
+        std::ranges::copy(statements_on(where), std::back_inserter(lead));
+    if (!lead.empty()) leads.push_back(std::move(lead));
     return leads;
 }
 
@@ -179,6 +185,26 @@ bool Clues::states_the_problem(const Node& node) const {
     });
 }
 
+/// Below zero for what is seldom right, and above it for what is seldom wrong.
+double Clues::plainness(const Node& node) const {
+    const auto measure = [&](const Node& operand) {
+        const std::optional<Term> term = terms.of(operand);
+        return term && term->sort == Sort::integer ? term->measure : Term::Measure::unknown;
+    };
+    for (const Node* product : {&node, node.parent})
+        if (product != nullptr && product->is_operation("*") && measure((*product)[0]) == Term::Measure::position &&
+            measure((*product)[1]) == Term::Measure::position)
+            return -1.5;
+    const Node& statement = statement_of(node);
+    if (statement.text.starts_with("static_assert")) return cost_of_no_lead;
+    // A loop's head that tests and steps its own counter.
+    const Node* loop = statement.is_part(2, Kind::loop) ? statement.parent : &statement;
+    if (!loop->is(Kind::loop) || !(*loop)[0].is(Kind::declaration)) return 0;
+    const Node& named = node.is(Kind::unary, Kind::assignment) && source::is_one_of(node.word, "++", "+=") ? node[0] : node;
+    const bool is_alone = is_target(named) || named.is_part(0, Kind::binary) == named.parent->is_comparison();
+    return named.variable == (*loop)[0][0].variable && is_alone && (*loop)[1].word != ">" ? 3 : 0;
+}
+
 void Clues::choose_nodes() {
     std::vector<Slice> slices;
     for (const Nodes& lead : suspect.in_host ? leads_in_host() : leads_in_kernel()) {
@@ -193,7 +219,7 @@ void Clues::choose_nodes() {
         const auto missed =
             std::ranges::count_if(slices, [&](const Slice& slice) { return !slice.has(*node); });
         if (suspect.in_host && (missed > 0 || states_the_problem(*node))) continue;
-        double distance = std::log1p(std::max(repeats - 2, 0));
+        double distance = plainness(*node) + std::log1p(std::max(repeats - 2, 0));
         if (missed > 0)
             distance += cost_of_no_lead * static_cast<double>(missed + 1) /
                         static_cast<double>(slices.size() + 1);

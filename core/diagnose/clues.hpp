@@ -11,7 +11,7 @@ namespace gridlens::diagnose {
 /// The arguments must outlive it.
 class Clues {
 public:
-    Clues(const source::Code& source, const Suspect& whose);
+    Clues(const source::Code& source, const Suspect& whose, const Control& control);
 
     const source::Code& code;
     const Suspect& suspect;
@@ -48,8 +48,10 @@ private:
     [[nodiscard]] std::vector<std::vector<const Node*>> leads_in_kernel() const;
     [[nodiscard]] std::vector<std::vector<const Node*>> leads_in_host() const;
     [[nodiscard]] bool states_the_problem(const Node& node) const;
+    [[nodiscard]] double plainness(const Node& node) const;
     void choose_nodes();
 
+    const Control& control_;
     std::map<std::string, std::int64_t, std::less<>> arguments_;
     std::map<std::string, std::string_view, std::less<>> buffers_; ///< by parameter
     std::unordered_map<const Node*, double> distances_;

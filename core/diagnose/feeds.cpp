@@ -1,6 +1,7 @@
-// misfeed_in() of symptoms.hpp.
+// misfeed_in() and lines_of_misfeed() of symptoms.hpp.
 #include <algorithm>
 #include <ranges>
+#include <set>
 
 #include "core/check/phrases.hpp"
 #include "core/check/words.hpp"
@@ -74,6 +75,22 @@ public:
         return Fix{Mistake::miscomputed, 0, {}, {name_of(traced_.cell), lines_words(lines)}, lines};
     }
 
+    [[nodiscard]] std::vector<SourceLine> lines() const {
+        std::set<std::size_t> buffers;
+        for (const auto* cells : {&traced_.unexpected, &traced_.missing})
+            for (const BufferCell& cell : *cells) buffers.insert(cell.buffer);
+        if (!traced_.knows_due || !traced_.complete || buffers.empty()) return {};
+        std::set<ptx::CodeIndex> steps(traced_.arithmetic.begin(), traced_.arithmetic.end());
+        for (std::size_t feed = 0; feed < traced_.fed.size(); ++feed)
+            if (buffers.erase(traced_.fed[feed].from.buffer) > 0)
+                steps.insert(traced_.routes[feed].begin(), traced_.routes[feed].end());
+        if (!buffers.empty()) return {}; // one that fed nothing has left no trail
+        std::set<SourceLine> lines;
+        for (const ptx::CodeIndex at : steps)
+            lines.insert(run_.program->source_line(run_.program->code[at].location));
+        return {lines.begin(), lines.end()};
+    }
+
 private:
     [[nodiscard]] std::string name_of(Cell cell) const {
         return cell_words(run_.launch.buffers[*run_.launch.output], cell);
@@ -140,9 +157,7 @@ private:
     TracedCell traced_;
 };
 
-} // namespace
-
-std::optional<Fix> misfeed_in(const Run& run, const Control& control) {
+std::optional<Misfeed> first_misfeed(const Run& run, const Control& control) try {
     std::optional<Cell> wrong;
     for (const Finding& finding : run.report.findings) {
         // With a race, what fed a cell is luck. An overrun tile has a line of its own to blame.
@@ -155,7 +170,21 @@ std::optional<Fix> misfeed_in(const Run& run, const Control& control) {
     }
     if (!wrong) return std::nullopt;
     Dataflow dataflow(run, control);
-    return Misfeed(run, trace_result(dataflow, run, *wrong, control)).symptom();
+    return Misfeed(run, trace_result(dataflow, run, *wrong, control));
+} catch (const Error&) { // the CPU engine cannot follow it
+    return std::nullopt;
+}
+
+} // namespace
+
+std::optional<Fix> misfeed_in(const Run& run, const Control& control) {
+    const std::optional<Misfeed> misfeed = first_misfeed(run, control);
+    return misfeed ? misfeed->symptom() : std::nullopt;
+}
+
+std::vector<SourceLine> lines_of_misfeed(const Run& run, const Control& control) {
+    const std::optional<Misfeed> misfeed = first_misfeed(run, control);
+    return misfeed ? misfeed->lines() : std::vector<SourceLine>{};
 }
 
 } // namespace gridlens::diagnose

@@ -19,7 +19,6 @@ enum class Mistake : std::uint8_t {
     integer_quotient,
     pitch_in_bytes,
     pitch_ignored,
-    borrow_across_bytes,
     // In statements and declarations.
     missing_guard,
     vector_tail,

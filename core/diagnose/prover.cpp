@@ -6,13 +6,14 @@
 #include <set>
 
 #include "core/base/parallel.hpp"
-#include "core/diagnose/usefulness.hpp"
+#include "/tmp/me/dbg.hpp" //DBG
+#include "core/diagnose/confirmation.hpp"
 #include "core/diagnose/variants.hpp"
 
 namespace gridlens::diagnose {
 namespace {
 
-constexpr Effort usual_budget = 12e6;
+constexpr Effort usual_budget = 10e6;
 constexpr double reruns_of_large_job = 4;
 constexpr Effort compile_effort = 0.5e6, link_effort = 1e6;
 constexpr Effort effort_of_copied_byte = 4, effort_of_lowered_instruction = 8;
@@ -21,9 +22,6 @@ constexpr Effort first_round_effort = 0.4e6, later_round_effort = 2.4e6;
 constexpr std::size_t drafts_at_once = 2, trials_at_once = 8;
 constexpr std::size_t max_confirmed_in_round = 12, max_proofs = 3;
 
-// What counts against a fix that passes, on the scale of Fix::cost.
-constexpr double cost_of_failing_elsewhere = 6, cost_of_steady_test = 3, cost_of_idle_threads = 3,
-                 cost_of_telling_failure = 1;
 constexpr double cost_of_second_mistake = 2.5;
 constexpr std::size_t max_first_halves = 3, max_halves = 10, max_second_halves = 250;
 
@@ -83,11 +81,9 @@ struct Candidate {
 
 struct Passed {
     const Fix* fix = nullptr;
-    Proof proof;
-    double doubt = 0;   ///< reason to look for a better one
-    double blemish = 0; ///< reason only to prefer a rival
+    Confirmation how;
 
-    [[nodiscard]] double score() const { return fix->cost + doubt + blemish; }
+    [[nodiscard]] double score() const { return fix->cost + how.doubt + how.blemish; }
 };
 
 class Prover {
@@ -103,12 +99,13 @@ public:
     }
 
     std::optional<Proven> search() && {
+        DBG("start %zu", queue_.size()); //DBG
         for (Effort allowance = first_round_effort;;) {
             control_.progress("looking for the cause", std::min(spent_ / budget_, 1.0));
             std::ranges::stable_sort(passed_, {}, &Passed::score);
             const bool goes_on =
                 !queue_.empty() && spent_ < budget_ &&
-                (passed_.empty() || passed_[0].fix->cost + passed_[0].doubt > queue_.front()->cost);
+                (passed_.empty() || passed_[0].fix->cost + passed_[0].how.doubt > queue_.front()->cost);
             if (goes_on) {
                 if (try_next(allowance)) allowance = later_round_effort;
             } else if (passed_.empty() || proofs_ == max_proofs) {
@@ -161,7 +158,9 @@ private:
             return true;
         });
         draft(round, allowance > first_round_effort && round.size() > 64 ? drafts_at_once : 1);
+        DBG("drafted %zu cost %.1f..%.1f spent %.2f", round.size(), round[0].fix->cost, round.back().fix->cost, spent_/1e6); //DBG
         sort_out(round);
+        DBG("screened, spent %.2f", spent_/1e6); //DBG
         return true;
     }
 
@@ -187,6 +186,10 @@ private:
         Site& site = *trials.screen();
         std::optional<Build> build = candidate.draft();
         if (!build) return;
+        if (const std::optional<Effort> effort = trials.faults_alone(site, *build)) {
+            candidate.effort = *effort;
+            return;
+        }
         const Trial trial = trials.run(site, *build);
         candidate.effort = trial.effort;
         if (trials.passes(site, trial))
@@ -200,19 +203,22 @@ private:
         const std::size_t known = halves_.size();
         const std::size_t at_once =
             screen_effort(*round[0].fix) > first_round_effort ? 1 : trials_at_once;
-        for (std::size_t confirmed = 0; !round.empty() && spent_ < budget_ + later_round_effort;) {
+        for (std::size_t confirmed = 0; !round.empty() && spent_ < 1.5 * budget_;) {
             const std::span<Candidate> some = round.first(std::min(at_once, round.size()));
             round = round.subspan(some.size());
             parallel_for(some.size(), [&](std::size_t index) { screen(some[index]); });
             for (const Candidate& candidate : some) {
                 spent_ += candidate.effort;
+                DBG2(*candidate.fix, candidate.effort, candidate.headway, candidate.build.has_value()); //DBG
                 if (candidate.headway > 0 && candidate.fix->parts.empty())
                     halves_.emplace_back(candidate.headway, candidate.fix);
                 if (!candidate.build || is_outdone(*candidate.fix)) continue;
-                if (const auto passed = confirm(*candidate.fix, *candidate.build, false)) {
-                    passed_.push_back(*passed);
-                    if (++confirmed == max_confirmed_in_round) return;
-                }
+                const Confirmation how = confirm(*candidate.fix, *candidate.build, false);
+                spent_ += how.effort;
+                DBG("holds %d %.1f doubt %.1f blemish %.1f spent %.2f", how.holds, candidate.fix->cost, how.doubt, how.blemish, spent_/1e6); //DBG
+                if (!how.holds) continue;
+                passed_.push_back({candidate.fix, how});
+                if (++confirmed == max_confirmed_in_round) return;
             }
             if (!round.empty() && is_outdone(*round[0].fix)) return;
         }
@@ -253,68 +259,14 @@ private:
         }
     }
 
-    /// Runs a build at all the shapes. Only the last proof takes a large shape too.
-    std::optional<Passed> confirm(const Fix& fix, const Build& build, bool is_proof) {
-        Trials& trials = fix.suspect->trials;
-        Passed passed{&fix, {.values_checked = trials.values_judged}};
-        std::vector<Site*> sites;
-        if (trials.own_is_small()) sites.push_back(trials.own());
-        for (Site& site : trials.sites())
-            if (site.weight == Site::Weight::required || !fix.edits.empty()) sites.push_back(&site);
-        if (!trials.own_is_small() && is_proof && trials.own() != nullptr)
-            sites.push_back(trials.own());
-
-        Usefulness before, after;
-        int failures = 0;
-        for (Site* site : sites) {
-            const Trial trial = trials.run(*site, build);
-            spent_ += trial.effort;
-            const bool is_own = site->weight == Site::Weight::own;
-            if (trial.execution && !fix.edits.empty() && trials.unchanged(*site).execution) {
-                before.add(*site->unchanged->execution);
-                after.add(*trial.execution);
-                if (is_own && 2 * useful_threads(*trial.execution) <=
-                                  useful_threads(*site->unchanged->execution))
-                    passed.doubt += cost_of_idle_threads;
-            }
-            if (trials.passes(*site, trial)) {
-                passed.proof.own_shape |= is_own;
-                passed.proof.others_passed += is_own ? 0 : 1;
-                continue;
-            }
-            if (is_own) return std::nullopt;
-            // A launch line that is only good for small sizes says nothing against a fix elsewhere.
-            const Trial& there = trials.unchanged(*site);
-            if (!there.execution || (there.refused() && fix.launch.empty())) continue;
-            if (!there.failed()) return std::nullopt;
-            if (site->weight == Site::Weight::telling)
-                passed.blemish = cost_of_telling_failure;
-            else if (++failures == 1)
-                passed.proof.failed_at = site->name;
-            if (failures > 2 + passed.proof.others_passed) return std::nullopt;
-        }
-        if (2 * failures > passed.proof.others_passed) return std::nullopt;
-        if (failures > 0) passed.doubt += cost_of_failing_elsewhere;
-
-        const Usefulness::Tally old = before.tally(), now = after.tally();
-        if (old.tests > 0 && !takes_away(fix) &&
-            (now.unreached > old.unreached || now.tests < old.tests))
-            return std::nullopt;
-        if (now.steady_tests - old.steady_tests > std::max(now.tests - old.tests, 0))
-            passed.doubt += cost_of_steady_test;
-        return passed;
-    }
-
     std::optional<Proven> prove(const Passed& passed) {
         const Fix& fix = *passed.fix;
-        if (!needs_draft(fix) && fix.suspect->trials.own_is_small())
-            return Proven{fix, passed.proof};
+        if (!needs_draft(fix) && fix.suspect->trials.own_is_small()) return Proven{fix, passed.how.proof};
         ++proofs_;
         const std::optional<Build> build = builder_.build(fix);
-        const std::optional<Passed> again = build ? confirm(fix, *build, true) : std::nullopt;
-        if (!again || (!again->proof.own_shape && again->proof.others_passed == 0))
-            return std::nullopt;
-        return Proven{fix, again->proof};
+        const Confirmation again = build ? confirm(fix, *build, true) : Confirmation{};
+        if (!again.holds || (!again.proof.own_shape && again.proof.others_passed == 0)) return std::nullopt;
+        return Proven{fix, again.proof};
     }
 
     const source::Code& code_;

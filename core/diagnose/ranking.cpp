@@ -17,7 +17,7 @@ constexpr double weight_of_familiarity = 1.5;
 constexpr std::string_view common_phrases =
     "= blockIdx.x * blockDim.x + threadIdx.x; = blockIdx.y * blockDim.y + threadIdx.y;"
     "= threadIdx.x + blockIdx.x * blockDim.x; = threadIdx.y + blockIdx.y * blockDim.y;"
-    "= blockDim.x * blockIdx.x + threadIdx.x; = blockDim.y * blockIdx.y + threadIdx.y;"
+    
     "= threadIdx.y * blockDim.x + threadIdx.x; += blockDim.x * gridDim.x) += gridDim.x * "
     "blockDim.x)"
     "threadIdx.x % 32; threadIdx.x / 32; (threadIdx.x == 0) = 0;";

@@ -202,10 +202,7 @@ std::optional<Fix> symptom_of(const Suspect& suspect, const Control& control) {
         add(suspect, symptoms);
     const auto best = std::ranges::min_element(symptoms, {}, &Fix::cost);
     if (suspect.trials.own_is_small() && (best == symptoms.end() || best->cost > from_dataflow))
-        try {
-            if (std::optional<Fix> misfeed = misfeed_in(*suspect.run, control)) return misfeed;
-        } catch (const Error&) { // NOLINT(bugprone-empty-catch): the CPU engine cannot follow it
-        }
+        if (std::optional<Fix> misfeed = misfeed_in(*suspect.run, control)) return misfeed;
     return best == symptoms.end() ? std::nullopt : std::optional(*best);
 }
 

@@ -1,6 +1,7 @@
 #include "core/diagnose/terms.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <set>
 
 namespace gridlens::diagnose {
@@ -27,6 +28,12 @@ bool must_be_constant(const Node& place) {
             declarator->parent == nullptr ||
             declarator->parent->word.find("constexpr") != std::string_view::npos ||
             declarator->parent->parent == nullptr);
+}
+
+/// A mask is a constant too, but an array of that length would not even compile.
+bool could_be_extent(const Variable& variable) {
+    const Node* value = source::initial_value(variable);
+    return variable.role == Variable::Role::constant && (value == nullptr || !value->is(Kind::number, Kind::unary) || number_in(*value));
 }
 
 std::string_view type_of(const Variable& variable) {
@@ -118,9 +125,12 @@ Term Terms::of(const Variable& variable) const {
                                                                                   : Origin::local;
     if (variable.role == Variable::Role::parameter) origin = Origin::parameter;
     if (variable.role == Variable::Role::constant) origin = Origin::constant;
-    return known->second = {
-               std::string(variable.name),      variable.sort, origin,
-               measure_of(variable, max_depth), &variable,     variable.mentions.size()};
+    // A counter that only counts is of no more use than a variable that is never named.
+    const auto uses = std::ranges::count_if(variable.mentions, [&](const Node* mention) {
+        return origin != Origin::counter || source::lies_in(mention->text, (*declaration->parent)[3].text);
+    });
+    return known->second = {std::string(variable.name), variable.sort, origin,
+                            measure_of(variable, max_depth), &variable, static_cast<std::size_t>(uses)};
 }
 
 std::optional<Term> Terms::of(const Node& node) const {
@@ -155,14 +165,12 @@ std::vector<Term> Terms::at(const Node& place) const {
     };
     std::vector<Term> terms;
     for (const Variable* variable : code_.visible_at(place.text))
-        if (is_at_hand(*variable) && (!constant || variable->role == Variable::Role::constant))
+        if (is_at_hand(*variable) && (!constant || could_be_extent(*variable)))
             terms.push_back(of(*variable));
     for (const Term& member : members_)
-        if (!constant && (!member.variable || source::lies_in(place.text, member.variable->scope)))
+        if (!constant)
             terms.push_back(member);
-    if (is_target(place))
-        std::erase_if(terms,
-                      [](const Term& term) { return !term.variable || !term.variable->writable; });
+    std::erase_if(terms, [&](const Term& term) { return !can_stand_at(place, term); });
     return terms;
 }
 
@@ -173,17 +181,47 @@ std::vector<Term> Terms::sizes_at(const Node& place) const {
     return sizes;
 }
 
+bool can_stand_at(const Node& place, const Term& term) {
+    const Variable* variable = term.variable;
+    if (variable == nullptr) return !must_be_place(place);
+    if (!source::lies_in(place.text, variable->scope)) return false;
+    if (must_be_place(place))
+        return variable->writable && (is_target(place) || (place.variable != nullptr && type_of(*variable) == type_of(*place.variable)));
+    const Node* whole = &place;
+    while (whole->is_part(0, Kind::index) || whole->is_part(0, Kind::member)) whole = whole->parent;
+    return whole == &place || !is_target(*whole) || variable->elements_writable;
+}
+
+double cost_of_place(const Node& place, const Term& meant) {
+    const Node* access = place.parent != nullptr ? place.parent->within(Kind::index) : nullptr;
+    const Variable* array = access != nullptr ? base_of(*access) : nullptr;
+    if (array == nullptr || meant.variable == nullptr || meant.sort != Sort::integer) return 0;
+    // Such as lda and a_row, with a.
+    const auto lower = [](std::string_view text) { return std::tolower(text.front()); };
+    const std::string_view name = meant.text;
+    const bool is_named_for_it =
+        array->name.size() == 1 && name.size() > 2 &&
+        ((name.starts_with("ld") && lower(name.substr(2)) == lower(array->name)) ||
+         (name[1] == '_' && lower(name) == lower(array->name)));
+    return is_named_for_it ? -1 : 0;
+}
+
 double cost_of_leaving_out(const Term& meant) {
     if (meant.uses > 0 || meant.origin == Origin::number) return 0;
-    return meant.origin == Origin::built_in ? -0.3 : -2.5;
+    // A kernel often has a parameter to spare, but seldom computes a value for nothing.
+    if (meant.origin == Origin::local || meant.origin == Origin::counter) return -3.8;
+    return meant.origin == Origin::built_in ? -0.3 : -1.2;
+}
+
+double cost_of_losing(const Term& written) {
+    if (written.variable == nullptr || written.uses != 1) return 0;
+    return written.origin == Origin::counter ? 5 : written.origin == Origin::parameter ? 1.5 : 2.5;
 }
 
 std::optional<double> cost_of_confusing(const Term& written, const Term& meant) {
     if (written.text == meant.text) return std::nullopt;
     if (written.sort != meant.sort && written.origin != Origin::number) return std::nullopt;
-    double cost = cost_of_leaving_out(meant);
-    // To leave a variable unused is to say that its author had no use for it.
-    if (written.variable != nullptr && written.uses == 1) cost += 2.5;
+    double cost = cost_of_leaving_out(meant) + cost_of_losing(written);
     if (written.origin == Origin::number)
         return meant.sort == Sort::integer || meant.sort == Sort::real
                    ? std::optional(cost + (meant.measure == Measure::extent ? 5 : 6))
@@ -193,7 +231,7 @@ std::optional<double> cost_of_confusing(const Term& written, const Term& meant) 
         if (one == nullptr || other == nullptr || one->rank != other->rank ||
             one->element != other->element ||
             ((one->sort == Sort::other || (one->rank > 0 && one->element == Sort::other)) &&
-             type_of(*one) != type_of(*other)))
+             (type_of(*one) != type_of(*other) || type_of(*one).ends_with("auto"))))
             return std::nullopt;
         return cost + (written.origin == meant.origin ? 4.2 : 5.5);
     }

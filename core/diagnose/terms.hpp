@@ -54,10 +54,19 @@ private:
     mutable std::map<const Variable*, Term> known_;
 };
 
+/// Whether the term is in scope there, and can be assigned to if that is due.
+bool can_stand_at(const Node& place, const Term& term);
+
+/// What the place says for a term, which may be named for the array that it is in: zero or less.
+double cost_of_place(const Node& place, const Term& meant);
+
 /// On the scale of Fix::cost. Nothing if `meant` cannot stand for `written`.
 std::optional<double> cost_of_confusing(const Term& written, const Term& meant);
 
 /// What is to be said for writing a term where there was none: zero or less.
 double cost_of_leaving_out(const Term& meant);
+
+/// What speaks against taking this use away: its author had some use for a variable.
+double cost_of_losing(const Term& written);
 
 } // namespace gridlens::diagnose

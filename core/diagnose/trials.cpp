@@ -3,20 +3,22 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/case/buffers.hpp"
 #include "core/cpu/cpu_engine.hpp"
 #include "core/engine/limits.hpp"
+#include "core/workload/junk.hpp"
 #include "core/workload/long_sums.hpp"
 
 namespace gridlens::diagnose {
 namespace {
 
-constexpr std::int64_t max_trial_threads = 1 << 19;
+constexpr std::int64_t max_trial_threads = 1 << 19, max_trial_cells = 1 << 18;
 /// The most multiply-adds of a shape that is run once more for the proof, if it did not run in full
 /// before.
 constexpr double max_rerun_work = 1 << 28;
 /// Host code that waits for a result never ends if a wrong fix keeps that from coming.
 constexpr std::chrono::seconds trial_patience{2};
-constexpr Effort process_effort = 3000;
+constexpr Effort process_effort = 25000;
 
 std::int64_t most_cells(const Launch& launch) {
     std::int64_t most = 1;
@@ -162,9 +164,10 @@ void Trials::add_sites(const Case& family, const Run& run) {
             (!own_is_small_ || std::ranges::equal(shape, probes.own(), std::less_equal())))
             smaller_.push_back(&sites_.back());
     }
-    for (const std::vector<Shape>& more : {probes.ragged(), probes.distant()})
-        for (const Shape& shape : more)
-            if (std::ranges::count(shapes, shape) == 0) sites_.push_back(site_at(shape, telling));
+    for (const Shape& shape : probes.ragged())
+        if (std::ranges::count(shapes, shape) == 0) sites_.push_back(site_at(shape, telling));
+    for (const Shape& shape : probes.distant())
+        sites_.push_back(site_at(shape, !guessed && std::ranges::equal(shape, probes.own(), std::less_equal()) ? required : telling));
     for (std::size_t axis = 0; axis < probes.sizes().size(); ++axis)
         stretched_[probes.sizes()[axis]] = site_at(probes.stretched(axis), telling);
 }
@@ -187,6 +190,19 @@ Site* Trials::find_screen() {
     return corner_ && unchanged(*corner_).failed() ? &*corner_ : own();
 }
 
+std::optional<Effort> Trials::faults_alone(const Site& site, const Build& build) const {
+    const std::vector<Run>& launches = site.unchanged->execution->launches;
+    const auto first = std::ranges::find(launches, build.in_launch.symbol, [](const Run& run) { return run.program->symbol; });
+    if (first == launches.end() || first->is_sketch()) return std::nullopt;
+    Meter meter(*engine_, max_trial_threads);
+    try {
+        const Trace trace = meter.run(*build.in_launch.program, first->launch, {}, setup_.control.silent());
+        if (std::ranges::all_of(trace.faults, reads_junk)) return std::nullopt;
+    } catch (const Error&) { // NOLINT(bugprone-empty-catch): the whole would end there too
+    }
+    return meter.effort;
+}
+
 const Trial& Trials::unchanged(Site& site) {
     if (!site.unchanged) site.unchanged = run(site, {});
     return *site.unchanged;
@@ -203,7 +219,11 @@ Trial Trials::run(Site& site, const Build& build) {
                       large ? setup_.patience : trial_patience};
     Trial trial;
     try {
-        if (!site.task) site.task = task_of(site.of, {*engine_, {}, setup.control});
+        if (!site.task) {
+            for (const Buffer& buffer : lay_out_buffers(site.of, *engine_))
+                if (buffer.layout.cells() > max_trial_cells) return trial;
+            site.task = task_of(site.of, {*engine_, {}, setup.control});
+        }
         Task changed = *site.task;
         if (build.workload) changed.workload = build.workload(changed, setup.control);
         LaunchFix fix = build.in_launch;

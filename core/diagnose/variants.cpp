@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "core/base/files.hpp"
 #include "core/base/text.hpp"
 
 namespace gridlens::diagnose {
@@ -85,13 +86,24 @@ source::Edits variants_of(std::span<const Fix* const> fixes, const source::Code&
     return insertions;
 }
 
-std::optional<std::size_t> variant_at(std::string_view text, int line) {
-    std::size_t offset = 0;
-    for (; line > 1 && offset < text.size(); --line) offset = text.find('\n', offset) + 1;
-    const std::size_t mark = text.rfind(variant_mark, offset);
-    if (mark == std::string_view::npos) return std::nullopt;
-    text.remove_prefix(mark + variant_mark.size());
-    return number_from<std::size_t>(text.substr(0, text.find('\n')));
+std::vector<std::size_t> variants_blamed(const std::filesystem::path& file, const std::string& complaints) {
+    const std::string text = read_file(file);
+    std::vector<std::optional<std::size_t>> owners{std::nullopt}; // by line
+    for (const std::string_view line : split(text, '\n'))
+        owners.push_back(line.starts_with(variant_mark) ? number_from<std::size_t>(line.substr(variant_mark.size())) : owners.back());
+    std::vector<std::size_t> blamed;
+    const auto blame = [&](std::string_view digits) {
+        const auto line = number_from<std::size_t>(digits.substr(0, digits.find_first_not_of("0123456789")));
+        if (line && *line < owners.size() && owners[*line]) blamed.push_back(*owners[*line]);
+    };
+    // "k.cu(7): error", "k.cu:7:3: error", or "... at line 7 of k.cu".
+    const std::string name = "/" + file.filename().string();
+    for (const std::string_view line : split(complaints, '\n')) {
+        const std::size_t at = line.find(name), called = line.rfind("at line ");
+        if (at == std::string_view::npos) continue;
+        blame(called < at ? line.substr(called + 8) : line.substr(std::min(at + name.size() + 1, line.size())));
+    }
+    return blamed;
 }
 
 } // namespace gridlens::diagnose

@@ -16,7 +16,7 @@ std::vector<const source::Definition*> copied_for(const Fix& fix, const source::
 /// Insertions that put each copy after its original. Null fixes are passed over.
 source::Edits variants_of(std::span<const Fix* const> fixes, const source::Code& code);
 
-/// The number of the fix whose copy holds that line of a file with variants, if any does.
-std::optional<std::size_t> variant_at(std::string_view text, int line);
+/// The fixes whose copies in `file` nvcc complains of, be it on the way to an error in a template.
+std::vector<std::size_t> variants_blamed(const std::filesystem::path& file, const std::string& complaints);
 
 } // namespace gridlens::diagnose

@@ -41,9 +41,6 @@ Row row_of_edit(Mistake mistake) {
                 "The pitch of {0} is ignored. Line {line} moves along {1} by `{2}` ({3}) for "
                 "each {4}, but with their padding its {4}s lie {5} apart. Pass the pitch, "
                 "and step by it."};
-    case borrow_across_bytes:
-        return {alters, "{edits}: the word holds four numbers, and a carry must not pass from one "
-                        "to the next."};
     case missing_guard:
         return {harmless, "Threads past the edge of {0} still get to line {line}. Guard it with "
                           "`{1}`."};
@@ -219,7 +216,7 @@ std::string_view phrase_around(const source::Edit& edit, const source::Code& cod
             node = &one;
     if (node == nullptr || node->is_statement() || node->is(Kind::function)) return edit.old;
     while (node->parent != nullptr && node->parent->kind <= Kind::declarator &&
-           !node->parent->is(Kind::function) &&
+           !node->parent->is(Kind::function) && !node->is(Kind::index) &&
            (node->parent->text.size() <= easy_length ||
             (node->parts.empty() && node->parent->text.size() <= 2 * easy_length)))
         node = node->parent;

@@ -1,5 +1,6 @@
 #include "core/ptx/source.hpp"
 
+#include <set>
 #include <algorithm>
 #include <cstdlib>
 #include <memory>
@@ -7,6 +8,28 @@
 #include <cxxabi.h>
 
 namespace gridlens::ptx {
+namespace {
+
+std::vector<const syntax::Function*> taken_addresses(const Source& source) {
+    std::set<const syntax::Function*> taken; // in the file's order, since they lie in one array
+    const auto note = [&](const syntax::Term& term) {
+        const syntax::Function* function = source.function(term.name);
+        if (function != nullptr && !function->entry) taken.insert(function);
+    };
+    for (const auto& [name, variable] : source.file.variables)
+        for (const syntax::Relocation& relocation : variable.relocations) note(relocation.target);
+    for (const syntax::Function& function : source.file.functions) {
+        for (const syntax::Statement& statement : function.body) {
+            const auto* operation = std::get_if<syntax::Operation>(&statement);
+            if (operation != nullptr && operation->opcode == Opcode::mov &&
+                operation->arguments.size() == 2)
+                for (const syntax::Term& term : operation->arguments[1].terms) note(term);
+        }
+    }
+    return {taken.begin(), taken.end()};
+}
+
+} // namespace
 
 Source::Source(const Compiled& compiled)
     : text_(compiled.ptx), file(syntax::parse(text_)), debug(file), wild_subscripts(text_, file),
@@ -19,6 +42,7 @@ Source::Source(const Compiled& compiled)
         file_indices_[number] = static_cast<std::uint32_t>(index);
     }
     for (const syntax::Function& function : file.functions) functions_[function.name] = &function;
+    address_taken = taken_addresses(*this);
 }
 
 std::optional<Location> Source::user_location(syntax::Position position) const {

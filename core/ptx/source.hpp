@@ -41,6 +41,7 @@ public:
     DebugInfo debug;
     WildSubscripts wild_subscripts;
     std::vector<std::string> user_files; ///< what Location::file counts
+    std::vector<const syntax::Function*> address_taken; ///< those that a pointer may lead to
 };
 
 /// "ops::tiled<16>" for the symbol of `void ops::tiled<16>(float*)`.

@@ -155,6 +155,14 @@ void Parser::type_definition(Definition& made, std::size_t brace) {
         if (is_name(at_) && is_one_of(peek(1), "{", ":") && !is_one_of(peek(), "struct", "enum"))
             made.names.push_back(peek());
     const std::size_t after = past_brackets(brace);
+    for (at_ = brace + 1; is_enumeration && is_name(at_); accept(",")) {
+        const std::size_t first = at_;
+        const std::string_view name = made.names.emplace_back(take());
+        Node* value = accept("=") ? expression() : nothing();
+        Node& node = make(Kind::declarator, first, name, {value}, Sort::integer);
+        declare(node, {name, Variable::Role::constant, Sort::integer, {}, 0, false});
+        made.roots.push_back(&node);
+    }
     const std::size_t outer = visible_.size();
     for (at_ = brace + 1; !is_enumeration && at_ + 1 < after;) {
         if (peek(1) == ":") at_ += 2;

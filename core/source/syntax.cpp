@@ -87,6 +87,10 @@ bool is_target(const Node& node) {
            (node.is_part(0, Kind::unary) && is_one_of(node.parent->word, "++", "--"));
 }
 
+bool must_be_place(const Node& node) {
+    return is_target(node) || (node.is_part(0, Kind::unary) && node.parent->word == "&");
+}
+
 bool calls(const Node& node, std::string_view part_of_name) {
     return std::ranges::any_of(nodes_in(node), [&](const Node* one) {
         return one->is_part(0, Kind::call) &&

@@ -28,6 +28,7 @@ struct Variable {
     Sort element = Sort::other; ///< of a pointer or an array
     int rank = 0;               ///< how many subscripts lead to an element
     bool writable = true;
+    bool elements_writable = true;
     const Node* declarator = nullptr;
     std::string_view scope; ///< where it can be named
     std::vector<const Node*> mentions;
@@ -129,6 +130,8 @@ const Node* initial_value(const Variable& variable);
 std::optional<std::int64_t> number_in(const Node& node);
 /// Whether the node is assigned to or stepped.
 bool is_target(const Node& node);
+/// Whether it is that, or has its address taken.
+bool must_be_place(const Node& node);
 /// Whether `node` has a call of a function whose name has this part.
 bool calls(const Node& node, std::string_view part_of_name);
 

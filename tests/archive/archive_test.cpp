@@ -44,7 +44,7 @@ TEST_CASE("a run comes back as it was saved, and its program runs the same") {
         const Case of = load_case("tests/cases/" + name + "/bug.toml");
         Execution execution = run_case(of, test::on_cpu({.count_reads = true}));
         Run& run = execution.launches.at(0);
-        run.report.causes.push_back({"why", true, "k<<<1, 1>>>()", {{"bug.cu", 3}}});
+        run.report.causes.push_back({"why", true, "k<<<1, 1>>>()", {{"bug.cu", 3}}, "--- a/bug.cu"});
         const TemporaryFolder folder;
         save_run(folder.path() / "first", of, execution, {});
         REQUIRE(is_saved_run(folder.path() / "first"));
@@ -52,6 +52,7 @@ TEST_CASE("a run comes back as it was saved, and its program runs the same") {
         const Run& opened = saved.execution.launches.at(0);
         CHECK(saved.sources.at(opened.program->files[0]) == read_file(of.source));
         CHECK(opened.report.causes.at(0).launch == "k<<<1, 1>>>()");
+        CHECK(opened.report.causes.at(0).diff == "--- a/bug.cu");
         CHECK(opened.report.findings.at(0).message == run.report.findings.at(0).message);
 
         save_run(folder.path() / "second", saved.of, saved.execution, {});

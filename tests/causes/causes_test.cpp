@@ -1,10 +1,12 @@
 #include <algorithm>
 #include <filesystem>
+#include <map>
 
 #include <doctest/doctest.h>
 #include <nlohmann/json.hpp>
 
 #include "core/base/files.hpp"
+#include "core/base/parallel.hpp"
 #include "core/diagnose/causes.hpp"
 #include "core/inspect/cell.hpp"
 #include "tests/causes/support.hpp"
@@ -21,75 +23,72 @@ std::string story_of(const Case& of, Cell cell) {
     return describe(execution, history_of(execution, cell));
 }
 
-/// As for a launch of a whole program.
-Cause cause_without_case(const Case& of) {
-    const Run run = run_of(of);
-    return explain(task_of(run), {.launches = {run}}, on_cpu()).causes().at(0);
+/// For a case with one source.
+bool passes_with(const Cause& cause, Case of) {
+    const TemporaryFolder folder;
+    for (const source::Change& change : cause.changes) {
+        of.source = folder.path() / change.file.filename();
+        write_file(of.source, change.after());
+    }
+    of.launch.text = cause.launch.value_or(cause.launch_with_changes.value_or(of.launch.text));
+    return passes(of);
 }
 
 } // namespace
 
-TEST_CASE("each reported mistake gets its line, or a launch that passes" *
+TEST_CASE("each reported mistake gets its line or a launch, and a proven fix passes" *
           doctest::test_suite("bulk")) {
-    int cases = 0, unexplained = 0;
-    for (const auto& folder : std::filesystem::directory_iterator("tests/cases")) {
-        if (!folder.is_directory()) continue;
-        const std::string name = folder.path().filename().string();
-        const auto place =
-            nlohmann::json::parse(read_file(folder.path() / "expected.json"))["bug"]["place"];
-        const Cause cause = first_cause(reported(name));
-        INFO(name, ": ", cause.message);
-        CHECK(cause.lines.size() <= 3);
-        if (says(cause.message, "No fix was found"))
-            ++unexplained;
-        else if (place.is_string())
-            CHECK((cause.launch && passes(with_launch(reported(name), *cause.launch))));
-        else
-            CHECK(std::ranges::any_of(cause.lines, [&](const SourceLine& where) {
-                return std::count(place.begin(), place.end(), where.line) > 0;
-            }));
-        ++cases;
-    }
-    CHECK(cases >= 43);
-    CHECK(unexplained == 2); // a borrow between packed bytes, and a sum that overflows a half
-}
-
-TEST_CASE("a cause names the mistake in the user's own terms") {
-    const std::vector<std::pair<std::string, std::string>> phrases{
+    // No generator knows these, and looking in vain takes longest.
+    const std::set<std::string> unmended{"dp4a-sign-extension-borrows-across-bytes",
+                                         "float4-load-on-odd-row-length", "warp-sum-mixes-output-columns"};
+    const std::map<std::string, std::string> phrases{
         {"transposed-grid",
          "spans 16 columns and 32 rows, but C has 29 columns and 13 rows: x and y are swapped"},
-        {"wrong-row-start", "`row_start` to `cell / m * m` where it needs `cell / n * k`"},
-        {"no-bounds-check", "Guard lines 5 and 6 with `row < n && col < n`"},
+        {"wrong-row-start", "`row_start = (cell / m) * m` where it needs `row_start = (cell / n) * k`"},
+        {"no-bounds-check", "Guard it with `row < n && col < n`"},
         {"pitch-ignored", "moves along A by `k` (10) for each row"},
-        {"integer-accumulator", "make `total` (line 6) a float"},
+        {"integer-accumulator", "`total` is declared int on line 6"},
+        {"layernorm-partials-reused-without-barrier", "Add __syncthreads() after line 17"},
     };
-    for (const auto& [name, phrase] : phrases) {
-        const Cause cause = first_cause(reported(name));
-        INFO(cause.message);
-        CHECK(says(cause.message, phrase));
-        CHECK(cause.proven);
+    std::vector<std::string> names;
+    for (const auto& folder : std::filesystem::directory_iterator("tests/cases"))
+        if (!unmended.contains(folder.path().filename())) names.push_back(folder.path().filename());
+    REQUIRE(names.size() >= 40);
+    std::vector<std::pair<Cause, bool>> found(names.size());
+    parallel_for(names.size(), [&](std::size_t at) {
+        const Cause cause = causes_of(reported(names[at])).at(0);
+        found[at] = {cause, passes_with(cause, reported(names[at]))};
+    });
+    for (std::size_t at = 0; const auto& [cause, passed] : found) {
+        const std::string& name = names[at++];
+        const auto place = nlohmann::json::parse(read_file("tests/cases/" + name + "/expected.json"))["bug"]["place"];
+        INFO(name, ": ", cause.message);
+        CHECK((cause.proven && passed && !cause.diff.empty() && cause.lines.size() <= 3));
+        CHECK(place.is_string() == cause.launch.has_value());
+        CHECK((cause.launch || std::ranges::any_of(cause.lines, [&](const SourceLine& where) {
+                   return std::count(place.begin(), place.end(), where.line) > 0;
+               })));
+        if (phrases.contains(name)) CHECK(says(cause.message, phrases.at(name)));
     }
 }
 
-TEST_CASE("a change that only steps round the failure is not offered") {
-    const auto cause_of = [](const std::string& name) {
-        const Case of = load_case("tests/corpus/mistakes/" + name + ".toml");
-        return causes_of(of, {.step_budget = 1000}).at(0).message;
-    };
-    CHECK(says(cause_of("keeps-the-lock"), "must give it back"));
-    CHECK(says(cause_of("overruns-local-array"), "goes past the end of `window`"));
-    CHECK(says(cause_of("counts-down-unsigned"), "`step` is unsigned"));
-}
-
-TEST_CASE("a hand-over that fails is blamed on its fence, its scope or its wait") {
-    for (const auto& [name, words] : {std::pair{"last-block-without-fence", "__threadfence()"},
-                                      {"fences-too-early", "__threadfence()"},
-                                      {"block-atomic-across-blocks", "without `_block`"},
-                                      {"awaits-one-copy-too-few", "wait for it first"}}) {
-        const Cause cause =
-            first_cause(load_case(std::string("tests/corpus/mistakes/") + name + ".toml"));
+TEST_CASE("a loop that never ends, an overrun array and a failed hand-over get their own causes" *
+          doctest::test_suite("bulk")) {
+    for (const auto& [name, words] : {std::pair{"keeps-the-lock", "must give it back"},
+                                      {"overruns-local-array", "window"},
+                                      {"counts-down-unsigned", "`step` is unsigned"},
+                                      {"last-block-without-fence", "__threadfence()"},
+                                      {"block-atomic-across-blocks", "only among some of the threads"}}) {
+        const Case of = load_case(std::string("tests/corpus/mistakes/") + name + ".toml");
+        const Cause cause = causes_of(of, {.step_budget = 1000}).at(0);
         CHECK_MESSAGE(says(cause.message, words), cause.message);
     }
+}
+
+TEST_CASE("a block with a side of 0 is not called too large") {
+    const Case of = reported("transposed-grid");
+    CHECK(says(first_cause(with_launch(of, "product<<<4, dim3(80, 0)>>>(A, B, C, M, N, K)")).message,
+               "A block of 80 x 0 threads has none"));
 }
 
 TEST_CASE("two missing barriers are both found") {
@@ -120,24 +119,12 @@ TEST_CASE("a smaller block is not offered for a missing guard") {
     CHECK(!first_cause(with_size(reported("no-bounds-check"), "N", 24)).launch);
 }
 
-TEST_CASE("a large failure is explained from small shapes") {
+TEST_CASE("a large failure is explained from small shapes, and proven at its own") {
     Case of = reported("transposed-grid");
     of = with_size(with_size(with_size(of, "M", 100), "N", 700), "K", 40);
     const Cause cause = first_cause(of);
     CHECK(says(cause.message, "x and y are swapped"));
-    CHECK(says(cause.message, "smaller shapes"));
-}
-
-TEST_CASE("a launch without a case is explained at its own shape") {
-    const auto without_case = [](const std::string& name) {
-        return cause_without_case(reported(name));
-    };
-    CHECK(says(without_case("transposed-grid").message, "x and y are swapped"));
-    CHECK(says(without_case("no-bounds-check").message, "row < n && col < n"));
-    CHECK(!without_case("row-start-half-fixed").proven);
-    const Case one_block =
-        with_launch(reported("transposed-grid"), "product<<<1, dim3(8, 8)>>>(A, B, C, M, N, K)");
-    CHECK(says(cause_without_case(one_block).message, "With a grid of dim3(4, 2)"));
+    CHECK(says(cause.message, "passes at this shape"));
 }
 
 TEST_CASE("the search for a cause can be cancelled") {

@@ -27,7 +27,7 @@ struct Invocation {
 Invocation invoke(const Words& arguments,
                   const std::map<std::string, std::string>& environment = {});
 
-/// With --check, an engine and --json.
+/// With --check, an engine and --json. Causes take compiles, so only --diff asks for them.
 Invocation check(Words arguments, const std::string& engine = "cpu",
                  const std::map<std::string, std::string>& environment = {});
 

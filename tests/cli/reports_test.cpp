@@ -12,18 +12,42 @@ constexpr auto swapped_grid = "tests/cases/transposed-grid/bug.toml";
 constexpr auto unguarded_store = "tests/cases/store-outside-guard/bug.toml";
 
 TEST_CASE(
-    "the text gives the verdict, the engine, the cause, the finding and a map, in that order") {
-    const Invocation got = check({swapped_grid});
+    "the text gives the verdict, the engine, the finding, a map and the cause, in that order") {
+    const Invocation got = check({swapped_grid, "--diff", "/dev/null"});
     INFO(got.output);
     std::size_t at = 0;
     for (const char* words :
-         {"FAIL", "engine: cpu", "Cause, proven", "This launch passes",
-          "169 of 377 cells of C were never written (columns 16 to 28).", ". . . - - -"}) {
+         {"FAIL", "engine: cpu", "169 of 377 cells of C were never written (columns 16 to 28).", ". . . - - -", "Cause, proven", "This launch passes"}) {
         at = got.output.find(words, at);
         REQUIRE_MESSAGE(at != std::string::npos, words);
     }
     CHECK_FALSE(got.says("\x1b"));
     CHECK(check({swapped_grid, "--launch", got.report["causes"][0]["launch"]}).status == 0);
+}
+
+TEST_CASE("the report, the JSON and --diff have the same fix, and the source stays as it is") {
+    const Scratch scratch;
+    const std::string text = read_file("tests/cases/row-start-half-fixed/bug.cu");
+    const std::string source = scratch.write("bug.cu", text);
+    const std::string file = scratch.write("bug.toml", read_file("tests/cases/row-start-half-fixed/bug.toml"));
+    const Invocation got = check({file, "--diff", scratch.path("fix.diff")});
+    const std::string diff = read_file(scratch.path("fix.diff"));
+    CHECK(diff.starts_with("--- a/bug.cu\n+++ b/bug.cu\n"));
+    CHECK(got.report["causes"][0]["diff"] == diff);
+    CHECK(got.says("+    int row_start = (cell / n) * k;"));
+    CHECK(check({file, "--diff", source}).says("this file is no diff"));
+    CHECK(read_file(source) == text);
+
+    CHECK(check({"kernels/naive.toml", "--diff", scratch.path("fix.diff")}).status == 0);
+    CHECK(read_file(scratch.path("fix.diff")).empty());
+    CHECK(check({file}).report["causes"].empty());
+}
+
+TEST_CASE("a lesson has its fix with no nvcc") {
+    for (const char* lesson : {"wrong-row-start", "missing-barrier", "no-bounds-check"}) {
+        const Invocation got = check({lesson, "--diff", "/dev/null"}, "cpu", {{"GRIDLENS_NVCC", "/none"}});
+        CHECK_MESSAGE((got.says("Cause, proven") && got.says("+++ b/bug.cu")), got.output);
+    }
 }
 
 TEST_CASE("a finding carries its buffer, line and examples") {

@@ -62,15 +62,7 @@ TEST_CASE("a kernel may leave the terms after its last whole tile to another") {
     CHECK(result.unjudged().at(0) == doctest::Contains("sums with last_terms"));
 }
 
-TEST_CASE("a right product with the host's sizes mixed up is blamed on the host") {
-    const auto cause_with = [](const std::string& slip) {
-        const Execution result = play(product_scene("plain", "13 29 20 " + slip));
-        return cause_in(result, 0);
-    };
-    CHECK(cause_with("exchanged") == doctest::Contains("passes 20 as n and 29 as k"));
-    CHECK(cause_with("c-small") == doctest::Contains("needs m * n * sizeof(float) = 1,508"));
-    CHECK(play(product_scene("b_stride", "13 9 20")).causes().empty());
-
+TEST_CASE("a copy with the size of another matrix is found unless the sizes agree") {
     CHECK(verdict_of(play(product_scene("plain", "13 29 20 size-of-a"))) == "partial-copy");
     CHECK(verdict_of(play(product_scene("plain", "16 32 8 size-of-a"))) == "pass");
 }

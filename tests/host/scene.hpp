@@ -5,7 +5,6 @@
 #include <string>
 
 #include "core/base/text.hpp"
-#include "core/diagnose/causes.hpp"
 #include "core/workload/program.hpp"
 #include "tests/support/cases.hpp"
 
@@ -25,13 +24,6 @@ inline Execution play(const ProgramRequest& request, const Setup& setup = on_cpu
     const std::filesystem::path& source = request.sources.front();
     if (!built.contains(source)) built[source] = host::build_program({source}, {}, {});
     return run_program(built[source], request, setup);
-}
-
-/// The first cause of one of its launches, or nothing.
-inline std::string cause_in(const Execution& program, std::size_t launch) {
-    const Run& run = program.launches.at(launch);
-    const auto causes = explain(task_of(run), {.launches = {run}}, on_cpu()).causes();
-    return causes.empty() ? "" : causes.front().message;
 }
 
 } // namespace gridlens::test

@@ -6,7 +6,7 @@
 
 #include "core/check.hpp"
 #include "core/inspect/cell.hpp"
-#include "core/workload/long_sums.hpp"
+#include "core/check.hpp"
 #include "tests/support/cases.hpp"
 
 namespace gridlens::test {
@@ -49,12 +49,8 @@ Case product_of(const Types& types, int depth, int slip, std::string_view more =
         "tests/tensor_cores/product.toml");
 }
 
-/// As check() judges it, with no search for a cause.
 std::string judged_verdict(const Case& of) {
-    const Task task = task_of(of, on_cpu());
-    const Execution first = run_task(task, {}, on_cpu());
-    const auto exact = on_whole_numbers(task, first, on_cpu());
-    return verdict_of(exact ? exact->second : first);
+    return verdict_of(check({.subject = of, .explains = false}, on_cpu()).execution);
 }
 
 TEST_CASE("a right product passes at K = 4096, and one wrong term in it is found" *

@@ -43,6 +43,49 @@ TEST_CASE("a repair is applied and undone, and a drag is undone as one change") 
     CHECK(user.picture().scene.layers[0].matrix.columns() == 29);
 }
 
+TEST_CASE("a fix changes the file only when it is applied, and never a newer file") {
+    const std::string wrong = replaced(copy_kernel, "i < n", "i <= n");
+    const OwnCase own(wrong);
+    User user(own.file);
+    REQUIRE(repair_of(user.session.state()));
+    CHECK(read_file(own.source) == wrong);
+    const auto is_refused = [&](void (*action)(State&)) {
+        State state = user.session.state();
+        const std::string before = read_file(own.source);
+        CHECK_THROWS_AS(action(state), Error);
+        return read_file(own.source) == before;
+    };
+
+    fs::permissions(own.source, fs::perms::owner_write, fs::perm_options::remove);
+    CHECK(is_refused(act::apply_repair));
+    fs::permissions(own.source, fs::perms::owner_write, fs::perm_options::add);
+    user.does(act::begin_edit, own.source);
+    user.does(act::type_text, wrong + "// mine");
+    CHECK(is_refused(act::apply_repair));
+    user.does(act::discard_edit);
+
+    user.does(act::apply_repair);
+    CHECK(read_file(own.source) == copy_kernel);
+    CHECK(user.verdict() == "No findings");
+    user.does(act::undo);
+    CHECK(read_file(own.source) == wrong);
+    user.does(act::redo);
+    CHECK(read_file(own.source) == copy_kernel);
+    write_file(own.source, std::string(copy_kernel) + "// saved elsewhere");
+    CHECK(is_refused(act::undo));
+}
+
+TEST_CASE("a lesson's fix is applied and undone with its files left alone") {
+    User user("row-start-half-fixed");
+    const fs::path source = user->document.of->source;
+    const std::string text = read_file(source);
+    user.does(act::apply_repair);
+    CHECK(user.verdict() == "No findings");
+    CHECK(read_file(source) == text);
+    user.does(act::undo);
+    CHECK(user->document.of->source == source);
+}
+
 TEST_CASE("a prediction hides the verdict and the repair until it is answered") {
     User user("transposed-grid");
     user.does(act::go_forward);

@@ -14,7 +14,7 @@ using Generator = void(const Clues& clues, Ranking& out);
 Generator wrong_terms, wrong_operators, wrong_words;                      // slips.cpp
 Generator surplus_operands, missing_operands, regroupings, divisions;     // operands.cpp
 Generator exchanges, repeated_slips, pairs_of_sizes, exchanged_constants; // pairs.cpp
-Generator missing_guards, missing_conditions, vector_tails;               // guards.cpp
+Generator missing_guards, missing_exits,  missing_conditions, vector_tails;               // guards.cpp
 Generator missing_barriers, missing_fences, shared_stores;                // ordering.cpp
 Generator misplaced_statements, early_exits, missing_resets, last_turns;  // statements.cpp
 Generator wrong_types, wrong_spaces, unset_variables;                     // declarations.cpp
@@ -29,7 +29,7 @@ inline constexpr std::array generators_for_any_code{
     repeated_slips,     pairs_of_sizes,  wrong_types, misplaced_statements,
     exchanged_constants};
 
-inline constexpr std::array generators_for_kernels{
+inline constexpr std::array generators_for_kernels{missing_exits, 
     missing_guards,  missing_conditions, vector_tails,   missing_barriers, missing_fences,
     shared_stores,   early_exits,        missing_resets, last_turns,       wrong_spaces,
     unset_variables, byte_pitches,       ignored_pitches};

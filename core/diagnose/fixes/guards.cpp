@@ -44,8 +44,18 @@ std::vector<std::string> sizes_equal_to(const Clues& clues, const Node& place, s
     return found;
 }
 
-/// Each is one way to keep the access within its buffer, with the tests that are there left out.
+/// Of one of the kernel's own arrays, which says how long it is unless it came as a pointer.
+std::vector<Bounds> bounds_in_array(const Node& access, const Fault& fault) {
+    if (!access.is(Kind::index) || access[0].variable == nullptr) return {};
+    if (fault.byte_offset < 0) return {{{spelling_of(access[1])}}};
+    const std::vector<const Node*>& extents = access[0].variable->declarator->parts;
+    if (extents.size() != 2 || extents[0]->is(Kind::nothing)) return {};
+    return {{{spelling_of(access[1]), std::string(extents[0]->text)}}};
+}
+
+/// Each is one way to keep the access within its memory, with the tests that are there left out.
 std::vector<Bounds> bounds_for(const Clues& clues, const Node& access, const Fault& fault) {
+    if (!fault.buffer) return bounds_in_array(access, fault);
     const Layout& layout = clues.small->launch.buffers[*fault.buffer].layout;
     const RowAndColumn parts = taken_apart(clues, access);
     std::vector<Bounds> ways{{}};
@@ -64,7 +74,8 @@ std::vector<Bounds> bounds_for(const Clues& clues, const Node& access, const Fau
                                     : layout.line_length();
     if (parts.row && length > 0) bound(*parts.row, layout.cells() / length);
     if (parts.column) bound(*parts.column, parts.row ? length : layout.cells());
-    if (access.is(Kind::index) && parts.row) {
+    // A flat index that has a name of its own is often tested as it is.
+    if (access.is(Kind::index) && access[1].is(Kind::name) && parts.row) {
         const std::vector<Bounds> by_row = std::exchange(ways, {{}});
         bound(spelling_of(access[1]), layout.cells());
         ways.insert(ways.begin(), by_row.begin(), by_row.end());
@@ -110,31 +121,47 @@ std::optional<source::Edit> guarding(const Node& access, const Bounds& bounds, b
                         fmt::format("if ({}) {}", test_of(bounds, true), statement.text)};
 }
 
-/// After the last declaration in the function's own block that the bounds need.
-std::optional<source::Edit> leaving_early(const Clues& clues, const Node& access,
-                                          const Bounds& bounds) {
-    const Node& body = *access.within(Kind::function)->parts.back();
-    if (!body.is(Kind::block) || calls(body, "sync")) return std::nullopt;
+/// Straight after `declaration`, so that the rest of its block is passed over.
+std::optional<source::Edit> leaving_after(const Clues& clues, const Node& declaration, const Bounds& bounds) {
+    const Node* block = declaration.parent;
+    if (block == nullptr || !block->is(Kind::block) || !block->parent->is(Kind::function, Kind::loop) ||
+        calls(*block, "__syncthreads"))
+        return std::nullopt;
+    const bool has_own_test = block->parent->is(Kind::loop) && !(*block->parent)[1].is(Kind::nothing) &&
+                              (*block->parent)[1].text != "true";
+    const char* jump = block->parent->is(Kind::function) ? "return" : has_own_test ? "continue" : "break";
+    return inserting_after(clues.code, declaration, fmt::format("if ({}) {};", test_of(bounds, false), jump));
+}
+
+/// After the last declaration that the bounds need, if that is in the function's own block.
+std::optional<source::Edit> leaving_early(const Clues& clues, const Node& access, const Bounds& bounds) {
     const std::string test = test_of(bounds, false);
     const std::vector<source::Token> words = source::tokenize(test);
-    const Node* last = nullptr;
     for (const Variable* variable : clues.code.visible_at(access.text)) {
-        if (variable->role != Variable::Role::local ||
-            std::ranges::count(words, variable->name, &source::Token::text) == 0)
+        if (variable->role != Variable::Role::local || std::ranges::count(words, variable->name, &source::Token::text) == 0)
             continue;
-        const Node* declaration = variable->declarator->parent;
-        if (declaration->parent != &body) return std::nullopt;
-        if (last == nullptr) last = declaration;
+        const Node& declaration = *variable->declarator->parent;
+        return declaration.within(Kind::loop) ? std::nullopt : leaving_after(clues, declaration, bounds);
     }
-    if (last == nullptr) return std::nullopt;
-    return inserting_after(clues.code, *last, fmt::format("if ({}) return;", test));
+    return std::nullopt;
+}
+
+bool can_be_told_at(const Clues& clues, const Bound& bound, const Node& access, const Node& place) {
+    const std::string test = bound.text(true);
+    const std::vector<source::Token> words = source::tokenize(test);
+    return std::ranges::none_of(clues.code.visible_at(access.text), [&](const Variable* variable) {
+        return !source::lies_in(place.text, variable->scope) && std::ranges::count(words, variable->name, &source::Token::text) > 0;
+    });
 }
 
 std::vector<const Fault*> stray_accesses(const Suspect& suspect) {
     using enum FindingKind;
     std::vector<const Fault*> faults = suspect.faults(out_of_bounds_read, out_of_bounds_write,
-                                                      padding_read, padding_write, write_race);
-    std::erase_if(faults, [](const Fault* fault) { return !fault->buffer; });
+                                                      padding_read, padding_write, write_race, shared_out_of_bounds);
+    std::erase_if(faults, [&](const Fault* fault) {
+        // What a kernel leaves out of its own arrays only its values can show.
+        return !fault->buffer && (fault->other || !suspect.trials.values_judged);
+    });
     faults.resize(std::min<std::size_t>(faults.size(), 32));
     return faults;
 }
@@ -155,7 +182,7 @@ void missing_guards(const Clues& clues, Ranking& out) {
                                  double cost) {
                 if (!edit) return;
                 out.add({Mistake::missing_guard,
-                         cost + (has_test ? 2 : 0),
+                         cost + (has_test ? 2 : 0) + (fault->buffer ? 0 : 2),
                          {*edit},
                          {name_words(fault->memory), test_of(bounds, true)},
                          {fault->party.where}});
@@ -180,6 +207,24 @@ void missing_guards(const Clues& clues, Ranking& out) {
     if (all.edits.size() > 1) out.add(std::move(all));
 }
 
+/// For an access that has no subscript to go by, such as a fragment's.
+void missing_exits(const Clues& clues, Ranking& out) {
+    const std::vector<const Fault*> faults = stray_accesses(clues.suspect);
+    for (const Node* declarator : clues.nodes(Kind::declarator)) {
+        const Node* after = declarator->variable->mentions.empty() ? nullptr : declarator->variable->mentions[0];
+        const std::optional<Term> position = after != nullptr ? clues.terms.of(*after) : std::nullopt;
+        if (faults.empty() || !position || position->sort != Sort::integer || position->measure != Term::Measure::position)
+            continue;
+        for (const Term& size : clues.terms.sizes_at(*declarator)) {
+            const Bounds bounds{{{position->text}, size.text}};
+            if (const auto edit = leaving_after(clues, *declarator->parent, bounds))
+                out.add({Mistake::missing_guard,
+                         (size.origin == Term::Origin::parameter ? 4.8 : 6.5) + clues.distance(*declarator) + cost_of_leaving_out(size),
+                         {*edit}, {name_words(faults[0]->memory), test_of(bounds, true)}, {faults[0]->party.where}});
+        }
+    }
+}
+
 void missing_conditions(const Clues& clues, Ranking& out) {
     for (const Node* node : clues.nodes(Kind::branch, Kind::choice)) {
         const Node& test = (*node)[0];
@@ -194,7 +239,8 @@ void missing_conditions(const Clues& clues, Ranking& out) {
             for (const Node* access : clues.accesses_of(*fault))
                 if (std::ranges::count(tests_before(*access), &test) > 0)
                     for (const Bounds& bounds : bounds_for(clues, *access, *fault))
-                        for (const Bound& bound : bounds) add(bound, 3.8);
+                        for (const Bound& bound : bounds)
+                            if (can_be_told_at(clues, bound, *access, test)) add(bound, 3.8);
         for (const Term& position : clues.terms.at(test)) {
             if (position.sort != Sort::integer || position.measure == Term::Measure::extent)
                 continue;

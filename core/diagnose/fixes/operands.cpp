@@ -49,28 +49,27 @@ void add_summands_to(const Clues& clues, const Node& sum, const std::vector<Term
     const bool is_factor = sum.parent->is_operation("*", "/", "%") || sum.is(Kind::number);
     const double base = clues.distance(sum) + (is_factor ? 1 : 0);
     for (const char* word : {"+", "-"})
-        out.add({Mistake::slip,
+        if (!sum.is_operation("+", "-") || sum[1].text != "1") out.add({Mistake::slip,
                  base + 5.8,
                  {replacing(sum, operation(spelling_of(sum), word, {"1"}))}});
     const std::vector<const Node*> chain = chain_of(sum, "+");
     for (const Term& term : terms) {
         if (std::ranges::count(chain, term.text, &Node::text) > 0) continue;
-        const double cost = base + cost_of_leaving_out(term) +
+        const double cost = base + cost_of_leaving_out(term) + cost_of_place(sum, term) +
                             (term.measure == Term::Measure::extent ? 7.5 : 6.3) +
                             (term.origin == Term::Origin::built_in ? 0.8 : 0);
         add_operand(sum, "+", {term.text}, cost, out);
         out.add({Mistake::slip,
                  cost + 1.5,
                  {replacing(sum, operation(spelling_of(sum), "-", {term.text}))}});
-        // A position that nothing uses, or the block's own, may have lost its whole product.
-        if (term.measure == Term::Measure::extent ||
-            term.uses > (term.origin == Term::Origin::counter ? 2 : 0))
-            continue;
+        // A position may have been lost with its whole product.
+        if (term.measure == Term::Measure::extent) continue;
         for (const Term& size : terms)
-            if (size.is_size() &&
-                (size.origin != Term::Origin::built_in || size.text.back() == term.text.back()))
+            if (size.is_size() && (size.origin != Term::Origin::built_in || size.text.back() == term.text.back()))
                 add_operand(sum, "+", operation({term.text}, "*", {size.text}),
-                            cost + 1.5 + cost_of_leaving_out(size), out);
+                            cost + 1.8 + cost_of_leaving_out(size) + cost_of_place(sum, size), out);
+        for (const std::int64_t number : clues.terms.numbers())
+            add_operand(sum, "+", operation({term.text}, "*", {std::to_string(number)}), cost + 2.2, out);
     }
 }
 
@@ -87,8 +86,16 @@ void add_factors_to(const Clues& clues, const Node& product, const std::vector<T
     };
     for (const Term& term : terms)
         if (term.is_size())
-            add(term.text, 5.8 + cost_of_leaving_out(term) +
+            add(term.text, 5.8 + cost_of_leaving_out(term) + cost_of_place(product, term) +
                                (term.origin == Term::Origin::built_in ? 0.8 : 0));
+    // A lone extent in a sum may have lost the position that it scaled.
+    const std::optional<Term> lone = clues.terms.of(product);
+    for (const Term& term : terms)
+        if (lone && lone->measure == Term::Measure::extent && term.measure != Term::Measure::extent &&
+            product.parent->is_operation("+"))
+            out.add({Mistake::slip, base + 5.3 + cost_of_leaving_out(term) + (term.origin == Term::Origin::built_in ? 0.8 : 0),
+                     {replacing(product, operation({term.text}, "*", spelling_of(product)))}});
+    if (lone && lone->origin == Term::Origin::number) return;
     for (const std::int64_t number : clues.terms.numbers()) add(std::to_string(number), 6.5);
     add("2", 7);
 }
@@ -116,10 +123,12 @@ void surplus_operands(const Clues& clues, Ranking& out) {
                 (node->sort == Sort::pointer && kept->sort != node->sort))
                 continue;
             double cost = node->sort == Sort::truth ? 6.5 : 5.3;
+            if (node->is(Kind::binary) && (*node)[kept == node->parts[0] ? 1 : 0].is(Kind::number))
+                cost = (*node)[1].text == "1" ? 2.3 : 4.3;
             for (const Node* part : nodes_in(*node))
                 if (const auto lost = clues.terms.of(*part);
                     lost && !source::lies_in(part->text, kept->text))
-                    cost += lost->variable != nullptr && lost->uses == 1 ? 2.5 : 0.2;
+                    cost += 0.2 + cost_of_losing(*lost);
             out.add({Mistake::surplus,
                      cost + clues.distance(*node),
                      {replacing(*node, spelling_of(ungrouped(*kept)))}});
@@ -130,7 +139,7 @@ void surplus_operands(const Clues& clues, Ranking& out) {
 void missing_operands(const Clues& clues, Ranking& out) {
     for (const Node* node : clues.nodes()) {
         if (node->parent == nullptr || node->is(Kind::declarator, Kind::assignment) ||
-            is_target(*node) || node->is_part(0, Kind::member) || node->is_part(0, Kind::index) ||
+            must_be_place(*node) || node->is_part(0, Kind::member) || node->is_part(0, Kind::index) ||
             (node->is(Kind::unary) && is_target((*node)[0])))
             continue;
         const bool is_real = node->sort == Sort::real;
@@ -178,14 +187,6 @@ void regroupings(const Clues& clues, Ranking& out) {
                                                   : source::through(other.text, inner[0].text);
             out.add({Mistake::slip, cost, {{enclosed, fmt::format("({})", enclosed)}}});
         }
-        if (node->is_operation("-", "+") &&
-            std::ranges::any_of(clues.all_nodes,
-                                [](const Node* one) { return one->word == "__dp4a"; }))
-            out.add(
-                {Mistake::borrow_across_bytes,
-                 cost + 1,
-                 {replacing(*node, {fmt::format("__v{}4({}, {})", node->word == "-" ? "sub" : "add",
-                                                (*node)[0].text, (*node)[1].text)})}});
     }
 }
 

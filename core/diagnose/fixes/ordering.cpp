@@ -47,6 +47,13 @@ bool takes_part(const Clues& clues, const Node& statement) {
     return false;
 }
 
+/// Where a kernel has locks or flags of its own, a race is likelier to be a gap in those.
+bool orders_by_itself(const Clues& clues) {
+    return std::ranges::any_of(clues.all_nodes, [](const Node* node) {
+        return node->is(Kind::name) && (node->word.starts_with("atomic") || node->word.starts_with("__threadfence"));
+    });
+}
+
 struct Gap {
     const Node* after;
     double cost;
@@ -79,7 +86,7 @@ void missing_barriers(const Clues& clues, Ranking& out) {
     const std::optional<Race> race = race_in(clues.suspect);
     if (!race) return;
     // A barrier could also make threads that all compute the same cell take turns, to no purpose.
-    const double doubt = race->fault->kind == FindingKind::write_race ? (race->other.writes ? 6 : 2)
+    const double doubt = orders_by_itself(clues) ? 0 : race->fault->kind == FindingKind::write_race ? (race->other.writes ? 6 : 2)
                          : race->other.writes                         ? 2
                                                                       : 0;
     const auto add = [&](const std::string& barrier, std::initializer_list<Gap> gaps, double cost) {
@@ -123,11 +130,10 @@ void missing_fences(const Clues& clues, Ranking& out) {
     if (!race) return;
     for (const Node* statement : clues.nodes(Kind::action, Kind::declaration, Kind::branch))
         if (statement->parent != nullptr && statement->parent->is(Kind::block) &&
-            (calls(*statement, "atomic") ||
-             (statement->is(Kind::action) && !takes_part(clues, *statement))))
+            (calls(*statement, "atomic") || takes_part(clues, *statement) || statement->is(Kind::action)))
             out.add(
                 {Mistake::missing_fence,
-                 (calls(*statement, "atomic") ? 3 : 5) + (statement->is(Kind::branch) ? 0.5 : 0),
+                 (calls(*statement, "atomic") ? 2.8 : takes_part(clues, *statement) ? 3 : 5) + (statement->is(Kind::branch) ? 0.5 : 0),
                  {inserting_before(clues.code, *statement, "__threadfence();")},
                  {std::to_string(clues.line_of(*statement).line),
                   std::to_string(race->writer.where.line)},
@@ -164,7 +170,7 @@ void shared_stores(const Clues& clues, Ranking& out) {
                                                               : "&" + std::string(action[0].text);
         // Threads that a wrong index sends to one cell would add up there, so that comes first.
         out.add({Mistake::missing_atomic,
-                 adds ? 3.5 : 5,
+                 (adds ? 3.5 : 5) + (orders_by_itself(clues) ? 2 : 0),
                  {{action.text, fmt::format("atomicAdd({}, {})", address, addend)}},
                  {std::string(base_of(action[0])->name)}});
     }

@@ -36,11 +36,6 @@ source::Edits exchanging(const Node& one, const Node& other) {
     return {replacing(one, spelling_of(other)), replacing(other, spelling_of(one))};
 }
 
-bool can_name(const Node& place, const Term& term) {
-    return term.variable == nullptr || (source::lies_in(place.text, term.variable->scope) &&
-                                        (term.variable->writable || !is_target(place)));
-}
-
 /// An index whose row and column are exchanged needs the other stride too.
 void add_other_strides(const Clues& clues, const Mentions& mentions, const Fix& exchange,
                        Ranking& out) {
@@ -59,7 +54,7 @@ void add_other_strides(const Clues& clues, const Mentions& mentions, const Fix& 
                 cost && meant.origin == term.origin) {
                 Fix fix = exchange;
                 fix.edits.push_back(replacing(*node, {meant.text}));
-                fix.cost += 0.8 + cost_of_leaving_out(meant);
+                fix.cost += 1.8 + cost_of_leaving_out(meant);
                 out.add(std::move(fix));
             }
     }
@@ -73,7 +68,7 @@ void add_renaming(const Clues& clues, const Mentions& mentions, const Term& one,
     for (const auto& [node, term] : mentions) {
         if (term.text != one.text && !(mutual && term.text == other.text)) continue;
         const Term& meant = term.text == one.text ? other : one;
-        if (!can_name(*node, meant)) return;
+        if (!can_stand_at(*node, meant)) return;
         fix.edits.push_back(replacing(*node, {meant.text}));
         nearest = std::min(nearest, clues.distance(*node));
     }
@@ -111,11 +106,11 @@ void add_word_changes(std::string_view text, std::string_view one, std::string_v
 void exchanges(const Clues& clues, Ranking& out) {
     for (const Node* node : clues.nodes(Kind::index, Kind::list, Kind::binary, Kind::choice)) {
         const auto add = [&](const Node& one, const Node& other, double cost) {
-            if (one.sort == other.sort && one.text != other.text)
+            if (one.sort == other.sort && one.text != other.text && (one.sort != Sort::other || one.kind == other.kind))
                 out.add({Mistake::slip, cost + clues.distance(*node), exchanging(one, other)});
         };
         if (node->is(Kind::index) && (*node)[0].is(Kind::index))
-            add((*node)[0][1], (*node)[1], 3.3);
+            add((*node)[0][1], (*node)[1], is_target(*node) ? 4 : 3);
         if (node->is(Kind::choice)) add((*node)[1], (*node)[2], 5.5);
         if (node->is_operation("-", "/", "%", "<<", ">>")) add((*node)[0], (*node)[1], 5.5);
         if (!node->is(Kind::list) || node->parts.size() > max_paired_terms) continue;
@@ -132,18 +127,18 @@ void exchanges(const Clues& clues, Ranking& out) {
                 const auto cost = cost_of_confusing(written, other->term);
                 const bool commute = one->node->parent == other->node->parent &&
                                      one->node->parent->is_operation("+", "*");
-                if (!cost || commute || !can_name(*one->node, other->term) ||
-                    !can_name(*other->node, one->term))
+                if (!cost || commute || !can_stand_at(*one->node, other->term) ||
+                    !can_stand_at(*other->node, one->term))
                     continue;
                 const bool near =
-                    one->node->within(Kind::index) == other->node->within(Kind::index);
+                    one->node->within(Kind::index, Kind::declarator) == other->node->within(Kind::index, Kind::declarator);
                 const Fix fix{
                     Mistake::slip,
-                    *cost + (near ? 0.5 : 1.8) +
+                    (near ? std::min(*cost, 5.0) + 0.5 : *cost + 1.8) +
                         std::min(clues.distance(*one->node), clues.distance(*other->node)),
                     exchanging(*one->node, *other->node)};
                 out.add(fix);
-                if (near && *cost < 5.1) add_other_strides(clues, mentions, fix, out);
+                if (near && *cost < 5.1 && mentions.size() <= max_paired_terms) add_other_strides(clues, mentions, fix, out);
             }
     }
 }
@@ -192,14 +187,13 @@ void pairs_of_sizes(const Clues& clues, Ranking& out) {
             for (const auto& [node, term] : *near)
                 for (const Term& meant :
                      term.is_size() ? clues.terms.sizes_at(*node) : std::vector<Term>{})
-                    if (const auto cost = cost_of_confusing(term, meant);
-                        cost && *cost < max_single_cost)
+                    if (const auto cost = cost_of_confusing(term, meant); cost && *cost < max_single_cost)
                         singles.emplace_back(replacing(*node, {meant.text}),
                                              *cost + clues.distance(*node));
             if (statement + 1 == statements.end()) own = singles.size();
         }
         // The more pairs there are, the less likely each is.
-        const double extra = 1 + std::log1p(static_cast<double>(singles.size())) / 2;
+        const double extra = 0.5 + std::log1p(static_cast<double>(singles.size())) / 2;
         for (std::size_t one = 0; one < own && singles.size() < 8 * max_paired_terms; ++one)
             for (std::size_t other = one + 1; other < singles.size(); ++other)
                 out.add({Mistake::slip,

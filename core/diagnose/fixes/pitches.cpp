@@ -20,7 +20,7 @@ void byte_pitches(const Clues& clues, Ranking& out) {
             };
             if (std::ranges::none_of(clues.small->launch.buffers, is_its_pitch)) continue;
             const std::string bytes =
-                fmt::format("({}char*){}", pointer->writable ? "" : "const ", sum->text);
+                fmt::format("({}char*){}", pointer->elements_writable ? "" : "const ", sum->text);
             const bool is_cast_back =
                 sum->parent->is(Kind::group) && sum->parent->parent->is(Kind::cast);
             out.add({Mistake::pitch_in_bytes,

@@ -1,5 +1,6 @@
 // One word for another: a name, a number, an operator or a function.
 #include <algorithm>
+#include <cmath>
 
 #include "core/diagnose/fixes/generators.hpp"
 
@@ -69,13 +70,25 @@ constexpr auto confused_words = std::to_array<Confusion>({
     {"CUBLAS_OP_N", "CUBLAS_OP_T", 4},
 });
 
+/// Nobody adds 0 or multiplies by 1: the operand should go instead.
+bool is_idle(const Node& node, std::string_view number) {
+    const Node& parent = *node.parent;
+    if (parent.is(Kind::declarator) && parent.parts.back() != &node) return number == "0";
+    if (!parent.is_operation("+", "-", "*", "/", "%", "<<", ">>")) return false;
+    return number == "0" || (number == "1" && parent.is_operation("*", "/", "%") && (parent.word == "*" || parent.parts[1] == &node));
+}
+
 void add_numbers(const Clues& clues, const Node& node, const Term& written, Ranking& out) {
     const auto add = [&](const std::string& text, double cost) {
+        if (is_idle(node, text)) return;
+
         out.add({Mistake::slip, cost + clues.distance(node), {replacing(node, {text})}});
     };
     const std::optional<std::int64_t> number = number_in(node);
     if (written.origin == Term::Origin::number && written.sort == Sort::real) {
-        // In the author's own spelling: 1.0f becomes 0.0f.
+        // In the author's own spelling: 1.0f becomes 0.0f. Any other number was chosen with care.
+        const std::string digits = written.text.substr(0, written.text.find_last_not_of("0.fF") + 1);
+        if (!digits.empty() && digits != "1") return;
         for (const char digit : {'0', '1'})
             add(digit + written.text.substr(std::min(written.text.find('.'), written.text.size())),
                 3.5);
@@ -86,8 +99,8 @@ void add_numbers(const Clues& clues, const Node& node, const Term& written, Rank
         add(std::to_string(*number * 2), 4.2);
         if (*number % 2 == 0) add(std::to_string(*number / 2), 4.2);
     }
-    if (written.sort != Sort::integer || is_target(node)) return;
-    const double unused = written.variable != nullptr && written.uses == 1 ? 2.5 : 0;
+    if (written.sort != Sort::integer || must_be_place(node)) return;
+    const double unused = cost_of_losing(written);
     for (const char* plain : {"0", "1"}) add(plain, (number ? 5.5 : 7) + unused);
     for (const std::int64_t other : clues.terms.numbers())
         if (written.measure != Term::Measure::position)
@@ -108,11 +121,17 @@ void wrong_terms(const Clues& clues, Ranking& out) {
         const std::optional<Term> written = clues.terms.of(*node);
         if (!written || (node->is_part(0, Kind::member) && clues.terms.of(*node->parent))) continue;
         add_numbers(clues, *node, *written, out);
-        for (const Term& meant : clues.terms.at(*node)) {
+        const std::vector<Term> terms = clues.terms.at(*node);
+        // The more names there are, the less likely each is.
+        const auto rivals = std::ranges::count_if(terms, [&](const Term& one) {
+            return one.sort == written->sort && one.origin == written->origin;
+        });
+        const double crowd = written->origin == Term::Origin::built_in ? 0 : 0.7 * std::log((static_cast<double>(rivals) + 2) / 6);
+        for (const Term& meant : terms) {
             const std::optional<double> cost = cost_of_confusing(*written, meant);
             const bool fits = meant.sort != Sort::real || written->sort == Sort::real;
             if (!cost || !fits || makes_twins(*node, meant.text)) continue;
-            Fix fix{Mistake::slip, *cost + clues.distance(*node), {replacing(*node, {meant.text})}};
+            Fix fix{Mistake::slip, *cost + crowd + clues.distance(*node) + cost_of_place(*node, meant), {replacing(*node, {meant.text})}};
             for (const Term* term : {&*written, &meant})
                 if (term->origin == Term::Origin::local && term->sort == Sort::integer)
                     fix.lines.push_back(clues.line_of(*term->variable->declarator));
@@ -131,8 +150,8 @@ void wrong_operators(const Clues& clues, Ranking& out) {
             });
             if ((node->is(Kind::unary) && meant.size() == 1) ||
                 (meant.find_first_of("%^") != std::string_view::npos && !on_integers) ||
-                (node->sort == Sort::pointer &&
-                 meant.find_first_of("*/") != std::string_view::npos))
+                (node->sort == Sort::pointer && (meant.find_first_of("*/") != std::string_view::npos ||
+ (node->is(Kind::assignment) && (node->word == "=" || meant == "=")))))
                 continue;
             out.add({mistake, cost + clues.distance(*node), {{node->word, std::string(meant)}}});
         }
@@ -143,7 +162,7 @@ void wrong_words(const Clues& clues, Ranking& out) {
         for (const source::Token& token : source::tokenize(statement->text)) {
             const std::string_view word = token.text;
             for (const auto& [one, other, cost, mistake] : confused_words)
-                if (word == one || word == other)
+                if ((word == one || word == other) && (other != "continue" || statement->within(Kind::loop)))
                     out.add({mistake,
                              cost + clues.distance(*statement) / 2,
                              {{word, std::string(word == one ? other : one)}}});
@@ -157,7 +176,7 @@ void wrong_words(const Clues& clues, Ranking& out) {
             constexpr std::string_view wait = "wait_group ";
             if (const std::size_t at = word.find(wait); at != std::string_view::npos)
                 for (const char* groups : {"2", "1", "0"})
-                    out.add({Mistake::slip, 4, {{word.substr(at + wait.size(), 1), groups}}});
+                    out.add({Mistake::slip, 5, {{word.substr(at + wait.size(), 1), groups}}});
         }
 }
 

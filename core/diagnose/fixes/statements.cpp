@@ -19,7 +19,7 @@ const Node* last_block_of(const Node& statement) {
 
 /// Whether all that the statement names can be named at `place`, and all that names what it
 /// declares comes later.
-bool can_stand_at(const Node& statement, std::string_view place, const Node& block) {
+bool can_move_to(const Node& statement, std::string_view place, const Node& block) {
     return std::ranges::all_of(nodes_in(statement), [&](const Node* node) {
         if (node->variable == nullptr) return true;
         if (!node->is(Kind::declarator))
@@ -49,8 +49,7 @@ void misplaced_statements(const Clues& clues, Ranking& out) {
             only_calls || sets_to_number(*statement) ? 4.3 : 5.3 + clues.distance(*statement);
         const std::string text(statement->text);
         const auto move = [&](const Node& anchor, bool after, double extra) {
-            if (!can_stand_at(*statement,
-                              after ? source::end_of(anchor.text) : source::start_of(anchor.text),
+            if (!can_move_to(*statement, {after ? anchor.text.end() : anchor.text.begin(), 1},
                               *anchor.parent))
                 return;
             const SourceLine there =
@@ -116,7 +115,7 @@ void missing_resets(const Clues& clues, Ranking& out) {
         for (const Node* loop = node->within(Kind::loop); loop != nullptr;
              loop = loop->parent->within(Kind::loop)) {
             if (!loop->parent->is(Kind::block) ||
-                !can_stand_at(target, source::start_of(loop->text), *loop->parent))
+                !can_move_to(target, source::start_of(loop->text), *loop->parent))
                 continue;
             out.add({Mistake::unset,
                      reads_junk ? 3.3 : 4.5,

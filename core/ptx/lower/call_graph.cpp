@@ -19,31 +19,12 @@ std::optional<Call> as_call(const syntax::Operation& operation) {
     return call;
 }
 
-CallGraph::CallGraph(const Source& source) : source_(source) {
-    std::set<const syntax::Function*> taken; // in the file's order, since they lie in one array
-    const auto note = [&](const syntax::Term& term) {
-        const syntax::Function* function = source.function(term.name);
-        if (function != nullptr && !function->entry) taken.insert(function);
-    };
-    for (const auto& [name, variable] : source.file.variables)
-        for (const syntax::Relocation& relocation : variable.relocations) note(relocation.target);
-    for (const syntax::Function& function : source.file.functions) {
-        for (const syntax::Statement& statement : function.body) {
-            const auto* operation = std::get_if<syntax::Operation>(&statement);
-            if (operation != nullptr && operation->opcode == Opcode::mov &&
-                operation->arguments.size() == 2)
-                for (const syntax::Term& term : operation->arguments[1].terms) note(term);
-        }
-    }
-    address_taken_.assign(taken.begin(), taken.end());
-}
-
 std::vector<const syntax::Function*> CallGraph::targets(const Call& call) const {
     std::vector<const syntax::Function*> found;
     if (const syntax::Function* callee = source_.function(call.callee))
         found = {callee};
     else if (call.callee.starts_with('%'))
-        found = address_taken_;
+        found = source_.address_taken;
     std::erase_if(found, [&](const syntax::Function* function) {
         return function->entry || function->results.size() != call.results.size() ||
                function->parameters.size() != call.arguments.size();

@@ -22,7 +22,7 @@ std::optional<Call> as_call(const syntax::Operation& operation);
 
 class CallGraph {
 public:
-    explicit CallGraph(const Source& source);
+    explicit CallGraph(const Source& source) : source_(source) {}
 
     /// The callee, or for a pointer each function of that arity whose address is taken somewhere.
     [[nodiscard]] std::vector<const syntax::Function*> targets(const Call& call) const;
@@ -39,7 +39,6 @@ private:
     const std::vector<const syntax::Function*>& callees(const syntax::Function& function);
 
     const Source& source_;
-    std::vector<const syntax::Function*> address_taken_;
     std::map<const syntax::Function*, std::vector<const syntax::Function*>> callees_;
     std::map<const syntax::Function*, bool> recursive_;
     std::map<const syntax::Function*, double> sizes_;

@@ -1,0 +1,1 @@
+gridlens_test(source gridlens_source)
