@@ -5,8 +5,8 @@
 
 #include <fmt/format.h>
 
-#include "core/base/text.hpp"
 #include "/tmp/me/dbg.hpp" //DBG
+#include "core/base/text.hpp"
 #include "core/case/source.hpp"
 #include "core/diagnose/variants.hpp"
 
@@ -94,7 +94,8 @@ source::Edits dispatcher_for(std::span<const Fix* const> fixes, const Suspect& s
 
 /// For a failed compile that does not say which fix it was.
 void drop_later_half(std::vector<const Fix*>& fixes) {
-    const auto left = std::ranges::find_if(fixes | std::views::reverse, std::identity()).base() - fixes.begin();
+    const auto left =
+        std::ranges::find_if(fixes | std::views::reverse, std::identity()).base() - fixes.begin();
     std::fill(fixes.begin() + left / 2, fixes.end(), nullptr);
 }
 
@@ -238,20 +239,23 @@ std::vector<Builder::Draft> Builder::drafts(std::vector<const Fix*> fixes) const
                     made[fix] = [all, fix]() -> std::optional<Build> {
                         try {
                             return (*all)(fix);
-                        } catch (const Error& e) { DBG("lower %s", e.what()); //DBG2
+                        } catch (const Error& e) {
+                            DBG("lower %s", e.what()); // DBG2
                             return std::nullopt;
                         }
                     };
             break;
         } catch (const CompileError& error) {
-            DBG("compile error %zu %.600s", error.diagnostics().size(), error.what()); //DBG
+            DBG("compile error %zu %.600s", error.diagnostics().size(), error.what()); // DBG
             const std::vector<const Fix*> before = fixes;
             for (const source::Code::File& file : code_.files())
-                for (const std::size_t fix : variants_blamed(copy->path_of(file.path), error.what()))
+                for (const std::size_t fix :
+                     variants_blamed(copy->path_of(file.path), error.what()))
                     fixes[fix] = nullptr;
             if (fixes == before) drop_later_half(fixes);
-        } catch (const Error& e) { DBG("other %s", e.what()); //DBG2
- drop_later_half(fixes);
+        } catch (const Error& e) {
+            DBG("other %s", e.what()); // DBG2
+            drop_later_half(fixes);
         }
     }
     return made;

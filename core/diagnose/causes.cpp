@@ -78,11 +78,8 @@ public:
 
     const Suspect& suspect_kernel(const Execution& execution, const Run& run, Trials& trials) {
         Suspect& kernel = suspects_.emplace_back(Suspect{execution, &run, trials});
-        // A kernel that runs optimized takes a minute to compile, and a lesson may have no other
-        // source.
-        if (run.program->optimized || !run.report.causes.empty() ||
-            (case_.prebuilt_ptx && case_.prebuilt_others.empty()))
-            return kernel;
+        // A kernel that runs optimized takes a minute to compile.
+        if (run.program->optimized || !run.report.causes.empty()) return kernel;
         kernel.root = code_.function_at(run.program->source_line(run.program->declared));
         if (kernel.root != nullptr)
             kernel.definitions = without_kept(code_.reached_from(*kernel.root));
@@ -105,7 +102,7 @@ public:
             };
             if (program_ == nullptr && suspect.execution.kind == Execution::Kind::kernel)
                 generate(generators_for_launch_lines);
-            if (suspect.definitions.empty()) continue;
+            if (suspect.definitions.empty() || (case_.prebuilt_ptx && case_.prebuilt_others.empty())) continue;
             generate(generators_for_any_code);
             suspect.in_host ? generate(generators_for_host_code) : generate(generators_for_kernels);
         }

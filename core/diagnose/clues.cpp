@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <ranges>
+#include <set>
 
 #include "core/diagnose/slice.hpp"
 #include "core/diagnose/symptoms.hpp"
@@ -15,8 +16,7 @@ using Nodes = std::vector<const Node*>;
 
 constexpr std::size_t max_nodes = 1500, max_leads = 8;
 constexpr double cost_of_no_lead = 3.5;
-/// Host code is at most half to blame for a result that is merely wrong.
-constexpr double cost_of_host_for_values = 2;
+constexpr double cost_of_indirect_lead = 1;
 constexpr std::int64_t max_followed_threads = 1 << 14;
 constexpr int max_aliases = 6;
 
@@ -57,6 +57,16 @@ const Node& seen_through(const Node& node) {
     return *value;
 }
 
+bool only_shapes_launches(const Variable& variable, int depth) {
+    return std::ranges::all_of(variable.mentions, [&](const Node* mention) {
+        for (const Node* list = mention->within(Kind::list); list != nullptr; list = list->parent->within(Kind::list))
+            if (list->parent->is(Kind::call) && list->parent->parts.size() == 3)
+                return list == list->parent->parts[2];
+        const Node* user = mention->within(Kind::declarator);
+        return user != nullptr && depth > 0 && user->parts.size() == 1 && only_shapes_launches(*user->variable, depth - 1);
+    });
+}
+
 void add_summands(const Node& sum, Nodes& summands) {
     const Node* bare = &ungrouped(sum);
     while (bare->is(Kind::cast)) bare = &ungrouped((*bare)[0]);
@@ -75,7 +85,8 @@ void add_summands(const Node& sum, Nodes& summands) {
 
 } // namespace
 
-Clues::Clues(const source::Code& source, const Suspect& whose, const Control& control) : code(source), suspect(whose), small(small_run_of(whose)), all_nodes(nodes_of(whose)),
+Clues::Clues(const source::Code& source, const Suspect& whose, const Control& control)
+    : code(source), suspect(whose), small(small_run_of(whose)), all_nodes(nodes_of(whose)),
       terms(code, suspect, all_nodes), control_(control) {
     if (small != nullptr && !suspect.in_host) {
         for (const LaunchArgument& argument : arguments_of(*small->program, small->launch))
@@ -172,17 +183,16 @@ std::vector<Nodes> Clues::leads_in_host() const {
     return {lead};
 }
 
-/// A program whose sizes are changed may well pass, but it is another program.
+/// A program whose sizes or data are changed may well pass, but it is another program.
 bool Clues::states_the_problem(const Node& node) const {
-    const Node* declarator = node.within(Kind::declarator);
-    if (declarator == nullptr || declarator->sort != Sort::integer ||
-        std::ranges::any_of(nodes_in(*declarator),
-                            [](const Node* part) { return part->is(Kind::name, Kind::size_of); }))
-        return false;
-    return std::ranges::any_of(declarator->variable->mentions, [](const Node* mention) {
-        const Node* list = mention->within(Kind::list);
-        return list != nullptr && list->is_part(1, Kind::call) && list->parent->word != "dim3";
-    });
+    const Node* declarator = node.within(Kind::declarator, Kind::function);
+    if (node.sort == Sort::real) return true;
+    if (declarator == nullptr || !declarator->is(Kind::declarator)) return false;
+    if (declarator->sort == Sort::real || declarator->parts.size() > 1) return true;
+    if (declarator->parts.back()->is(Kind::list)) return !declarator->parent->word.ends_with("dim3");
+    return declarator->sort == Sort::integer &&
+           std::ranges::none_of(nodes_in(*declarator), [](const Node* part) { return part->is(Kind::name, Kind::size_of); }) &&
+           !only_shapes_launches(*declarator->variable, max_aliases);
 }
 
 /// Below zero for what is seldom right, and above it for what is seldom wrong.
@@ -192,7 +202,8 @@ double Clues::plainness(const Node& node) const {
         return term && term->sort == Sort::integer ? term->measure : Term::Measure::unknown;
     };
     for (const Node* product : {&node, node.parent})
-        if (product != nullptr && product->is_operation("*") && measure((*product)[0]) == Term::Measure::position &&
+        if (product != nullptr && product->is_operation("*") &&
+            measure((*product)[0]) == Term::Measure::position &&
             measure((*product)[1]) == Term::Measure::position)
             return -1.5;
     const Node& statement = statement_of(node);
@@ -200,8 +211,11 @@ double Clues::plainness(const Node& node) const {
     // A loop's head that tests and steps its own counter.
     const Node* loop = statement.is_part(2, Kind::loop) ? statement.parent : &statement;
     if (!loop->is(Kind::loop) || !(*loop)[0].is(Kind::declaration)) return 0;
-    const Node& named = node.is(Kind::unary, Kind::assignment) && source::is_one_of(node.word, "++", "+=") ? node[0] : node;
-    const bool is_alone = is_target(named) || named.is_part(0, Kind::binary) == named.parent->is_comparison();
+    const Node& named =
+        node.is(Kind::unary, Kind::assignment) && source::is_one_of(node.word, "++", "+=") ? node[0]
+                                                                                           : node;
+    const bool is_alone =
+        is_target(named) || named.is_part(0, Kind::binary) == named.parent->is_comparison();
     return named.variable == (*loop)[0][0].variable && is_alone && (*loop)[1].word != ">" ? 3 : 0;
 }
 
@@ -211,6 +225,11 @@ void Clues::choose_nodes() {
         slices.emplace_back(all_nodes);
         for (const Node* node : lead | std::views::take(max_nodes / 10)) slices.back().add(*node);
     }
+    std::set<const Node*> named;
+    for (const Report* report : suspect.in_host ? suspect.execution.reports() : std::vector<const Report*>{})
+        for (const Finding& finding : report->findings)
+            for (const SourceLine& where : {finding.where, finding.other.value_or(suspect.run ? suspect.run->origin.where : SourceLine{})})
+                std::ranges::copy(statements_on(where), std::inserter(named, named.end()));
     std::map<std::string, int> patterns;
     int repeats = 0;
     for (const Node* node : all_nodes) {
@@ -223,8 +242,7 @@ void Clues::choose_nodes() {
         if (missed > 0)
             distance += cost_of_no_lead * static_cast<double>(missed + 1) /
                         static_cast<double>(slices.size() + 1);
-        if (suspect.in_host && suspect.found_only(FindingKind::wrong_value))
-            distance += cost_of_host_for_values;
+        if (suspect.in_host && !named.contains(&statement_of(*node))) distance += cost_of_indirect_lead;
         distances_[node] = distance;
         nodes_.push_back(node);
     }

@@ -29,6 +29,7 @@ public:
         return found;
     }
 
+    [[nodiscard]] bool may_edit(const Node& node) const { return distances_.contains(&node); }
     /// What it adds to a fix's cost that the findings do not lead to this node.
     [[nodiscard]] double distance(const Node& node) const;
 

@@ -1,5 +1,8 @@
 #include "core/diagnose/confirmation.hpp"
 
+#include <cmath>
+#include <utility>
+
 #include "core/base/parallel.hpp"
 #include "core/diagnose/suspect.hpp"
 #include "core/diagnose/usefulness.hpp"
@@ -8,7 +11,7 @@ namespace gridlens::diagnose {
 namespace {
 
 constexpr double cost_of_failing_elsewhere = 6, cost_of_steady_test = 3, cost_of_idle_threads = 3,
-                 cost_of_telling_failure = 1;
+                 cost_of_telling_failure = 1, cost_of_spare_threads = 4, cost_of_spare_steps = 1;
 
 class Confirmer {
 public:
@@ -19,11 +22,12 @@ public:
     Confirmation at_all_shapes(bool in_full) && {
         std::vector<Site*> others;
         for (Site& site : trials_.sites())
-            if (site.weight == Site::Weight::required || !fix_.edits.empty()) others.push_back(&site);
+            if (site.weight == Site::Weight::required || !fix_.edits.empty())
+                others.push_back(&site);
         const bool own_last = !trials_.own_is_small() && in_full && trials_.own() != nullptr;
-        result_.holds = (!trials_.own_is_small() || holds_at({trials_.own()})) && holds_at(others) &&
-                        2 * failures_ <= result_.proof.others_passed && keeps_paths() &&
-                        (!own_last || holds_at({trials_.own()}));
+        result_.holds = (!trials_.own_is_small() || holds_at({trials_.own()})) &&
+                        holds_at(others) && 2 * failures_ <= result_.proof.others_passed &&
+                        keeps_paths() && (!own_last || holds_at({trials_.own()}));
         if (failures_ > 0) result_.doubt += cost_of_failing_elsewhere;
         return result_;
     }
@@ -57,7 +61,7 @@ private:
         const Trial& before = trials_.unchanged(site);
         if (!before.execution || (before.refused() && fix_.launch.empty())) return true;
         if (site.weight == Site::Weight::telling)
-            result_.blemish = cost_of_telling_failure;
+            result_.blemish += std::exchange(telling_failure_, 0);
         else if (++failures_ == 1)
             result_.proof.failed_at = site.name;
         return before.failed() || site.weight == Site::Weight::telling;
@@ -70,8 +74,20 @@ private:
         before_.add(before);
         after_.add(after);
         narrowed_ += now.tally().unreached > old.tally().unreached ? 1 : -1;
-        if (is_own && 2 * useful_threads(after) <= useful_threads(before))
+        if (!is_own) return;
+        if (2 * useful_threads(after) <= useful_threads(before) || 2 * useful_blocks(after) <= useful_blocks(before))
             result_.doubt += cost_of_idle_threads;
+        // A grid or a loop that goes much too far also covers all.
+        const auto growth = [&](auto measure) {
+            const auto sum = [&](const Execution& execution) {
+                double total = 1;
+                for (const Run& run : execution.launches) total += static_cast<double>(measure(run));
+                return total;
+            };
+            return std::log(std::max(sum(after) / sum(before), 1.0));
+        };
+        result_.blemish += cost_of_spare_threads * growth([](const Run& run) { return run.launch.threads(); }) +
+                           cost_of_spare_steps * growth([](const Run& run) { return run.trace.profile.steps; });
     }
 
     bool keeps_paths() {
@@ -79,7 +95,8 @@ private:
         if (now.steady_tests - old.steady_tests > std::max(now.tests - old.tests, 0))
             result_.doubt += cost_of_steady_test;
         if (old.tests == 0) return true;
-        return now.unreached <= old.unreached && narrowed_ <= 0 && (now.tests >= old.tests || takes_away(fix_));
+        return now.unreached <= old.unreached && narrowed_ <= 0 &&
+               (now.tests >= old.tests || takes_away(fix_));
     }
 
     const Fix& fix_;
@@ -87,6 +104,7 @@ private:
     Trials& trials_;
     Confirmation result_;
     Usefulness before_, after_;
+    double telling_failure_ = cost_of_telling_failure; ///< it counts once
     int failures_ = 0;
     int narrowed_ = 0; ///< the shapes at which less code is reached, less those at which it is not
 };

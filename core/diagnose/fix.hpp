@@ -21,6 +21,7 @@ enum class Mistake : std::uint8_t {
     pitch_ignored,
     // In statements and declarations.
     missing_guard,
+    missing_guards,
     vector_tail,
     missing_barrier,
     missing_fence,

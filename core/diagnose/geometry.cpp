@@ -160,7 +160,8 @@ std::optional<Fix> block_flaw(const Suspect& suspect) {
     }
     const bool reads_y = reads_special(*run.program, "%tid.y");
     // One that reads z too is taking its rank in the block, as cooperative groups do.
-    if (reads_y && block.y == 1 && run.launch.grid.y == 1 && suspect.found(FindingKind::unwritten) && !reads_special(*run.program, "%tid.z"))
+    if (reads_y && block.y == 1 && run.launch.grid.y == 1 &&
+        suspect.found(FindingKind::unwritten) && !reads_special(*run.program, "%tid.z"))
         return flaw(Mistake::block_lacks_y);
     return !reads_y && block.y > 1 ? std::optional(flaw(Mistake::block_has_y)) : std::nullopt;
 }

@@ -170,8 +170,9 @@ std::vector<Shape> Probes::distant() const {
     std::vector<Shape> shapes;
     shapes.reserve(sizes_.size());
     for (std::size_t axis = 0; axis < sizes_.size(); ++axis)
-        shapes.emplace_back(small(0))[axis] = std::max(distant_size, std::min(own_[axis] / 2, distant_size * 8));
- return allowed(shapes, &Scale::granule);
+        shapes.emplace_back(small(0))[axis] =
+            std::max(distant_size, std::min(own_[axis] / 2, distant_size * 8));
+    return allowed(shapes, &Scale::granule);
 }
 
 Shape Probes::stretched(std::size_t axis) const {

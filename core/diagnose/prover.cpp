@@ -1,12 +1,13 @@
 #include "core/diagnose/prover.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <future>
 #include <list>
 #include <set>
 
-#include "core/base/parallel.hpp"
 #include "/tmp/me/dbg.hpp" //DBG
+#include "core/base/parallel.hpp"
 #include "core/diagnose/confirmation.hpp"
 #include "core/diagnose/variants.hpp"
 
@@ -22,6 +23,7 @@ constexpr Effort first_round_effort = 0.4e6, later_round_effort = 2.4e6;
 constexpr std::size_t drafts_at_once = 2, trials_at_once = 8;
 constexpr std::size_t max_confirmed_in_round = 12, max_proofs = 3;
 
+constexpr double lead_over_rival = 1.5;
 constexpr double cost_of_second_mistake = 2.5;
 constexpr std::size_t max_first_halves = 3, max_halves = 10, max_second_halves = 250;
 
@@ -41,13 +43,17 @@ struct Distance {
 };
 
 /// From 0 to 2: the share of the findings that are gone, and that of the bad cells. Zero if a new
-/// finding has come, but for wrong values, which the old ones may have hidden.
+/// finding has come, but for wrong values, or what threads do that had not run before.
 double headway(const Distance& before, const Distance& now) {
+    const auto leaves_cells = [](const Distance& one) {
+        return std::ranges::count(one.findings, FindingKind::unwritten, [](auto& finding) { return finding.first; }) > 0;
+    };
+    const bool covers_now = leaves_cells(before) && !leaves_cells(now);
     double left = 0;
     for (const auto& finding : now.findings) {
         if (before.findings.contains(finding))
             ++left;
-        else if (finding.first != FindingKind::wrong_value)
+        else if (finding.first != FindingKind::wrong_value && !covers_now)
             return 0;
     }
     return 1 - left / static_cast<double>(before.findings.size()) +
@@ -65,7 +71,7 @@ std::optional<Fix> together(const Fix& first, const Fix& second) {
              .parts = {first, second}};
     both.edits.insert(both.edits.end(), second.edits.begin(), second.edits.end());
     both.lines.insert(both.lines.end(), second.lines.begin(), second.lines.end());
-    const bool fit = first.suspect == second.suspect && second.parts.empty() &&
+    const bool fit = first.suspect == second.suspect && first.suspect->execution.kind != Execution::Kind::program && second.parts.empty() &&
                      (first.launch.empty() || second.launch.empty()) &&
                      source::are_apart(both.edits);
     return fit ? std::optional(std::move(both)) : std::nullopt;
@@ -99,13 +105,13 @@ public:
     }
 
     std::optional<Proven> search() && {
-        DBG("start %zu", queue_.size()); //DBG
+        DBG("start %zu", queue_.size()); // DBG
         for (Effort allowance = first_round_effort;;) {
             control_.progress("looking for the cause", std::min(spent_ / budget_, 1.0));
             std::ranges::stable_sort(passed_, {}, &Passed::score);
-            const bool goes_on =
-                !queue_.empty() && spent_ < budget_ &&
-                (passed_.empty() || passed_[0].fix->cost + passed_[0].how.doubt > queue_.front()->cost);
+            const bool goes_on = !queue_.empty() && spent_ < budget_ &&
+                                 (passed_.empty() || passed_[0].fix->cost + passed_[0].how.doubt >
+                                                         queue_.front()->cost);
             if (goes_on) {
                 if (try_next(allowance)) allowance = later_round_effort;
             } else if (passed_.empty() || proofs_ == max_proofs) {
@@ -149,8 +155,11 @@ private:
             sort_out(round);
             return false;
         }
+        // Another suspect's fixes must not wait for far less likely ones.
+        const auto rival = std::ranges::find_if(queue_, [&](const Fix* fix) { return fix->suspect != first->suspect; });
+        const double most = rival == queue_.end() ? HUGE_VAL : (*rival)->cost + lead_over_rival;
         std::erase_if(queue_, [&, left = allowance](const Fix* fix) mutable {
-            if (left <= 0 || fix->suspect != first->suspect || !needs_draft(*fix)) return false;
+            if (left <= 0 || fix->cost > most || fix->suspect != first->suspect || !needs_draft(*fix)) return false;
             const Effort effort = draft_effort(*fix);
             spent_ += effort;
             left -= effort + screen_effort(*fix);
@@ -158,9 +167,10 @@ private:
             return true;
         });
         draft(round, allowance > first_round_effort && round.size() > 64 ? drafts_at_once : 1);
-        DBG("drafted %zu cost %.1f..%.1f spent %.2f", round.size(), round[0].fix->cost, round.back().fix->cost, spent_/1e6); //DBG
+        DBG("drafted %zu cost %.1f..%.1f spent %.2f", round.size(), round[0].fix->cost,
+            round.back().fix->cost, spent_ / 1e6); // DBG
         sort_out(round);
-        DBG("screened, spent %.2f", spent_/1e6); //DBG
+        DBG("screened, spent %.2f", spent_ / 1e6); // DBG
         return true;
     }
 
@@ -209,13 +219,15 @@ private:
             parallel_for(some.size(), [&](std::size_t index) { screen(some[index]); });
             for (const Candidate& candidate : some) {
                 spent_ += candidate.effort;
-                DBG2(*candidate.fix, candidate.effort, candidate.headway, candidate.build.has_value()); //DBG
+                DBG2(*candidate.fix, candidate.effort, candidate.headway,
+                     candidate.build.has_value()); // DBG
                 if (candidate.headway > 0 && candidate.fix->parts.empty())
                     halves_.emplace_back(candidate.headway, candidate.fix);
                 if (!candidate.build || is_outdone(*candidate.fix)) continue;
                 const Confirmation how = confirm(*candidate.fix, *candidate.build, false);
                 spent_ += how.effort;
-                DBG("holds %d %.1f doubt %.1f blemish %.1f spent %.2f", how.holds, candidate.fix->cost, how.doubt, how.blemish, spent_/1e6); //DBG
+                DBG("holds %d %.1f doubt %.1f blemish %.1f spent %.2f", how.holds,
+                    candidate.fix->cost, how.doubt, how.blemish, spent_ / 1e6); // DBG
                 if (!how.holds) continue;
                 passed_.push_back({candidate.fix, how});
                 if (++confirmed == max_confirmed_in_round) return;
@@ -261,11 +273,13 @@ private:
 
     std::optional<Proven> prove(const Passed& passed) {
         const Fix& fix = *passed.fix;
-        if (!needs_draft(fix) && fix.suspect->trials.own_is_small()) return Proven{fix, passed.how.proof};
+        if (!needs_draft(fix) && fix.suspect->trials.own_is_small())
+            return Proven{fix, passed.how.proof};
         ++proofs_;
         const std::optional<Build> build = builder_.build(fix);
         const Confirmation again = build ? confirm(fix, *build, true) : Confirmation{};
-        if (!again.holds || (!again.proof.own_shape && again.proof.others_passed == 0)) return std::nullopt;
+        if (!again.holds || (!again.proof.own_shape && again.proof.others_passed == 0))
+            return std::nullopt;
         return Proven{fix, again.proof};
     }
 

@@ -1,6 +1,7 @@
 #include "core/diagnose/ranking.hpp"
 
 #include <algorithm>
+#include <set>
 #include <unordered_set>
 
 #include <fmt/format.h>
@@ -11,13 +12,13 @@ namespace gridlens::diagnose {
 namespace {
 
 constexpr std::size_t max_fixes = 6000;
-constexpr double weight_of_familiarity = 1.5;
+constexpr double weight_of_familiarity = 1.5, weight_of_global_index = 2;
 
 /// What every reader of CUDA has seen, whether or not this source has it twice.
 constexpr std::string_view common_phrases =
     "= blockIdx.x * blockDim.x + threadIdx.x; = blockIdx.y * blockDim.y + threadIdx.y;"
     "= threadIdx.x + blockIdx.x * blockDim.x; = threadIdx.y + blockIdx.y * blockDim.y;"
-    
+
     "= threadIdx.y * blockDim.x + threadIdx.x; += blockDim.x * gridDim.x) += gridDim.x * "
     "blockDim.x)"
     "threadIdx.x % 32; threadIdx.x / 32; (threadIdx.x == 0) = 0;";
@@ -44,6 +45,22 @@ std::vector<std::size_t> phrases_in(std::string_view text) {
     return phrases;
 }
 
+/// How often the text has a thread's place in the grid, in any order of its terms.
+int global_indices_in(std::string_view text) {
+    static const std::vector<std::string> spellings = [] {
+        std::vector<std::string> all;
+        for (const char axis : {'x', 'y', 'z'})
+            for (const char* product : {"blockIdx.? * blockDim.?", "blockDim.? * blockIdx.?"})
+                for (std::string sum : {product + std::string(" + threadIdx.?"), "threadIdx.? + " + std::string(product)}) {
+                    std::ranges::replace(sum, '?', axis);
+                    all.push_back(source::without_layout(sum));
+                }
+        return all;
+    }();
+    const std::string bare = source::without_layout(text);
+    return static_cast<int>(std::ranges::count_if(spellings, [&](const std::string& one) { return bare.find(one) != std::string::npos; }));
+}
+
 /// An edit with no more of the text than it changes, so that two ways to one result are equal.
 std::string essence_of(const source::Edit& edit) {
     const auto [old, now] = std::ranges::mismatch(edit.old, edit.text);
@@ -56,10 +73,43 @@ std::string essence_of(const source::Edit& edit) {
     return fmt::format("{} {} {}\n", fmt::ptr(removed.data()), removed.size(), added);
 }
 
+/// Host code is to blame first for findings of its own, and for a launch that falls short or is
+/// refused. It seldom is for a result that is merely wrong.
+double doubt_about(const Suspect& suspect) {
+    using enum FindingKind;
+    if (!suspect.in_host) return 0;
+    if (suspect.found_only(wrong_value)) return 4;
+    return suspect.execution.host.failed() || suspect.found(unwritten, launch_refused) ? 0 : 1;
+}
+
+/// Nothing says what a program's host code should compute, so an edit that made it copy or launch
+/// less would pass. It may put one name for another, or scale a size up.
+bool asks_no_less(const Fix& fix, const Suspect& suspect) {
+    if (fix.mistake != Mistake::slip) return fix.mistake != Mistake::surplus;
+    std::multiset<std::string_view> old;
+    for (const source::Edit& edit : fix.edits)
+        for (const source::Token& token : source::tokenize(edit.old)) old.insert(token.text);
+    for (const source::Edit& edit : fix.edits)
+        for (const source::Token& token : source::tokenize(edit.text)) {
+            const bool is_block_size = suspect.found(FindingKind::launch_refused) && token.text.size() > 1 &&
+                                       token.kind == source::Token::Kind::number;
+            if (!old.extract(token.text) && token.kind != source::Token::Kind::name && !is_block_size &&
+                !source::is_one_of(token.text, "*", "(", ")", "."))
+                return false;
+        }
+    return true;
+}
+
+bool can_be_confirmed(const Fix& fix, const Suspect& suspect) {
+    if (suspect.execution.kind == Execution::Kind::program) return asks_no_less(fix, suspect);
+    return suspect.trials.values_judged || !changes_values(fix) || (suspect.in_host && asks_no_less(fix, suspect));
+}
+
 } // namespace
 
 void Ranking::turn_to(const Suspect& suspect) {
     suspect_ = &suspect;
+    doubt_ = doubt_about(suspect);
     if (!tokens_.empty() || suspect.definitions.empty()) return;
     for (const source::Code::File& file : code_.files()) {
         std::ranges::copy(words_in(file.text), std::back_inserter(tokens_));
@@ -89,16 +139,20 @@ double Ranking::gain_in_familiarity(const source::Edit& edit) const {
 }
 
 void Ranking::add(Fix fix) {
+    fix.cost += doubt_;
     const auto changes_nothing = [](const source::Edit& edit) { return edit.old == edit.text; };
     std::erase_if(fix.edits, changes_nothing);
     if (fix.cost - 2 * weight_of_familiarity > worst_kept_ ||
         (fix.edits.empty() && fix.launch.empty()) || !source::are_apart(fix.edits) ||
-        (changes_values(fix) && !suspect_->trials.values_judged && !suspect_->in_host) ||
+        !can_be_confirmed(fix, *suspect_) ||
         !can_try_(fix))
         return;
     for (const source::Edit& edit : fix.edits)
         fix.cost -= weight_of_familiarity * gain_in_familiarity(edit) /
                     static_cast<double>(fix.edits.size());
+    if (!fix.edits.empty())
+        if (const std::string_view lines = code_.lines_around(fix.edits[0].old); lines.find("Idx") != std::string_view::npos)
+            fix.cost -= weight_of_global_index * (global_indices_in(source::edited(lines, fix.edits)) - global_indices_in(lines));
     if (fix.meaning.empty()) {
         fix.meaning = fix.launch;
         for (const source::Edit& edit : fix.edits) fix.meaning += essence_of(edit);

@@ -33,6 +33,7 @@ private:
     const source::Code& code_;
     std::function<bool(const Fix&)> can_try_;
     const Suspect* suspect_ = nullptr;
+    double doubt_ = 0; ///< about that suspect as a whole
     std::vector<source::Token> tokens_;
     std::unordered_map<std::size_t, int> phrases_; ///< how often each run of three tokens occurs
     std::vector<Fix> fixes_;

@@ -33,7 +33,8 @@ bool must_be_constant(const Node& place) {
 /// A mask is a constant too, but an array of that length would not even compile.
 bool could_be_extent(const Variable& variable) {
     const Node* value = source::initial_value(variable);
-    return variable.role == Variable::Role::constant && (value == nullptr || !value->is(Kind::number, Kind::unary) || number_in(*value));
+    return variable.role == Variable::Role::constant &&
+           (value == nullptr || !value->is(Kind::number, Kind::unary) || number_in(*value));
 }
 
 std::string_view type_of(const Variable& variable) {
@@ -127,10 +128,12 @@ Term Terms::of(const Variable& variable) const {
     if (variable.role == Variable::Role::constant) origin = Origin::constant;
     // A counter that only counts is of no more use than a variable that is never named.
     const auto uses = std::ranges::count_if(variable.mentions, [&](const Node* mention) {
-        return origin != Origin::counter || source::lies_in(mention->text, (*declaration->parent)[3].text);
+        return origin != Origin::counter ||
+               source::lies_in(mention->text, (*declaration->parent)[3].text);
     });
-    return known->second = {std::string(variable.name), variable.sort, origin,
-                            measure_of(variable, max_depth), &variable, static_cast<std::size_t>(uses)};
+    return known->second = {
+               std::string(variable.name),      variable.sort, origin,
+               measure_of(variable, max_depth), &variable,     static_cast<std::size_t>(uses)};
 }
 
 std::optional<Term> Terms::of(const Node& node) const {
@@ -168,8 +171,7 @@ std::vector<Term> Terms::at(const Node& place) const {
         if (is_at_hand(*variable) && (!constant || could_be_extent(*variable)))
             terms.push_back(of(*variable));
     for (const Term& member : members_)
-        if (!constant)
-            terms.push_back(member);
+        if (!constant) terms.push_back(member);
     std::erase_if(terms, [&](const Term& term) { return !can_stand_at(place, term); });
     return terms;
 }
@@ -186,7 +188,9 @@ bool can_stand_at(const Node& place, const Term& term) {
     if (variable == nullptr) return !must_be_place(place);
     if (!source::lies_in(place.text, variable->scope)) return false;
     if (must_be_place(place))
-        return variable->writable && (is_target(place) || (place.variable != nullptr && type_of(*variable) == type_of(*place.variable)));
+        return variable->writable &&
+               (is_target(place) ||
+                (place.variable != nullptr && type_of(*variable) == type_of(*place.variable)));
     const Node* whole = &place;
     while (whole->is_part(0, Kind::index) || whole->is_part(0, Kind::member)) whole = whole->parent;
     return whole == &place || !is_target(*whole) || variable->elements_writable;
@@ -240,6 +244,7 @@ std::optional<double> cost_of_confusing(const Term& written, const Term& meant) 
     const bool akin = written.measure == meant.measure;
     const bool unsure = written.measure == Measure::unknown || meant.measure == Measure::unknown;
     cost += akin ? 4.2 : unsure ? 5 : 6;
+    if (written.variable != nullptr && written.variable == meant.variable) cost -= 1.2; // its members
     if (written.origin != meant.origin) cost += meant.origin == Origin::built_in ? 1.5 : 0.7;
     return cost - (look_alike(written.text, meant.text) ? 0.6 : 0);
 }

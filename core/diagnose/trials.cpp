@@ -167,7 +167,10 @@ void Trials::add_sites(const Case& family, const Run& run) {
     for (const Shape& shape : probes.ragged())
         if (std::ranges::count(shapes, shape) == 0) sites_.push_back(site_at(shape, telling));
     for (const Shape& shape : probes.distant())
-        sites_.push_back(site_at(shape, !guessed && std::ranges::equal(shape, probes.own(), std::less_equal()) ? required : telling));
+        sites_.push_back(
+            site_at(shape, !guessed && std::ranges::equal(shape, probes.own(), std::less_equal())
+                               ? required
+                               : telling));
     for (std::size_t axis = 0; axis < probes.sizes().size(); ++axis)
         stretched_[probes.sizes()[axis]] = site_at(probes.stretched(axis), telling);
 }
@@ -192,11 +195,13 @@ Site* Trials::find_screen() {
 
 std::optional<Effort> Trials::faults_alone(const Site& site, const Build& build) const {
     const std::vector<Run>& launches = site.unchanged->execution->launches;
-    const auto first = std::ranges::find(launches, build.in_launch.symbol, [](const Run& run) { return run.program->symbol; });
+    const auto first = std::ranges::find(launches, build.in_launch.symbol,
+                                         [](const Run& run) { return run.program->symbol; });
     if (first == launches.end() || first->is_sketch()) return std::nullopt;
     Meter meter(*engine_, max_trial_threads);
     try {
-        const Trace trace = meter.run(*build.in_launch.program, first->launch, {}, setup_.control.silent());
+        const Trace trace =
+            meter.run(*build.in_launch.program, first->launch, {}, setup_.control.silent());
         if (std::ranges::all_of(trace.faults, reads_junk)) return std::nullopt;
     } catch (const Error&) { // NOLINT(bugprone-empty-catch): the whole would end there too
     }

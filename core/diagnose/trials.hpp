@@ -68,8 +68,8 @@ public:
     const Trial& unchanged(Site& site);
     /// Several threads may run at a site that was used before.
     Trial run(Site& site, const Build& build);
-    /// Starting a host function takes far longer than its kernels do. So a kernel that stands in for
-    /// one of them first runs by itself: if it has a fault there, this gives the effort spent.
+    /// Starting a host function takes far longer than its kernels do. So a kernel that stands in
+    /// for one of them first runs by itself: if it has a fault there, this gives the effort spent.
     [[nodiscard]] std::optional<Effort> faults_alone(const Site& site, const Build& build) const;
     /// Whether the trial has no finding, and has got there by doing no less than the unchanged one.
     bool passes(Site& site, const Trial& trial);

@@ -1,5 +1,6 @@
 #include "core/diagnose/usefulness.hpp"
 
+#include <algorithm>
 #include <set>
 
 namespace gridlens::diagnose {
@@ -56,11 +57,26 @@ Usefulness::Tally Usefulness::tally() const {
 std::int64_t useful_threads(const Execution& execution) {
     std::int64_t count = 0;
     for (const Run& run : execution.launches) {
-        std::set<ThreadId> writers;
+        std::vector<bool> writes(run.trace.threads.size());
         for (const BufferTrace& buffer : run.trace.buffers)
-            writers.insert(buffer.lowest_writer.begin(), buffer.lowest_writer.end());
-        writers.erase(no_thread);
-        count += std::ssize(writers);
+            for (const ThreadId thread : buffer.lowest_writer)
+                if (thread < writes.size()) writes[thread] = true;
+        count += std::ranges::count(writes, true);
+    }
+    return count;
+}
+
+std::int64_t useful_blocks(const Execution& execution) {
+    std::int64_t count = 0;
+    for (const Run& run : execution.launches) {
+        std::set<std::size_t> blocks;
+        for (std::size_t thread = 0; thread < run.trace.threads.size(); ++thread) {
+            const ThreadRecord& record = run.trace.threads[thread];
+            if (record.stores > 0 && record.element >= 0 && record.buffer < run.launch.buffers.size() &&
+                record.element < run.launch.buffers[record.buffer].layout.elements())
+                blocks.insert(thread / static_cast<std::size_t>(run.launch.block.count()));
+        }
+        count += std::ssize(blocks);
     }
     return count;
 }

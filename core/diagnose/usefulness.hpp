@@ -32,4 +32,7 @@ private:
 /// The threads that stored to a cell within a buffer, each cell counting for one of them.
 std::int64_t useful_threads(const Execution& execution);
 
+/// The blocks in which some thread did.
+std::int64_t useful_blocks(const Execution& execution);
+
 } // namespace gridlens::diagnose

@@ -86,14 +86,18 @@ source::Edits variants_of(std::span<const Fix* const> fixes, const source::Code&
     return insertions;
 }
 
-std::vector<std::size_t> variants_blamed(const std::filesystem::path& file, const std::string& complaints) {
+std::vector<std::size_t> variants_blamed(const std::filesystem::path& file,
+                                         const std::string& complaints) {
     const std::string text = read_file(file);
     std::vector<std::optional<std::size_t>> owners{std::nullopt}; // by line
     for (const std::string_view line : split(text, '\n'))
-        owners.push_back(line.starts_with(variant_mark) ? number_from<std::size_t>(line.substr(variant_mark.size())) : owners.back());
+        owners.push_back(line.starts_with(variant_mark)
+                             ? number_from<std::size_t>(line.substr(variant_mark.size()))
+                             : owners.back());
     std::vector<std::size_t> blamed;
     const auto blame = [&](std::string_view digits) {
-        const auto line = number_from<std::size_t>(digits.substr(0, digits.find_first_not_of("0123456789")));
+        const auto line =
+            number_from<std::size_t>(digits.substr(0, digits.find_first_not_of("0123456789")));
         if (line && *line < owners.size() && owners[*line]) blamed.push_back(*owners[*line]);
     };
     // "k.cu(7): error", "k.cu:7:3: error", or "... at line 7 of k.cu".
@@ -101,7 +105,8 @@ std::vector<std::size_t> variants_blamed(const std::filesystem::path& file, cons
     for (const std::string_view line : split(complaints, '\n')) {
         const std::size_t at = line.find(name), called = line.rfind("at line ");
         if (at == std::string_view::npos) continue;
-        blame(called < at ? line.substr(called + 8) : line.substr(std::min(at + name.size() + 1, line.size())));
+        blame(called < at ? line.substr(called + 8)
+                          : line.substr(std::min(at + name.size() + 1, line.size())));
     }
     return blamed;
 }

@@ -17,6 +17,7 @@ std::vector<const source::Definition*> copied_for(const Fix& fix, const source::
 source::Edits variants_of(std::span<const Fix* const> fixes, const source::Code& code);
 
 /// The fixes whose copies in `file` nvcc complains of, be it on the way to an error in a template.
-std::vector<std::size_t> variants_blamed(const std::filesystem::path& file, const std::string& complaints);
+std::vector<std::size_t> variants_blamed(const std::filesystem::path& file,
+                                         const std::string& complaints);
 
 } // namespace gridlens::diagnose

@@ -1,9 +1,9 @@
 #include "core/ptx/source.hpp"
 
-#include <set>
 #include <algorithm>
 #include <cstdlib>
 #include <memory>
+#include <set>
 
 #include <cxxabi.h>
 

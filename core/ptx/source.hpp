@@ -40,7 +40,7 @@ public:
     syntax::File file;
     DebugInfo debug;
     WildSubscripts wild_subscripts;
-    std::vector<std::string> user_files; ///< what Location::file counts
+    std::vector<std::string> user_files;                ///< what Location::file counts
     std::vector<const syntax::Function*> address_taken; ///< those that a pointer may lead to
 };
 

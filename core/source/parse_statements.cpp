@@ -65,8 +65,10 @@ Node* Parser::declarator(std::string_view type, Variable::Role role) {
     if (has_word(type, "auto") && variable.rank == 0) variable.sort = parts.back()->sort;
     if (variable.rank > 0) variable.element = std::exchange(variable.sort, Sort::pointer);
     variable.elements_writable = !has_word(type, "const") && !has_word(type, "constexpr");
-    variable.writable = variable.rank == 0 ? variable.elements_writable
-                                           : parts.size() == 1 && !has_word(through(token(first).text, variable.name), "const");
+    variable.writable =
+        variable.rank == 0
+            ? variable.elements_writable
+            : parts.size() == 1 && !has_word(through(token(first).text, variable.name), "const");
     const auto is_constant = [](const Node* node) {
         return !node->is(Kind::name, Kind::nothing) ||
                (node->variable != nullptr && node->variable->role == Variable::Role::constant);

@@ -44,7 +44,8 @@ TEST_CASE("a run comes back as it was saved, and its program runs the same") {
         const Case of = load_case("tests/cases/" + name + "/bug.toml");
         Execution execution = run_case(of, test::on_cpu({.count_reads = true}));
         Run& run = execution.launches.at(0);
-        run.report.causes.push_back({"why", true, "k<<<1, 1>>>()", {{"bug.cu", 3}}, "--- a/bug.cu"});
+        run.report.causes.push_back(
+            {"why", true, "k<<<1, 1>>>()", {{"bug.cu", 3}}, "--- a/bug.cu"});
         const TemporaryFolder folder;
         save_run(folder.path() / "first", of, execution, {});
         REQUIRE(is_saved_run(folder.path() / "first"));

@@ -40,11 +40,13 @@ TEST_CASE("each reported mistake gets its line or a launch, and a proven fix pas
           doctest::test_suite("bulk")) {
     // No generator knows these, and looking in vain takes longest.
     const std::set<std::string> unmended{"dp4a-sign-extension-borrows-across-bytes",
-                                         "float4-load-on-odd-row-length", "warp-sum-mixes-output-columns"};
+                                         "float4-load-on-odd-row-length",
+                                         "warp-sum-mixes-output-columns"};
     const std::map<std::string, std::string> phrases{
         {"transposed-grid",
          "spans 16 columns and 32 rows, but C has 29 columns and 13 rows: x and y are swapped"},
-        {"wrong-row-start", "`row_start = (cell / m) * m` where it needs `row_start = (cell / n) * k`"},
+        {"wrong-row-start",
+         "`row_start = (cell / m) * m` where it needs `row_start = (cell / n) * k`"},
         {"no-bounds-check", "Guard it with `row < n && col < n`"},
         {"pitch-ignored", "moves along A by `k` (10) for each row"},
         {"integer-accumulator", "`total` is declared int on line 6"},
@@ -61,7 +63,8 @@ TEST_CASE("each reported mistake gets its line or a launch, and a proven fix pas
     });
     for (std::size_t at = 0; const auto& [cause, passed] : found) {
         const std::string& name = names[at++];
-        const auto place = nlohmann::json::parse(read_file("tests/cases/" + name + "/expected.json"))["bug"]["place"];
+        const auto place = nlohmann::json::parse(
+            read_file("tests/cases/" + name + "/expected.json"))["bug"]["place"];
         INFO(name, ": ", cause.message);
         CHECK((cause.proven && passed && !cause.diff.empty() && cause.lines.size() <= 3));
         CHECK(place.is_string() == cause.launch.has_value());
@@ -74,11 +77,12 @@ TEST_CASE("each reported mistake gets its line or a launch, and a proven fix pas
 
 TEST_CASE("a loop that never ends, an overrun array and a failed hand-over get their own causes" *
           doctest::test_suite("bulk")) {
-    for (const auto& [name, words] : {std::pair{"keeps-the-lock", "must give it back"},
-                                      {"overruns-local-array", "window"},
-                                      {"counts-down-unsigned", "`step` is unsigned"},
-                                      {"last-block-without-fence", "__threadfence()"},
-                                      {"block-atomic-across-blocks", "only among some of the threads"}}) {
+    for (const auto& [name, words] :
+         {std::pair{"keeps-the-lock", "must give it back"},
+          {"overruns-local-array", "window"},
+          {"counts-down-unsigned", "`step` is unsigned"},
+          {"last-block-without-fence", "__threadfence()"},
+          {"block-atomic-across-blocks", "only among some of the threads"}}) {
         const Case of = load_case(std::string("tests/corpus/mistakes/") + name + ".toml");
         const Cause cause = causes_of(of, {.step_budget = 1000}).at(0);
         CHECK_MESSAGE(says(cause.message, words), cause.message);
@@ -87,8 +91,9 @@ TEST_CASE("a loop that never ends, an overrun array and a failed hand-over get t
 
 TEST_CASE("a block with a side of 0 is not called too large") {
     const Case of = reported("transposed-grid");
-    CHECK(says(first_cause(with_launch(of, "product<<<4, dim3(80, 0)>>>(A, B, C, M, N, K)")).message,
-               "A block of 80 x 0 threads has none"));
+    CHECK(
+        says(first_cause(with_launch(of, "product<<<4, dim3(80, 0)>>>(A, B, C, M, N, K)")).message,
+             "A block of 80 x 0 threads has none"));
 }
 
 TEST_CASE("two missing barriers are both found") {

@@ -21,7 +21,8 @@ struct Spoiled {
     fs::path file;
 
     Spoiled(const fs::path& right, std::string_view old, std::string_view now)
-        : original(read_file(right)), spoiled(with(original, old, now)), file(folder.path() / right.filename()) {
+        : original(read_file(right)), spoiled(with(original, old, now)),
+          file(folder.path() / right.filename()) {
         write_file(file, spoiled);
     }
 
@@ -43,7 +44,8 @@ struct Spoiled {
 };
 
 Cause cause_in_program(const fs::path& source, std::vector<std::string> arguments = {}) {
-    const ProgramRequest request{.sources = {source}, .arguments = std::move(arguments), .output = host::Output::collected};
+    const ProgramRequest request{
+        .sources = {source}, .arguments = std::move(arguments), .output = host::Output::collected};
     const std::vector<Cause> causes = check({request}, on_cpu()).execution.causes();
     REQUIRE(!causes.empty());
     return causes[0];
@@ -62,8 +64,10 @@ TEST_CASE("a sum that starts at 1 is blamed there, and not on its loop") {
 }
 
 TEST_CASE("two constants in each other's places are exchanged") {
-    const Spoiled kernel("kernels/register-tiled.cu", "SIDE = 8; // the block must be SIDE x SIDE threads\nconstexpr int PATCH = 4",
-                         "SIDE = 4; // the block must be SIDE x SIDE threads\nconstexpr int PATCH = 8");
+    const Spoiled kernel(
+        "kernels/register-tiled.cu",
+        "SIDE = 8; // the block must be SIDE x SIDE threads\nconstexpr int PATCH = 4",
+        "SIDE = 4; // the block must be SIDE x SIDE threads\nconstexpr int PATCH = 8");
     kernel.must_be_restored_by(kernel.cause_in("kernels/register-tiled.toml"));
 }
 
@@ -71,7 +75,8 @@ TEST_CASE("a fix in a header keeps its byte order mark and its line breaks") {
     const TemporaryFolder folder;
     const fs::path header = folder.path() / "my headers/rows.cuh";
     fs::create_directory(header.parent_path());
-    const std::string right = "\xEF\xBB\xBF#pragma once\r\n#define AT(row, col) ((row) * n + (col))\r\n";
+    const std::string right =
+        "\xEF\xBB\xBF#pragma once\r\n#define AT(row, col) ((row) * n + (col))\r\n";
     write_file(header, with(right, "* n", "* m"));
     write_file(folder.path() / "copy.cu", R"(#include <rows.cuh>
 template <class T> __global__ void copy(const T* x, T* y, int m, int n) {
@@ -82,7 +87,8 @@ flags = ["-Imy headers"]
 launch = "copy<float><<<M, N>>>(x, y, M, N)"
 expect = "y[i,j] = x[i,j]"
 sizes = { M = 5, N = 9 }
-buffers = { x = { shape = "M, N" }, y = { shape = "M, N" } })toml", folder.path() / "copy.toml"));
+buffers = { x = { shape = "M, N" }, y = { shape = "M, N" } })toml",
+                                               folder.path() / "copy.toml"));
     INFO(cause.message);
     REQUIRE(cause.changes.size() == 1);
     CHECK(cause.changes[0].after() == right);
@@ -96,14 +102,16 @@ TEST_CASE("no fix passes by switching a path off") {
 }
 
 TEST_CASE("a right flat index is not blamed for an overrun in a helper") {
-    CHECK(first_cause(load_case("tests/causes/misled/overrun-in-a-helper.toml")).lines.at(0).line == 3);
+    CHECK(first_cause(load_case("tests/causes/misled/overrun-in-a-helper.toml")).lines.at(0).line ==
+          3);
 }
 
 TEST_CASE("a program's host code gets its fix" * doctest::test_suite("bulk")) {
-    for (const auto& [name, line] : {std::pair{"transposed-grid", "+    dim3 grid((n + 7) / 8, (m + 7) / 8);"},
-                                     {"input-copied-short", "b.size() * sizeof(float), cudaMemcpyHostToDevice);\n "},
-                                     {"copy-past-the-buffer", "+    cudaMalloc(&device, n * sizeof(double));"},
-                                     {"managed-without-waiting", "+    cudaDeviceSynchronize();\n     printf"}}) {
+    for (const auto& [name, line] :
+         {std::pair{"transposed-grid", "+    dim3 grid((n + 7) / 8, (m + 7) / 8);"},
+          {"input-copied-short", "b.size() * sizeof(float), cudaMemcpyHostToDevice);\n "},
+          {"copy-past-the-buffer", "+    cudaMalloc(&device, n * sizeof(double));"},
+          {"managed-without-waiting", "+    cudaDeviceSynchronize();\n     printf"}}) {
         const Cause cause = cause_in_program(fmt::format("tests/programs/{}.cu", name));
         INFO(cause.message, "\n", cause.diff);
         CHECK(cause.proven);
@@ -111,9 +119,11 @@ TEST_CASE("a program's host code gets its fix" * doctest::test_suite("bulk")) {
     }
 }
 
-TEST_CASE("a right kernel is not guarded against the host's wrong numbers" * doctest::test_suite("bulk")) {
+TEST_CASE("a right kernel is not guarded against the host's wrong numbers" *
+          doctest::test_suite("bulk")) {
     const Spoiled right("tests/programs/stale-row-length.cu", "row * 5", "row * k");
-    for (const auto& [old, now] : {std::pair{"dc, m, n, k)", "dc, m, k, n)"}, {"&dc, c.size()", "&dc, a.size()"}}) {
+    for (const auto& [old, now] :
+         {std::pair{"dc, m, n, k)", "dc, m, k, n)"}, {"&dc, c.size()", "&dc, a.size()"}}) {
         const Spoiled program(right.file, old, now);
         program.must_be_restored_by(cause_in_program(program.file));
     }
@@ -122,15 +132,17 @@ TEST_CASE("a right kernel is not guarded against the host's wrong numbers" * doc
 TEST_CASE("a program that is run again with a fix writes no file") {
     const TemporaryFolder folder;
     const fs::path log = folder.path() / "log";
-    const Spoiled program("tests/programs/managed-without-waiting.cu", "int main() {",
-                          "int main(int, char** words) {\n"
-                          "    if (FILE* log = fopen(words[1], \"a\")) fputs(\"ran \", log), fclose(log);");
+    const Spoiled program(
+        "tests/programs/managed-without-waiting.cu", "int main() {",
+        "int main(int, char** words) {\n"
+        "    if (FILE* log = fopen(words[1], \"a\")) fputs(\"ran \", log), fclose(log);");
     CHECK(cause_in_program(program.file, {log}).proven);
     CHECK(read_file(log) == "ran ");
 }
 
 TEST_CASE("a large program keeps its cause") {
-    const Spoiled program("tests/programs/stale-row-length.cu", "m = 13, n = 29, k = 7", "m = 300, n = 320, k = 280");
+    const Spoiled program("tests/programs/stale-row-length.cu", "m = 13, n = 29, k = 7",
+                          "m = 300, n = 320, k = 280");
     const Cause cause = cause_in_program(program.file);
     CHECK(says(cause.message, "`a[row * 5 + p]` where it needs `a[row * k + p]`"));
     CHECK(cause.proven);

@@ -15,7 +15,8 @@ Invocation check(Words arguments, const std::string& engine,
     const Scratch scratch;
     const std::string file = scratch.path("report.json");
     arguments.insert(arguments.begin(), {"--check", "--engine", engine, "--json", file});
-    if (std::ranges::count(arguments, "--diff") == 0) arguments.insert(arguments.begin(), "--no-causes");
+    if (std::ranges::count(arguments, "--diff") == 0)
+        arguments.insert(arguments.begin(), "--no-causes");
     Invocation invocation = invoke(arguments, environment);
     if (std::filesystem::exists(file)) invocation.report = Json::parse(read_file(file));
     return invocation;

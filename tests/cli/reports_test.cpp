@@ -17,7 +17,8 @@ TEST_CASE(
     INFO(got.output);
     std::size_t at = 0;
     for (const char* words :
-         {"FAIL", "engine: cpu", "169 of 377 cells of C were never written (columns 16 to 28).", ". . . - - -", "Cause, proven", "This launch passes"}) {
+         {"FAIL", "engine: cpu", "169 of 377 cells of C were never written (columns 16 to 28).",
+          ". . . - - -", "Cause, proven", "This launch passes"}) {
         at = got.output.find(words, at);
         REQUIRE_MESSAGE(at != std::string::npos, words);
     }
@@ -29,7 +30,8 @@ TEST_CASE("the report, the JSON and --diff have the same fix, and the source sta
     const Scratch scratch;
     const std::string text = read_file("tests/cases/row-start-half-fixed/bug.cu");
     const std::string source = scratch.write("bug.cu", text);
-    const std::string file = scratch.write("bug.toml", read_file("tests/cases/row-start-half-fixed/bug.toml"));
+    const std::string file =
+        scratch.write("bug.toml", read_file("tests/cases/row-start-half-fixed/bug.toml"));
     const Invocation got = check({file, "--diff", scratch.path("fix.diff")});
     const std::string diff = read_file(scratch.path("fix.diff"));
     CHECK(diff.starts_with("--- a/bug.cu\n+++ b/bug.cu\n"));
@@ -45,7 +47,8 @@ TEST_CASE("the report, the JSON and --diff have the same fix, and the source sta
 
 TEST_CASE("a lesson has its fix with no nvcc") {
     for (const char* lesson : {"wrong-row-start", "missing-barrier", "no-bounds-check"}) {
-        const Invocation got = check({lesson, "--diff", "/dev/null"}, "cpu", {{"GRIDLENS_NVCC", "/none"}});
+        const Invocation got =
+            check({lesson, "--diff", "/dev/null"}, "cpu", {{"GRIDLENS_NVCC", "/none"}});
         CHECK_MESSAGE((got.says("Cause, proven") && got.says("+++ b/bug.cu")), got.output);
     }
 }

@@ -97,7 +97,8 @@ TEST_CASE("the cause of a kernel's faults is the host's line where that is to bl
          {std::pair{"null", "a null pointer as counts"},
           {"stored-host-pointer", "host pointer that is stored in rows"},
           {"in-place", "in and out point into the same allocation"}}) {
-        CHECK(play_host(name).launches.at(1).report.causes.at(0).message == doctest::Contains(words));
+        CHECK(play_host(name).launches.at(1).report.causes.at(0).message ==
+              doctest::Contains(words));
     }
 }
 

@@ -10,18 +10,21 @@
 namespace gridlens::source {
 
 TEST_CASE("git applies a diff to give the changed text, whatever the file's name and line breaks") {
-    const std::filesystem::path git = std::filesystem::path(std::getenv("GRIDLENS_TEST_TOOLS")) / "bin/git";
+    const std::filesystem::path git =
+        std::filesystem::path(std::getenv("GRIDLENS_TEST_TOOLS")) / "bin/git";
     std::mt19937 random(14);
     for (int round = 0; round < 60; ++round) {
         const TemporaryFolder folder;
         const char* line_break = round % 2 == 0 ? "\n" : "\r\n";
         Change change{folder.path() / std::array{"k.cu", "my \"k\".cu", "é k.cu"}[random() % 3],
                       round % 5 == 0 ? "\xEF\xBB\xBF" : ""};
-        for (int line = 0; line < 30; ++line) change.before += "line " + std::to_string(line % 7) + line_break;
+        for (int line = 0; line < 30; ++line)
+            change.before += "line " + std::to_string(line % 7) + line_break;
         if (round % 3 == 0) change.before += "last";
         for (std::size_t at = random() % 60; at <= change.before.size(); at += 13 + random() % 90)
-            change.replacements.push_back({at, std::min<std::size_t>(random() % 12, change.before.size() - at),
-                                           std::array{"new", "new\n", "\nnew"}[random() % 3]});
+            change.replacements.push_back(
+                {at, std::min<std::size_t>(random() % 12, change.before.size() - at),
+                 std::array{"new", "new\n", "\nnew"}[random() % 3]});
         write_file(change.file, change.before);
         const std::string diff = unified_diff({&change, 1}, folder.path());
         write_file(folder.path() / "fix", diff);
@@ -32,9 +35,11 @@ TEST_CASE("git applies a diff to give the changed text, whatever the file's name
 }
 
 TEST_CASE("a hunk has only the lines that differ") {
-    const std::vector<Hunk> hunks = Change{"k.cu", "a\nb\nc\n", {{2, 0, "new\n"}, {4, 2, ""}}}.hunks();
+    const std::vector<Hunk> hunks =
+        Change{"k.cu", "a\nb\nc\n", {{2, 0, "new\n"}, {4, 2, ""}}}.hunks();
     REQUIRE(hunks.size() == 2);
-    CHECK((hunks[0].line == 2 && hunks[0].old_lines.empty() && hunks[0].new_lines.at(0) == "new\n"));
+    CHECK(
+        (hunks[0].line == 2 && hunks[0].old_lines.empty() && hunks[0].new_lines.at(0) == "new\n"));
     CHECK((hunks[1].line == 3 && hunks[1].old_lines.at(0) == "c\n" && hunks[1].new_lines.empty()));
 }
 

@@ -6,7 +6,6 @@
 
 #include "core/check.hpp"
 #include "core/inspect/cell.hpp"
-#include "core/check.hpp"
 #include "tests/support/cases.hpp"
 
 namespace gridlens::test {

@@ -55,7 +55,8 @@ void wrong_types(const Clues& clues, Ranking& out) {
             add_wider_types(alias->text, alias->names[0], true, 4.5, out);
     for (const Node* declaration : clues.nodes(Kind::declaration)) {
         const Variable& variable = *(*declaration)[0].variable;
-        if (variable.role != Variable::Role::local || declaration->parent == nullptr || (*declaration)[0].text.starts_with('*'))
+        if (variable.role != Variable::Role::local || declaration->parent == nullptr ||
+            (*declaration)[0].text.starts_with('*'))
             continue;
         if (!clues.suspect.in_host)
             add_wider_types(declaration->word, variable.name, is_given_a_real(variable), 4, out);
@@ -112,7 +113,9 @@ void wrong_spaces(const Clues& clues, Ranking& out) {
                              {name, std::string(first_dynamic->word)}});
             };
             const auto cost_of = [](const Term& size) {
-                return size.origin == Term::Origin::parameter ? 1.0 : size.origin == Term::Origin::built_in ? 0.7 : 0.0;
+                return size.origin == Term::Origin::parameter  ? 1.0
+                       : size.origin == Term::Origin::built_in ? 0.7
+                                                               : 0.0;
             };
             for (auto one = sizes.begin(); one != sizes.end(); ++one) {
                 add(one->text, 2.5 + cost_of(*one));

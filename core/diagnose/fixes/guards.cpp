@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "core/base/text.hpp"
+#include "core/check/phrases.hpp"
 #include "core/check/words.hpp"
 #include "core/diagnose/fixes/generators.hpp"
 #include "core/diagnose/slice.hpp"
@@ -53,8 +54,8 @@ std::vector<Bounds> bounds_in_array(const Node& access, const Fault& fault) {
     return {{{spelling_of(access[1]), std::string(extents[0]->text)}}};
 }
 
-/// Each is one way to keep the access within its memory, with the tests that are there left out.
-std::vector<Bounds> bounds_for(const Clues& clues, const Node& access, const Fault& fault) {
+/// Each is one way to keep the access within its memory.
+std::vector<Bounds> all_bounds_for(const Clues& clues, const Node& access, const Fault& fault) {
     if (!fault.buffer) return bounds_in_array(access, fault);
     const Layout& layout = clues.small->launch.buffers[*fault.buffer].layout;
     const RowAndColumn parts = taken_apart(clues, access);
@@ -80,6 +81,12 @@ std::vector<Bounds> bounds_for(const Clues& clues, const Node& access, const Fau
         bound(spelling_of(access[1]), layout.cells());
         ways.insert(ways.begin(), by_row.begin(), by_row.end());
     }
+    return ways;
+}
+
+/// The same, with the tests that are there left out.
+std::vector<Bounds> bounds_for(const Clues& clues, const Node& access, const Fault& fault) {
+    std::vector<Bounds> ways = all_bounds_for(clues, access, fault);
     std::string tested;
     for (const Node* test : tests_before(access)) tested += source::without_layout(test->text);
     for (Bounds& way : ways)
@@ -122,26 +129,34 @@ std::optional<source::Edit> guarding(const Node& access, const Bounds& bounds, b
 }
 
 /// Straight after `declaration`, so that the rest of its block is passed over.
-std::optional<source::Edit> leaving_after(const Clues& clues, const Node& declaration, const Bounds& bounds) {
+std::optional<source::Edit> leaving_after(const Clues& clues, const Node& declaration,
+                                          const Bounds& bounds) {
     const Node* block = declaration.parent;
-    if (block == nullptr || !block->is(Kind::block) || !block->parent->is(Kind::function, Kind::loop) ||
-        calls(*block, "__syncthreads"))
+    if (block == nullptr || !block->is(Kind::block) ||
+        !block->parent->is(Kind::function, Kind::loop) || calls(*block, "__syncthreads"))
         return std::nullopt;
-    const bool has_own_test = block->parent->is(Kind::loop) && !(*block->parent)[1].is(Kind::nothing) &&
+    const bool has_own_test = block->parent->is(Kind::loop) &&
+                              !(*block->parent)[1].is(Kind::nothing) &&
                               (*block->parent)[1].text != "true";
-    const char* jump = block->parent->is(Kind::function) ? "return" : has_own_test ? "continue" : "break";
-    return inserting_after(clues.code, declaration, fmt::format("if ({}) {};", test_of(bounds, false), jump));
+    const char* jump = block->parent->is(Kind::function) ? "return"
+                       : has_own_test                    ? "continue"
+                                                         : "break";
+    return inserting_after(clues.code, declaration,
+                           fmt::format("if ({}) {};", test_of(bounds, false), jump));
 }
 
 /// After the last declaration that the bounds need, if that is in the function's own block.
-std::optional<source::Edit> leaving_early(const Clues& clues, const Node& access, const Bounds& bounds) {
+std::optional<source::Edit> leaving_early(const Clues& clues, const Node& access,
+                                          const Bounds& bounds) {
     const std::string test = test_of(bounds, false);
     const std::vector<source::Token> words = source::tokenize(test);
     for (const Variable* variable : clues.code.visible_at(access.text)) {
-        if (variable->role != Variable::Role::local || std::ranges::count(words, variable->name, &source::Token::text) == 0)
+        if (variable->role != Variable::Role::local ||
+            std::ranges::count(words, variable->name, &source::Token::text) == 0)
             continue;
         const Node& declaration = *variable->declarator->parent;
-        return declaration.within(Kind::loop) ? std::nullopt : leaving_after(clues, declaration, bounds);
+        return declaration.within(Kind::loop) ? std::nullopt
+                                              : leaving_after(clues, declaration, bounds);
     }
     return std::nullopt;
 }
@@ -150,14 +165,16 @@ bool can_be_told_at(const Clues& clues, const Bound& bound, const Node& access, 
     const std::string test = bound.text(true);
     const std::vector<source::Token> words = source::tokenize(test);
     return std::ranges::none_of(clues.code.visible_at(access.text), [&](const Variable* variable) {
-        return !source::lies_in(place.text, variable->scope) && std::ranges::count(words, variable->name, &source::Token::text) > 0;
+        return !source::lies_in(place.text, variable->scope) &&
+               std::ranges::count(words, variable->name, &source::Token::text) > 0;
     });
 }
 
 std::vector<const Fault*> stray_accesses(const Suspect& suspect) {
     using enum FindingKind;
-    std::vector<const Fault*> faults = suspect.faults(out_of_bounds_read, out_of_bounds_write,
-                                                      padding_read, padding_write, write_race, shared_out_of_bounds);
+    std::vector<const Fault*> faults =
+        suspect.faults(out_of_bounds_read, out_of_bounds_write, padding_read, padding_write,
+                       write_race, shared_out_of_bounds);
     std::erase_if(faults, [&](const Fault* fault) {
         // What a kernel leaves out of its own arrays only its values can show.
         return !fault->buffer && (fault->other || !suspect.trials.values_judged);
@@ -169,7 +186,8 @@ std::vector<const Fault*> stray_accesses(const Suspect& suspect) {
 } // namespace
 
 void missing_guards(const Clues& clues, Ranking& out) {
-    Fix all{Mistake::missing_guard, 5};
+    Fix all{Mistake::missing_guards, 3.5};
+    std::vector<std::string> tests;
     std::set<const Node*> seen, guarded;
     for (const Fault* fault : stray_accesses(clues.suspect))
         for (const Node* access : clues.accesses_of(*fault)) {
@@ -200,10 +218,10 @@ void missing_guards(const Clues& clues, Ranking& out) {
                 if (!edit || !guarded.insert(&statement_of(*access)).second) continue;
                 all.edits.push_back(*edit);
                 all.lines.push_back(fault->party.where);
-                if (all.terms.empty())
-                    all.terms = {name_words(fault->memory), test_of(whole, true)};
+                tests.push_back(fmt::format("line {} with `{}`", fault->party.where.line, test_of(whole, true)));
             }
         }
+    all.terms = {listed(tests)};
     if (all.edits.size() > 1) out.add(std::move(all));
 }
 
@@ -211,18 +229,38 @@ void missing_guards(const Clues& clues, Ranking& out) {
 void missing_exits(const Clues& clues, Ranking& out) {
     const std::vector<const Fault*> faults = stray_accesses(clues.suspect);
     for (const Node* declarator : clues.nodes(Kind::declarator)) {
-        const Node* after = declarator->variable->mentions.empty() ? nullptr : declarator->variable->mentions[0];
-        const std::optional<Term> position = after != nullptr ? clues.terms.of(*after) : std::nullopt;
-        if (faults.empty() || !position || position->sort != Sort::integer || position->measure != Term::Measure::position)
+        const Node* after =
+            declarator->variable->mentions.empty() ? nullptr : declarator->variable->mentions[0];
+        const std::optional<Term> position =
+            after != nullptr ? clues.terms.of(*after) : std::nullopt;
+        if (faults.empty() || !position || position->sort != Sort::integer ||
+            position->measure != Term::Measure::position)
             continue;
         for (const Term& size : clues.terms.sizes_at(*declarator)) {
             const Bounds bounds{{{position->text}, size.text}};
             if (const auto edit = leaving_after(clues, *declarator->parent, bounds))
                 out.add({Mistake::missing_guard,
-                         (size.origin == Term::Origin::parameter ? 4.8 : 6.5) + clues.distance(*declarator) + cost_of_leaving_out(size),
-                         {*edit}, {name_words(faults[0]->memory), test_of(bounds, true)}, {faults[0]->party.where}});
+                         (size.origin == Term::Origin::parameter ? 4.8 : 6.5) +
+                             clues.distance(*declarator) + cost_of_leaving_out(size),
+                         {*edit},
+                         {name_words(faults[0]->memory), test_of(bounds, true)},
+                         {faults[0]->party.where}});
         }
     }
+}
+
+/// The test round an access is that of another one.
+void wrong_guards(const Clues& clues, Ranking& out) {
+    for (const Fault* fault : stray_accesses(clues.suspect))
+        for (const Node* access : clues.accesses_of(*fault)) {
+            const std::vector<const Node*> tests = tests_before(*access);
+            if (tests.empty() || !tests[0]->parent->is(Kind::branch, Kind::choice)) continue;
+            const bool holds = !is_exit(*tests[0]->parent);
+            for (const Bounds& bounds : all_bounds_for(clues, *access, *fault))
+                if (bounds.size() == chain_of(ungrouped(*tests[0]), holds ? "&&" : "||").size() &&
+                    std::ranges::all_of(bounds, [&](const Bound& one) { return can_be_told_at(clues, one, *access, *tests[0]); }))
+                    out.add({Mistake::loose_test, 5, {{ungrouped(*tests[0]).text, test_of(bounds, holds)}}});
+        }
 }
 
 void missing_conditions(const Clues& clues, Ranking& out) {

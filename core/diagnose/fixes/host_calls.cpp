@@ -24,9 +24,9 @@ void add_element_sizes(const Clues& clues, const Node& size, const std::set<std:
     if (const Node* value =
             size.variable != nullptr ? source::initial_value(*size.variable) : nullptr)
         parts = nodes_in(*value);
+    if (!clues.may_edit(*parts[0])) parts = nodes_in(size);
     const auto stated = std::ranges::find(parts, Kind::size_of, &Node::kind);
-    for (const std::string& type : types) {
-        const std::string bytes = fmt::format("sizeof({})", type);
+    for (const std::string& type : types) { const std::string bytes = fmt::format("sizeof({})", type);
         const Node& count = *parts[0];
         if (stated != parts.end())
             out.add({Mistake::slip, cost + clues.distance(size), {{(*stated)->text, bytes}}});
@@ -45,10 +45,15 @@ void host_sizes(const Clues& clues, Ranking& out) {
         std::set<std::string> types;
         for (const Node* argument : arguments) types.insert(element_type_of(base_of(*argument)));
         types.erase("");
-        if (call->word.starts_with("cudaM"))
-            for (const Node* argument : arguments)
-                if (argument->sort == Sort::integer && argument->text != "0")
-                    add_element_sizes(clues, *argument, types, 2.5, out);
+        std::size_t size = call->word.starts_with("cudaMalloc") ? 1 : 2;
+        if (call->word.ends_with("Pitch")) size = 2;
+        if (call->word.starts_with("cudaMemcpy2D")) size = 4;
+        if (call->word.starts_with("cudaM") && size < arguments.size())
+            add_element_sizes(clues, *arguments[size], types, 2, out);
+        // The lines of a host array lie their own width apart.
+        if (call->word.starts_with("cudaMemcpy2D") && size < arguments.size())
+            for (const Node* pitch : {arguments[1], arguments[3]})
+                out.add({Mistake::slip, 3 + clues.distance(*pitch), {replacing(*pitch, spelling_of(*arguments[size]))}});
 
         if (call->parts.size() < 3 || !clues.suspect.found(FindingKind::shared_out_of_bounds))
             continue;
@@ -59,7 +64,7 @@ void host_sizes(const Clues& clues, Ranking& out) {
         if (shape[1]->sort != Sort::integer)
             counts = {fmt::format("{0}.x * {0}.y", shape[1]->text)};
         counts.push_back("2 * " + counts[0]);
-        for (const Term& size : clues.terms.sizes_at(*call)) counts.push_back(size.text);
+        for (const Term& term : clues.terms.sizes_at(*call)) counts.push_back(term.text);
         for (const std::string& type : types)
             for (double cost = 2; const std::string& count : counts)
                 out.add({Mistake::shared_request,
@@ -78,7 +83,7 @@ void host_waits(const Clues& clues, Ranking& out) {
     for (const Finding& finding : clues.suspect.execution.host.findings)
         for (const Node* used : clues.statements_on(finding.where))
             // Outside a loop if that will do, since a wait in every turn is slow.
-            for (double cost = 4.5; (used = in_block(used)) != nullptr;
+            for (double cost = 3.5; (used = in_block(used)) != nullptr;
                  used = used->parent, cost -= 0.1)
                 out.add({Mistake::missing_wait,
                          cost,

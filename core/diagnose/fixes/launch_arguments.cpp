@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "core/base/text.hpp"
 #include "core/case/launch_line.hpp"
 #include "core/check/phrases.hpp"
 #include "core/check/words.hpp"
@@ -234,6 +235,10 @@ void wrong_arguments(const Clues& clues, Ranking& out) {
     for (auto& [arguments, fix] : rearrangements(clues, given.arguments)) {
         if (arguments == given.arguments) continue;
         if (blames_kernel(clues, given.arguments, arguments)) fix.cost += 6;
+        // A size that is no longer passed at all was likelier meant for another use.
+        for (const std::string& size : shape_sizes(suspect.trials.task.of))
+            if (fix.mistake == Mistake::arguments && mentions(joined(given.arguments), size) && !mentions(joined(arguments), size))
+                fix.cost += 4;
         LaunchLine line = given;
         line.arguments = arguments;
         fix.terms.push_back(differences(*run.program, given.arguments, arguments));

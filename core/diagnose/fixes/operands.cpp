@@ -49,9 +49,10 @@ void add_summands_to(const Clues& clues, const Node& sum, const std::vector<Term
     const bool is_factor = sum.parent->is_operation("*", "/", "%") || sum.is(Kind::number);
     const double base = clues.distance(sum) + (is_factor ? 1 : 0);
     for (const char* word : {"+", "-"})
-        if (!sum.is_operation("+", "-") || sum[1].text != "1") out.add({Mistake::slip,
-                 base + 5.8,
-                 {replacing(sum, operation(spelling_of(sum), word, {"1"}))}});
+        if (!sum.is_operation("+", "-") || sum[1].text != "1")
+            out.add({Mistake::slip,
+                     base + 5.8,
+                     {replacing(sum, operation(spelling_of(sum), word, {"1"}))}});
     const std::vector<const Node*> chain = chain_of(sum, "+");
     for (const Term& term : terms) {
         if (std::ranges::count(chain, term.text, &Node::text) > 0) continue;
@@ -65,11 +66,13 @@ void add_summands_to(const Clues& clues, const Node& sum, const std::vector<Term
         // A position may have been lost with its whole product.
         if (term.measure == Term::Measure::extent) continue;
         for (const Term& size : terms)
-            if (size.is_size() && (size.origin != Term::Origin::built_in || size.text.back() == term.text.back()))
+            if (size.is_size() &&
+                (size.origin != Term::Origin::built_in || size.text.back() == term.text.back()))
                 add_operand(sum, "+", operation({term.text}, "*", {size.text}),
                             cost + 1.8 + cost_of_leaving_out(size) + cost_of_place(sum, size), out);
         for (const std::int64_t number : clues.terms.numbers())
-            add_operand(sum, "+", operation({term.text}, "*", {std::to_string(number)}), cost + 2.2, out);
+            add_operand(sum, "+", operation({term.text}, "*", {std::to_string(number)}), cost + 2.2,
+                        out);
     }
 }
 
@@ -91,22 +94,22 @@ void add_factors_to(const Clues& clues, const Node& product, const std::vector<T
     // A lone extent in a sum may have lost the position that it scaled.
     const std::optional<Term> lone = clues.terms.of(product);
     for (const Term& term : terms)
-        if (lone && lone->measure == Term::Measure::extent && term.measure != Term::Measure::extent &&
-            product.parent->is_operation("+"))
-            out.add({Mistake::slip, base + 5.3 + cost_of_leaving_out(term) + (term.origin == Term::Origin::built_in ? 0.8 : 0),
+        if (lone && lone->measure == Term::Measure::extent &&
+            term.measure != Term::Measure::extent && product.parent->is_operation("+"))
+            out.add({Mistake::slip,
+                     base + 5.3 + cost_of_leaving_out(term) +
+                         (term.origin == Term::Origin::built_in ? 0.8 : 0),
                      {replacing(product, operation({term.text}, "*", spelling_of(product)))}});
     if (lone && lone->origin == Term::Origin::number) return;
     for (const std::int64_t number : clues.terms.numbers()) add(std::to_string(number), 6.5);
     add("2", 7);
 }
 
-Spelling rounded_up(const Node& quotient) {
-    const Spelling divisor = spelling_of(quotient[1]);
-    const Spelling dividend = spelling_of(ungrouped(quotient[0]));
-    const std::optional<std::int64_t> number = number_in(quotient[1]);
+Spelling rounded_up(const Spelling& dividend, const Node& divisor) {
+    const std::optional<std::int64_t> number = number_in(divisor);
     return operation(number ? operation(dividend, "+", {std::to_string(*number - 1)})
-                            : operation(operation(dividend, "+", divisor), "-", {"1"}),
-                     "/", divisor);
+                            : operation(operation(dividend, "+", spelling_of(divisor)), "-", {"1"}),
+                     "/", spelling_of(divisor));
 }
 
 } // namespace
@@ -139,8 +142,8 @@ void surplus_operands(const Clues& clues, Ranking& out) {
 void missing_operands(const Clues& clues, Ranking& out) {
     for (const Node* node : clues.nodes()) {
         if (node->parent == nullptr || node->is(Kind::declarator, Kind::assignment) ||
-            must_be_place(*node) || node->is_part(0, Kind::member) || node->is_part(0, Kind::index) ||
-            (node->is(Kind::unary) && is_target((*node)[0])))
+            must_be_place(*node) || node->is_part(0, Kind::member) ||
+            node->is_part(0, Kind::index) || (node->is(Kind::unary) && is_target((*node)[0])))
             continue;
         const bool is_real = node->sort == Sort::real;
         std::vector<Term> terms = clues.terms.at(*node);
@@ -195,7 +198,7 @@ void divisions(const Clues& clues, Ranking& out) {
     for (const Node* node : clues.nodes(Kind::binary)) {
         if (!node->is_operation("/") || node->sort != Sort::integer) continue;
         const double cost = clues.distance(*node) + (clues.suspect.in_host ? 2.5 : 4);
-        const source::Edit edit = replacing(*node, rounded_up(*node));
+        const source::Edit edit = replacing(*node, rounded_up(spelling_of(ungrouped((*node)[0])), (*node)[1]));
         out.add({Mistake::rounded_down, cost, {edit}});
         source::Edits& all = by_statement[&statement_of(*node)];
         all.push_back(edit);
@@ -207,6 +210,24 @@ void divisions(const Clues& clues, Ranking& out) {
                      {{(*node)[0].text, (*node)[0].is(Kind::number)
                                             ? fmt::format("{}.0f", (*node)[0].text)
                                             : fmt::format("(float){}", (*node)[0].text)}}});
+    }
+}
+
+/// A loop whose counter is scaled by a tile's side goes round once for each tile of some size.
+void tile_counts(const Clues& clues, Ranking& out) {
+    for (const Node* loop : clues.nodes(Kind::loop)) {
+        const Node& test = (*loop)[1];
+        if (!test.is_operation("<") || test[0].variable == nullptr) continue;
+        for (const Node* mention : test[0].variable->mentions) {
+            if (!mention->parent->is_operation("*")) continue;
+            const Node& side = (*mention->parent)[mention->is_part(0, Kind::binary) ? 1 : 0];
+            const std::optional<Term> term = clues.terms.of(side);
+            if (!term || term->measure != Term::Measure::extent || term->origin == Term::Origin::parameter) continue;
+            for (const Term& size : clues.terms.sizes_at(test))
+                if (size.origin == Term::Origin::parameter && test[1].text != term->text)
+                    out.add({Mistake::slip, 5 + clues.distance(test[1]) + (number_in(test[1]) ? 1 : 0),
+                             {replacing(test[1], rounded_up({size.text}, side))}});
+        }
     }
 }
 

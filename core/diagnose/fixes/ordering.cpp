@@ -50,7 +50,8 @@ bool takes_part(const Clues& clues, const Node& statement) {
 /// Where a kernel has locks or flags of its own, a race is likelier to be a gap in those.
 bool orders_by_itself(const Clues& clues) {
     return std::ranges::any_of(clues.all_nodes, [](const Node* node) {
-        return node->is(Kind::name) && (node->word.starts_with("atomic") || node->word.starts_with("__threadfence"));
+        return node->is(Kind::name) &&
+               (node->word.starts_with("atomic") || node->word.starts_with("__threadfence"));
     });
 }
 
@@ -86,9 +87,11 @@ void missing_barriers(const Clues& clues, Ranking& out) {
     const std::optional<Race> race = race_in(clues.suspect);
     if (!race) return;
     // A barrier could also make threads that all compute the same cell take turns, to no purpose.
-    const double doubt = orders_by_itself(clues) ? 0 : race->fault->kind == FindingKind::write_race ? (race->other.writes ? 6 : 2)
-                         : race->other.writes                         ? 2
-                                                                      : 0;
+    const double doubt = orders_by_itself(clues) ? 0
+                         : race->fault->kind == FindingKind::write_race
+                             ? (race->other.writes ? 6 : 2)
+                         : race->other.writes ? 2
+                                              : 0;
     const auto add = [&](const std::string& barrier, std::initializer_list<Gap> gaps, double cost) {
         Fix fix{Mistake::missing_barrier, cost + doubt};
         std::vector<SourceLine> after;
@@ -127,17 +130,20 @@ void missing_barriers(const Clues& clues, Ranking& out) {
 
 void missing_fences(const Clues& clues, Ranking& out) {
     const std::optional<Race> race = race_in(clues.suspect);
-    if (!race) return;
+    if (!race || (race->fault->kind == FindingKind::shared_race && !orders_by_itself(clues))) return;
     for (const Node* statement : clues.nodes(Kind::action, Kind::declaration, Kind::branch))
         if (statement->parent != nullptr && statement->parent->is(Kind::block) &&
-            (calls(*statement, "atomic") || takes_part(clues, *statement) || statement->is(Kind::action)))
-            out.add(
-                {Mistake::missing_fence,
-                 (calls(*statement, "atomic") ? 2.8 : takes_part(clues, *statement) ? 3 : 5) + (statement->is(Kind::branch) ? 0.5 : 0),
-                 {inserting_before(clues.code, *statement, "__threadfence();")},
-                 {std::to_string(clues.line_of(*statement).line),
-                  std::to_string(race->writer.where.line)},
-                 {clues.line_of(*statement), race->writer.where}});
+            (calls(*statement, "atomic") || takes_part(clues, *statement) ||
+             statement->is(Kind::action)))
+            out.add({Mistake::missing_fence,
+                     (calls(*statement, "atomic")     ? 2.8
+                      : takes_part(clues, *statement) ? 3
+                                                      : 5) +
+                         (statement->is(Kind::branch) ? 0.5 : 0),
+                     {inserting_before(clues.code, *statement, "__threadfence();")},
+                     {std::to_string(clues.line_of(*statement).line),
+                      std::to_string(race->writer.where.line)},
+                     {clues.line_of(*statement), race->writer.where}});
 }
 
 void shared_stores(const Clues& clues, Ranking& out) {

@@ -106,7 +106,8 @@ void add_word_changes(std::string_view text, std::string_view one, std::string_v
 void exchanges(const Clues& clues, Ranking& out) {
     for (const Node* node : clues.nodes(Kind::index, Kind::list, Kind::binary, Kind::choice)) {
         const auto add = [&](const Node& one, const Node& other, double cost) {
-            if (one.sort == other.sort && one.text != other.text && (one.sort != Sort::other || one.kind == other.kind))
+            if (one.sort == other.sort && one.text != other.text &&
+                (one.sort != Sort::other || one.kind == other.kind))
                 out.add({Mistake::slip, cost + clues.distance(*node), exchanging(one, other)});
         };
         if (node->is(Kind::index) && (*node)[0].is(Kind::index))
@@ -130,15 +131,16 @@ void exchanges(const Clues& clues, Ranking& out) {
                 if (!cost || commute || !can_stand_at(*one->node, other->term) ||
                     !can_stand_at(*other->node, one->term))
                     continue;
-                const bool near =
-                    one->node->within(Kind::index, Kind::declarator) == other->node->within(Kind::index, Kind::declarator);
+                const bool near = one->node->within(Kind::index, Kind::declarator) ==
+                                  other->node->within(Kind::index, Kind::declarator);
                 const Fix fix{
                     Mistake::slip,
                     (near ? std::min(*cost, 5.0) + 0.5 : *cost + 1.8) +
                         std::min(clues.distance(*one->node), clues.distance(*other->node)),
                     exchanging(*one->node, *other->node)};
                 out.add(fix);
-                if (near && *cost < 5.1 && mentions.size() <= max_paired_terms) add_other_strides(clues, mentions, fix, out);
+                if (near && *cost < 5.1 && mentions.size() <= max_paired_terms)
+                    add_other_strides(clues, mentions, fix, out);
             }
     }
 }
@@ -187,7 +189,8 @@ void pairs_of_sizes(const Clues& clues, Ranking& out) {
             for (const auto& [node, term] : *near)
                 for (const Term& meant :
                      term.is_size() ? clues.terms.sizes_at(*node) : std::vector<Term>{})
-                    if (const auto cost = cost_of_confusing(term, meant); cost && *cost < max_single_cost)
+                    if (const auto cost = cost_of_confusing(term, meant);
+                        cost && *cost < max_single_cost)
                         singles.emplace_back(replacing(*node, {meant.text}),
                                              *cost + clues.distance(*node));
             if (statement + 1 == statements.end()) own = singles.size();

@@ -75,7 +75,8 @@ bool is_idle(const Node& node, std::string_view number) {
     const Node& parent = *node.parent;
     if (parent.is(Kind::declarator) && parent.parts.back() != &node) return number == "0";
     if (!parent.is_operation("+", "-", "*", "/", "%", "<<", ">>")) return false;
-    return number == "0" || (number == "1" && parent.is_operation("*", "/", "%") && (parent.word == "*" || parent.parts[1] == &node));
+    return number == "0" || (number == "1" && parent.is_operation("*", "/", "%") &&
+                             (parent.word == "*" || parent.parts[1] == &node));
 }
 
 void add_numbers(const Clues& clues, const Node& node, const Term& written, Ranking& out) {
@@ -87,7 +88,8 @@ void add_numbers(const Clues& clues, const Node& node, const Term& written, Rank
     const std::optional<std::int64_t> number = number_in(node);
     if (written.origin == Term::Origin::number && written.sort == Sort::real) {
         // In the author's own spelling: 1.0f becomes 0.0f. Any other number was chosen with care.
-        const std::string digits = written.text.substr(0, written.text.find_last_not_of("0.fF") + 1);
+        const std::string digits =
+            written.text.substr(0, written.text.find_last_not_of("0.fF") + 1);
         if (!digits.empty() && digits != "1") return;
         for (const char digit : {'0', '1'})
             add(digit + written.text.substr(std::min(written.text.find('.'), written.text.size())),
@@ -99,7 +101,10 @@ void add_numbers(const Clues& clues, const Node& node, const Term& written, Rank
         add(std::to_string(*number * 2), 4.2);
         if (*number % 2 == 0) add(std::to_string(*number / 2), 4.2);
     }
-    if (written.sort != Sort::integer || must_be_place(node)) return;
+    // A loop in steps of the block is meant for any block.
+    if (written.sort != Sort::integer || must_be_place(node) ||
+        (written.origin == Term::Origin::built_in && statement_of(node).is_part(2, Kind::loop)))
+        return;
     const double unused = cost_of_losing(written);
     for (const char* plain : {"0", "1"}) add(plain, (number ? 5.5 : 7) + unused);
     for (const std::int64_t other : clues.terms.numbers())
@@ -126,12 +131,16 @@ void wrong_terms(const Clues& clues, Ranking& out) {
         const auto rivals = std::ranges::count_if(terms, [&](const Term& one) {
             return one.sort == written->sort && one.origin == written->origin;
         });
-        const double crowd = written->origin == Term::Origin::built_in ? 0 : 0.7 * std::log((static_cast<double>(rivals) + 2) / 6);
+        const double crowd = written->origin == Term::Origin::built_in
+                                 ? 0
+                                 : 0.7 * std::log((static_cast<double>(rivals) + 2) / 6);
         for (const Term& meant : terms) {
             const std::optional<double> cost = cost_of_confusing(*written, meant);
             const bool fits = meant.sort != Sort::real || written->sort == Sort::real;
             if (!cost || !fits || makes_twins(*node, meant.text)) continue;
-            Fix fix{Mistake::slip, *cost + crowd + clues.distance(*node) + cost_of_place(*node, meant), {replacing(*node, {meant.text})}};
+            Fix fix{Mistake::slip,
+                    *cost + crowd + clues.distance(*node) + cost_of_place(*node, meant),
+                    {replacing(*node, {meant.text})}};
             for (const Term* term : {&*written, &meant})
                 if (term->origin == Term::Origin::local && term->sort == Sort::integer)
                     fix.lines.push_back(clues.line_of(*term->variable->declarator));
@@ -148,10 +157,11 @@ void wrong_operators(const Clues& clues, Ranking& out) {
             const bool on_integers = std::ranges::all_of(node->parts, [](const Node* part) {
                 return part->sort == Sort::integer || part->sort == Sort::other;
             });
-            if ((node->is(Kind::unary) && meant.size() == 1) ||
+            if ((node->is(Kind::unary) && meant.size() == 1) || (node->word == "=" && (*node)[1].is(Kind::number)) ||
                 (meant.find_first_of("%^") != std::string_view::npos && !on_integers) ||
-                (node->sort == Sort::pointer && (meant.find_first_of("*/") != std::string_view::npos ||
- (node->is(Kind::assignment) && (node->word == "=" || meant == "=")))))
+                (node->sort == Sort::pointer &&
+                 (meant.find_first_of("*/") != std::string_view::npos ||
+                  (node->is(Kind::assignment) && (node->word == "=" || meant == "=")))))
                 continue;
             out.add({mistake, cost + clues.distance(*node), {{node->word, std::string(meant)}}});
         }
@@ -162,7 +172,8 @@ void wrong_words(const Clues& clues, Ranking& out) {
         for (const source::Token& token : source::tokenize(statement->text)) {
             const std::string_view word = token.text;
             for (const auto& [one, other, cost, mistake] : confused_words)
-                if ((word == one || word == other) && (other != "continue" || statement->within(Kind::loop)))
+                if ((word == one || word == other) &&
+                    (other != "continue" || statement->within(Kind::loop)))
                     out.add({mistake,
                              cost + clues.distance(*statement) / 2,
                              {{word, std::string(word == one ? other : one)}}});
