@@ -187,8 +187,9 @@ void put_execution(Json& object, const Execution& execution) {
     using enum Execution::Kind;
     put_report(object, execution.host, {.buffers = execution.buffers});
     if (!execution.incomplete.empty()) object["error"] = execution.incomplete;
-        if (execution.kind == program) {
-        object["causes"] = list_of(execution.causes(), [](const Cause& one) { return json_of(one); });
+    if (execution.kind == program) {
+        object["causes"] =
+            list_of(execution.causes(), [](const Cause& one) { return json_of(one); });
 
         if (!execution.unjudged().empty()) object["unjudged"] = execution.unjudged();
     } else {

@@ -5,7 +5,6 @@
 
 #include <fmt/format.h>
 
-#include "/tmp/me/dbg.hpp" //DBG
 #include "core/base/text.hpp"
 #include "core/case/source.hpp"
 #include "core/diagnose/variants.hpp"
@@ -239,22 +238,19 @@ std::vector<Builder::Draft> Builder::drafts(std::vector<const Fix*> fixes) const
                     made[fix] = [all, fix]() -> std::optional<Build> {
                         try {
                             return (*all)(fix);
-                        } catch (const Error& e) {
-                            DBG("lower %s", e.what()); // DBG2
+                        } catch (const Error&) {
                             return std::nullopt;
                         }
                     };
             break;
         } catch (const CompileError& error) {
-            DBG("compile error %zu %.600s", error.diagnostics().size(), error.what()); // DBG
             const std::vector<const Fix*> before = fixes;
             for (const source::Code::File& file : code_.files())
                 for (const std::size_t fix :
                      variants_blamed(copy->path_of(file.path), error.what()))
                     fixes[fix] = nullptr;
             if (fixes == before) drop_later_half(fixes);
-        } catch (const Error& e) {
-            DBG("other %s", e.what()); // DBG2
+        } catch (const Error&) {
             drop_later_half(fixes);
         }
     }

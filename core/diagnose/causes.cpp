@@ -102,7 +102,9 @@ public:
             };
             if (program_ == nullptr && suspect.execution.kind == Execution::Kind::kernel)
                 generate(generators_for_launch_lines);
-            if (suspect.definitions.empty() || (case_.prebuilt_ptx && case_.prebuilt_others.empty())) continue;
+            if (suspect.definitions.empty() ||
+                (case_.prebuilt_ptx && case_.prebuilt_others.empty()))
+                continue;
             generate(generators_for_any_code);
             suspect.in_host ? generate(generators_for_host_code) : generate(generators_for_kernels);
         }

@@ -59,11 +59,13 @@ const Node& seen_through(const Node& node) {
 
 bool only_shapes_launches(const Variable& variable, int depth) {
     return std::ranges::all_of(variable.mentions, [&](const Node* mention) {
-        for (const Node* list = mention->within(Kind::list); list != nullptr; list = list->parent->within(Kind::list))
+        for (const Node* list = mention->within(Kind::list); list != nullptr;
+             list = list->parent->within(Kind::list))
             if (list->parent->is(Kind::call) && list->parent->parts.size() == 3)
                 return list == list->parent->parts[2];
         const Node* user = mention->within(Kind::declarator);
-        return user != nullptr && depth > 0 && user->parts.size() == 1 && only_shapes_launches(*user->variable, depth - 1);
+        return user != nullptr && depth > 0 && user->parts.size() == 1 &&
+               only_shapes_launches(*user->variable, depth - 1);
     });
 }
 
@@ -189,10 +191,25 @@ bool Clues::states_the_problem(const Node& node) const {
     if (node.sort == Sort::real) return true;
     if (declarator == nullptr || !declarator->is(Kind::declarator)) return false;
     if (declarator->sort == Sort::real || declarator->parts.size() > 1) return true;
-    if (declarator->parts.back()->is(Kind::list)) return !declarator->parent->word.ends_with("dim3");
+    if (declarator->parts.back()->is(Kind::list))
+        return !declarator->parent->word.ends_with("dim3");
     return declarator->sort == Sort::integer &&
-           std::ranges::none_of(nodes_in(*declarator), [](const Node* part) { return part->is(Kind::name, Kind::size_of); }) &&
+           std::ranges::none_of(
+               nodes_in(*declarator),
+               [](const Node* part) { return part->is(Kind::name, Kind::size_of); }) &&
            !only_shapes_launches(*declarator->variable, max_aliases);
+}
+
+/// A test can keep threads from a wait that never ends, or from a misaligned access, but it does
+/// not mend either, unless it is about alignment.
+bool Clues::only_switches_off(const Node& node) const {
+    const Node& statement = statement_of(node);
+    if (!statement.is(Kind::loop, Kind::branch)) return false;
+    const Node& test = statement[statement.is(Kind::loop) ? 1 : 0];
+    if (suspect.found(FindingKind::timeout)) return calls(test, "atomic");
+    return suspect.found_only(FindingKind::misaligned) &&
+           std::ranges::none_of(nodes_in(test),
+                                [](const Node* part) { return part->is_operation("%", "&"); });
 }
 
 /// Below zero for what is seldom right, and above it for what is seldom wrong.
@@ -226,9 +243,12 @@ void Clues::choose_nodes() {
         for (const Node* node : lead | std::views::take(max_nodes / 10)) slices.back().add(*node);
     }
     std::set<const Node*> named;
-    for (const Report* report : suspect.in_host ? suspect.execution.reports() : std::vector<const Report*>{})
+    for (const Report* report :
+         suspect.in_host ? suspect.execution.reports() : std::vector<const Report*>{})
         for (const Finding& finding : report->findings)
-            for (const SourceLine& where : {finding.where, finding.other.value_or(suspect.run ? suspect.run->origin.where : SourceLine{})})
+            for (const SourceLine& where :
+                 {finding.where,
+                  finding.other.value_or(suspect.run ? suspect.run->origin.where : SourceLine{})})
                 std::ranges::copy(statements_on(where), std::inserter(named, named.end()));
     std::map<std::string, int> patterns;
     int repeats = 0;
@@ -237,12 +257,14 @@ void Clues::choose_nodes() {
             repeats = node->is(Kind::action, Kind::declaration) ? patterns[pattern_of(*node)]++ : 0;
         const auto missed =
             std::ranges::count_if(slices, [&](const Slice& slice) { return !slice.has(*node); });
-        if (suspect.in_host && (missed > 0 || states_the_problem(*node))) continue;
+        if (suspect.in_host ? missed > 0 || states_the_problem(*node) : only_switches_off(*node))
+            continue;
         double distance = plainness(*node) + std::log1p(std::max(repeats - 2, 0));
         if (missed > 0)
             distance += cost_of_no_lead * static_cast<double>(missed + 1) /
                         static_cast<double>(slices.size() + 1);
-        if (suspect.in_host && !named.contains(&statement_of(*node))) distance += cost_of_indirect_lead;
+        if (suspect.in_host && !named.contains(&statement_of(*node)))
+            distance += cost_of_indirect_lead;
         distances_[node] = distance;
         nodes_.push_back(node);
     }

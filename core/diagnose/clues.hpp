@@ -49,6 +49,7 @@ private:
     [[nodiscard]] std::vector<std::vector<const Node*>> leads_in_kernel() const;
     [[nodiscard]] std::vector<std::vector<const Node*>> leads_in_host() const;
     [[nodiscard]] bool states_the_problem(const Node& node) const;
+    [[nodiscard]] bool only_switches_off(const Node& node) const;
     [[nodiscard]] double plainness(const Node& node) const;
     void choose_nodes();
 

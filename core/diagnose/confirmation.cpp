@@ -11,7 +11,7 @@ namespace gridlens::diagnose {
 namespace {
 
 constexpr double cost_of_failing_elsewhere = 6, cost_of_steady_test = 3, cost_of_idle_threads = 3,
-                 cost_of_telling_failure = 1, cost_of_spare_threads = 4, cost_of_spare_steps = 1;
+                 cost_of_telling_failure = 1, cost_of_distant_failure = 2, cost_of_spare_threads = 4, cost_of_spare_steps = 1;
 
 class Confirmer {
 public:
@@ -62,9 +62,13 @@ private:
         if (!before.execution || (before.refused() && fix_.launch.empty())) return true;
         if (site.weight == Site::Weight::telling)
             result_.blemish += std::exchange(telling_failure_, 0);
+        else if (site.weight == Site::Weight::distant)
+            result_.doubt += std::exchange(distant_failure_, 0);
+        else if (site.weight == Site::Weight::guessed)
+            result_.blemish += cost_of_telling_failure;
         else if (++failures_ == 1)
             result_.proof.failed_at = site.name;
-        return before.failed() || site.weight == Site::Weight::telling;
+        return before.failed() || site.weight != Site::Weight::required;
     }
 
     void compare(const Execution& before, const Execution& after, bool is_own) {
@@ -75,19 +79,22 @@ private:
         after_.add(after);
         narrowed_ += now.tally().unreached > old.tally().unreached ? 1 : -1;
         if (!is_own) return;
-        if (2 * useful_threads(after) <= useful_threads(before) || 2 * useful_blocks(after) <= useful_blocks(before))
+        if (2 * useful_threads(after) <= useful_threads(before) ||
+            2 * useful_blocks(after) <= useful_blocks(before))
             result_.doubt += cost_of_idle_threads;
         // A grid or a loop that goes much too far also covers all.
         const auto growth = [&](auto measure) {
             const auto sum = [&](const Execution& execution) {
                 double total = 1;
-                for (const Run& run : execution.launches) total += static_cast<double>(measure(run));
+                for (const Run& run : execution.launches)
+                    total += static_cast<double>(measure(run));
                 return total;
             };
             return std::log(std::max(sum(after) / sum(before), 1.0));
         };
-        result_.blemish += cost_of_spare_threads * growth([](const Run& run) { return run.launch.threads(); }) +
-                           cost_of_spare_steps * growth([](const Run& run) { return run.trace.profile.steps; });
+        result_.blemish +=
+            cost_of_spare_threads * growth([](const Run& run) { return run.launch.threads(); }) +
+            cost_of_spare_steps * growth([](const Run& run) { return run.trace.profile.steps; });
     }
 
     bool keeps_paths() {
@@ -104,7 +111,8 @@ private:
     Trials& trials_;
     Confirmation result_;
     Usefulness before_, after_;
-    double telling_failure_ = cost_of_telling_failure; ///< it counts once
+    /// Each counts once.
+    double telling_failure_ = cost_of_telling_failure, distant_failure_ = cost_of_distant_failure;
     int failures_ = 0;
     int narrowed_ = 0; ///< the shapes at which less code is reached, less those at which it is not
 };

@@ -5,8 +5,8 @@
 #include <future>
 #include <list>
 #include <set>
+#include <utility>
 
-#include "/tmp/me/dbg.hpp" //DBG
 #include "core/base/parallel.hpp"
 #include "core/diagnose/confirmation.hpp"
 #include "core/diagnose/variants.hpp"
@@ -46,7 +46,8 @@ struct Distance {
 /// finding has come, but for wrong values, or what threads do that had not run before.
 double headway(const Distance& before, const Distance& now) {
     const auto leaves_cells = [](const Distance& one) {
-        return std::ranges::count(one.findings, FindingKind::unwritten, [](auto& finding) { return finding.first; }) > 0;
+        return std::ranges::count(one.findings, FindingKind::unwritten,
+                                  [](auto& finding) { return finding.first; }) > 0;
     };
     const bool covers_now = leaves_cells(before) && !leaves_cells(now);
     double left = 0;
@@ -71,8 +72,9 @@ std::optional<Fix> together(const Fix& first, const Fix& second) {
              .parts = {first, second}};
     both.edits.insert(both.edits.end(), second.edits.begin(), second.edits.end());
     both.lines.insert(both.lines.end(), second.lines.begin(), second.lines.end());
-    const bool fit = first.suspect == second.suspect && first.suspect->execution.kind != Execution::Kind::program && second.parts.empty() &&
-                     (first.launch.empty() || second.launch.empty()) &&
+    const bool fit = first.suspect == second.suspect &&
+                     first.suspect->execution.kind != Execution::Kind::program &&
+                     second.parts.empty() && (first.launch.empty() || second.launch.empty()) &&
                      source::are_apart(both.edits);
     return fit ? std::optional(std::move(both)) : std::nullopt;
 }
@@ -105,7 +107,6 @@ public:
     }
 
     std::optional<Proven> search() && {
-        DBG("start %zu", queue_.size()); // DBG
         for (Effort allowance = first_round_effort;;) {
             control_.progress("looking for the cause", std::min(spent_ / budget_, 1.0));
             std::ranges::stable_sort(passed_, {}, &Passed::score);
@@ -120,6 +121,8 @@ public:
                 return proven;
             } else {
                 passed_.erase(passed_.begin());
+                std::vector<Candidate> again = std::exchange(put_off_, {});
+                if (!again.empty()) sort_out(again);
             }
         }
     }
@@ -156,10 +159,13 @@ private:
             return false;
         }
         // Another suspect's fixes must not wait for far less likely ones.
-        const auto rival = std::ranges::find_if(queue_, [&](const Fix* fix) { return fix->suspect != first->suspect; });
+        const auto rival = std::ranges::find_if(
+            queue_, [&](const Fix* fix) { return fix->suspect != first->suspect; });
         const double most = rival == queue_.end() ? HUGE_VAL : (*rival)->cost + lead_over_rival;
         std::erase_if(queue_, [&, left = allowance](const Fix* fix) mutable {
-            if (left <= 0 || fix->cost > most || fix->suspect != first->suspect || !needs_draft(*fix)) return false;
+            if (left <= 0 || fix->cost > most || fix->suspect != first->suspect ||
+                !needs_draft(*fix))
+                return false;
             const Effort effort = draft_effort(*fix);
             spent_ += effort;
             left -= effort + screen_effort(*fix);
@@ -167,10 +173,7 @@ private:
             return true;
         });
         draft(round, allowance > first_round_effort && round.size() > 64 ? drafts_at_once : 1);
-        DBG("drafted %zu cost %.1f..%.1f spent %.2f", round.size(), round[0].fix->cost,
-            round.back().fix->cost, spent_ / 1e6); // DBG
         sort_out(round);
-        DBG("screened, spent %.2f", spent_ / 1e6); // DBG
         return true;
     }
 
@@ -219,20 +222,24 @@ private:
             parallel_for(some.size(), [&](std::size_t index) { screen(some[index]); });
             for (const Candidate& candidate : some) {
                 spent_ += candidate.effort;
-                DBG2(*candidate.fix, candidate.effort, candidate.headway,
-                     candidate.build.has_value()); // DBG
                 if (candidate.headway > 0 && candidate.fix->parts.empty())
                     halves_.emplace_back(candidate.headway, candidate.fix);
-                if (!candidate.build || is_outdone(*candidate.fix)) continue;
+                if (!candidate.build) continue;
+                if (is_outdone(*candidate.fix) || confirmed == max_confirmed_in_round) {
+                    put_off_.push_back(candidate);
+                    continue;
+                }
                 const Confirmation how = confirm(*candidate.fix, *candidate.build, false);
                 spent_ += how.effort;
-                DBG("holds %d %.1f doubt %.1f blemish %.1f spent %.2f", how.holds,
-                    candidate.fix->cost, how.doubt, how.blemish, spent_ / 1e6); // DBG
                 if (!how.holds) continue;
                 passed_.push_back({candidate.fix, how});
-                if (++confirmed == max_confirmed_in_round) return;
+                ++confirmed;
             }
-            if (!round.empty() && is_outdone(*round[0].fix)) return;
+            if (confirmed == max_confirmed_in_round ||
+                (!round.empty() && is_outdone(*round[0].fix))) {
+                put_off_.insert(put_off_.end(), round.begin(), round.end());
+                return;
+            }
         }
         if (passed_.empty() && halves_.size() > known) add_pairs();
     }
@@ -289,6 +296,7 @@ private:
     std::list<Fix> fixes_;
     std::deque<const Fix*> queue_;
     std::vector<Passed> passed_;
+    std::vector<Candidate> put_off_; ///< drafted, and wanted only if a better one is not proven
     std::vector<std::pair<double, const Fix*>> halves_; ///< with their headway
     std::set<Mistake> first_halves_;
     std::set<std::string> paired_;

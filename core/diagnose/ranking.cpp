@@ -51,14 +51,16 @@ int global_indices_in(std::string_view text) {
         std::vector<std::string> all;
         for (const char axis : {'x', 'y', 'z'})
             for (const char* product : {"blockIdx.? * blockDim.?", "blockDim.? * blockIdx.?"})
-                for (std::string sum : {product + std::string(" + threadIdx.?"), "threadIdx.? + " + std::string(product)}) {
+                for (std::string sum : {product + std::string(" + threadIdx.?"),
+                                        "threadIdx.? + " + std::string(product)}) {
                     std::ranges::replace(sum, '?', axis);
                     all.push_back(source::without_layout(sum));
                 }
         return all;
     }();
     const std::string bare = source::without_layout(text);
-    return static_cast<int>(std::ranges::count_if(spellings, [&](const std::string& one) { return bare.find(one) != std::string::npos; }));
+    return static_cast<int>(std::ranges::count_if(
+        spellings, [&](const std::string& one) { return bare.find(one) != std::string::npos; }));
 }
 
 /// An edit with no more of the text than it changes, so that two ways to one result are equal.
@@ -91,10 +93,11 @@ bool asks_no_less(const Fix& fix, const Suspect& suspect) {
         for (const source::Token& token : source::tokenize(edit.old)) old.insert(token.text);
     for (const source::Edit& edit : fix.edits)
         for (const source::Token& token : source::tokenize(edit.text)) {
-            const bool is_block_size = suspect.found(FindingKind::launch_refused) && token.text.size() > 1 &&
+            const bool is_block_size = suspect.found(FindingKind::launch_refused) &&
+                                       token.text.size() > 1 &&
                                        token.kind == source::Token::Kind::number;
-            if (!old.extract(token.text) && token.kind != source::Token::Kind::name && !is_block_size &&
-                !source::is_one_of(token.text, "*", "(", ")", "."))
+            if (!old.extract(token.text) && token.kind != source::Token::Kind::name &&
+                !is_block_size && !source::is_one_of(token.text, "*", "(", ")", "."))
                 return false;
         }
     return true;
@@ -102,7 +105,8 @@ bool asks_no_less(const Fix& fix, const Suspect& suspect) {
 
 bool can_be_confirmed(const Fix& fix, const Suspect& suspect) {
     if (suspect.execution.kind == Execution::Kind::program) return asks_no_less(fix, suspect);
-    return suspect.trials.values_judged || !changes_values(fix) || (suspect.in_host && asks_no_less(fix, suspect));
+    return suspect.trials.values_judged || !changes_values(fix) ||
+           (suspect.in_host && asks_no_less(fix, suspect));
 }
 
 } // namespace
@@ -118,14 +122,18 @@ void Ranking::turn_to(const Suspect& suspect) {
     for (const std::size_t phrase : phrases_in(common_phrases)) ++phrases_[phrase];
 }
 
-double Ranking::gain_in_familiarity(const source::Edit& edit) const {
+double Ranking::gain_in_familiarity(const source::Edits& edits) const {
     const auto end_of_token = [](const source::Token& token) { return token.text.end(); };
-    const auto first = std::ranges::upper_bound(tokens_, edit.old.begin(), {}, end_of_token);
-    const auto last = std::ranges::lower_bound(tokens_, edit.old.end(), {}, end_of_token);
-    if (edit.old.empty() || first - tokens_.begin() < 2 || tokens_.end() - last < 3) return 0;
-    const std::string_view around = source::through(first[-2].text, last[2].text);
-    std::vector<std::size_t> before = phrases_in(around);
-    std::vector<std::size_t> after = phrases_in(source::edited(around, {edit}));
+    std::vector<std::size_t> before, after;
+    for (const source::Edit& edit : edits) {
+        const auto first = std::ranges::upper_bound(tokens_, edit.old.begin(), {}, end_of_token);
+        const auto last = std::ranges::lower_bound(tokens_, edit.old.end(), {}, end_of_token);
+        if (edit.old.empty() || first - tokens_.begin() < 2 || tokens_.end() - last < 3) continue;
+        const std::string_view around = source::through(first[-2].text, last[2].text);
+        std::ranges::copy(phrases_in(around), std::back_inserter(before));
+        std::ranges::copy(phrases_in(source::edited(around, {edit})), std::back_inserter(after));
+    }
+    // What only moves from one edit to another is no more familiar for it.
     std::erase_if(after, [&](std::size_t phrase) { return std::erase(before, phrase) > 0; });
     const auto share_seen = [&](const std::vector<std::size_t>& phrases, int besides) {
         const auto seen = std::ranges::count_if(phrases, [&](std::size_t phrase) {
@@ -144,15 +152,15 @@ void Ranking::add(Fix fix) {
     std::erase_if(fix.edits, changes_nothing);
     if (fix.cost - 2 * weight_of_familiarity > worst_kept_ ||
         (fix.edits.empty() && fix.launch.empty()) || !source::are_apart(fix.edits) ||
-        !can_be_confirmed(fix, *suspect_) ||
-        !can_try_(fix))
+        !can_be_confirmed(fix, *suspect_) || !can_try_(fix))
         return;
-    for (const source::Edit& edit : fix.edits)
-        fix.cost -= weight_of_familiarity * gain_in_familiarity(edit) /
-                    static_cast<double>(fix.edits.size());
-    if (!fix.edits.empty())
-        if (const std::string_view lines = code_.lines_around(fix.edits[0].old); lines.find("Idx") != std::string_view::npos)
-            fix.cost -= weight_of_global_index * (global_indices_in(source::edited(lines, fix.edits)) - global_indices_in(lines));
+    if (fix.mistake != Mistake::misplaced) fix.cost -= weight_of_familiarity * gain_in_familiarity(fix.edits);
+if (!fix.edits.empty())
+        if (const std::string_view lines = code_.lines_around(fix.edits[0].old);
+            lines.find("Idx") != std::string_view::npos)
+            fix.cost -=
+                weight_of_global_index *
+                (global_indices_in(source::edited(lines, fix.edits)) - global_indices_in(lines));
     if (fix.meaning.empty()) {
         fix.meaning = fix.launch;
         for (const source::Edit& edit : fix.edits) fix.meaning += essence_of(edit);

@@ -27,7 +27,7 @@ public:
     [[nodiscard]] std::vector<Fix> take() &&;
 
 private:
-    [[nodiscard]] double gain_in_familiarity(const source::Edit& edit) const;
+    [[nodiscard]] double gain_in_familiarity(const source::Edits& edits) const;
     void trim();
 
     const source::Code& code_;

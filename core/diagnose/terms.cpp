@@ -73,6 +73,11 @@ Terms::Terms(const source::Code& code, const Suspect& suspect, std::span<const N
                 members_.push_back(built_in_term(family + std::string("z")));
         }
     }
+    for (const source::Definition* macro : suspect.definitions)
+        if (macro->text.starts_with('#') && !macro->roots.empty())
+            if (const auto use = std::ranges::find(nodes, macro->names[0], &Node::text);
+                use != nodes.end())
+                expansions_.emplace_back(macro->text, (*use)->text);
     std::set<std::int64_t> numbers;
     for (const Node* node : nodes) {
         if (const auto number = source::number_in(*node); number > 1) numbers.insert(*number);
@@ -136,6 +141,18 @@ Term Terms::of(const Variable& variable) const {
                measure_of(variable, max_depth), &variable,     static_cast<std::size_t>(uses)};
 }
 
+std::vector<Term> Terms::borrowed_at(const Node& place) const {
+    std::vector<Term> terms;
+    for (const auto& [macro, use] : expansions_)
+        if (source::lies_in(place.text, macro))
+            for (const Variable* variable : code_.visible_at(use))
+                if (variable->role != Variable::Role::constant) {
+                    terms.push_back(of(*variable));
+                    std::tie(terms.back().variable, terms.back().origin) = std::pair(nullptr, Origin::parameter);
+                }
+    return terms;
+}
+
 std::optional<Term> Terms::of(const Node& node) const {
     if (node.is(Kind::number) && node.sort != Sort::other)
         return Term{std::string(node.text), node.sort};
@@ -146,6 +163,8 @@ std::optional<Term> Terms::of(const Node& node) const {
         return *known;
     if (node.sort == Sort::integer && is_built_in(node.text))
         return built_in_term(std::string(node.text));
+    for (const Term& borrowed : borrowed_at(node))
+        if (borrowed.text == node.text) return borrowed;
     if (!node.is(Kind::member) || node[0].variable == nullptr) return std::nullopt;
     Term term = of(*node[0].variable);
     term.text = node.text;
@@ -166,7 +185,7 @@ std::vector<Term> Terms::at(const Node& place) const {
                     }));
         });
     };
-    std::vector<Term> terms;
+    std::vector<Term> terms = borrowed_at(place);
     for (const Variable* variable : code_.visible_at(place.text))
         if (is_at_hand(*variable) && (!constant || could_be_extent(*variable)))
             terms.push_back(of(*variable));
@@ -244,7 +263,8 @@ std::optional<double> cost_of_confusing(const Term& written, const Term& meant) 
     const bool akin = written.measure == meant.measure;
     const bool unsure = written.measure == Measure::unknown || meant.measure == Measure::unknown;
     cost += akin ? 4.2 : unsure ? 5 : 6;
-    if (written.variable != nullptr && written.variable == meant.variable) cost -= 1.2; // its members
+    if (written.variable != nullptr && written.variable == meant.variable)
+        cost -= 1.2; // its members
     if (written.origin != meant.origin) cost += meant.origin == Origin::built_in ? 1.5 : 0.7;
     return cost - (look_alike(written.text, meant.text) ? 0.6 : 0);
 }

@@ -45,11 +45,14 @@ public:
 
 private:
     [[nodiscard]] Term of(const Variable& variable) const;
+    /// A macro can name the variables of the code that uses it.
+    [[nodiscard]] std::vector<Term> borrowed_at(const Node& place) const;
     [[nodiscard]] Term::Measure measure_of(const Variable& variable, int depth) const;
 
     const source::Code& code_;
     const Suspect& suspect_;
     std::vector<Term> members_; ///< the built-in variables among them
+    std::vector<std::pair<std::string_view, std::string_view>> expansions_; ///< macro, first use
     std::vector<std::int64_t> numbers_;
     mutable std::map<const Variable*, Term> known_;
 };

@@ -155,10 +155,10 @@ void Trials::add_sites(const Case& family, const Run& run) {
         return Site{weight, describe(probes.sizes(), shape),
                     case_at(family, probes.sizes(), shape)};
     };
-    const bool guessed = task.of.launch.text.empty();
+    const bool is_guess = task.of.launch.text.empty();
     std::vector<Shape> shapes = probes.varied(!own_is_small_);
     for (const Shape& shape : shapes) {
-        sites_.push_back(site_at(shape, guessed && own_ ? telling : required));
+        sites_.push_back(site_at(shape, is_guess && own_ ? guessed : required));
         // A kernel may have limits that the case keeps within, so no size may grow.
         if (2 * probes.work(shape) <= probes.work(probes.own()) &&
             (!own_is_small_ || std::ranges::equal(shape, probes.own(), std::less_equal())))
@@ -168,9 +168,8 @@ void Trials::add_sites(const Case& family, const Run& run) {
         if (std::ranges::count(shapes, shape) == 0) sites_.push_back(site_at(shape, telling));
     for (const Shape& shape : probes.distant())
         sites_.push_back(
-            site_at(shape, !guessed && std::ranges::equal(shape, probes.own(), std::less_equal())
-                               ? required
-                               : telling));
+            site_at(shape, !is_guess && std::ranges::equal(shape, probes.own(), std::less_equal())
+                               ? required : distant));
     for (std::size_t axis = 0; axis < probes.sizes().size(); ++axis)
         stretched_[probes.sizes()[axis]] = site_at(probes.stretched(axis), telling);
 }

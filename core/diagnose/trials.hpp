@@ -29,7 +29,9 @@ struct Site {
     enum class Weight : std::uint8_t {
         own,      ///< the user's own shape
         required, ///< one that the author must have meant
+        guessed,  ///< one that is required if a program's sizes were guessed right
         telling,  ///< one that a better fix passes at, though the right one may not
+        distant,  ///< one with a long size, which only a kernel with a limit of its own fails at
     };
     Weight weight = Weight::required;
     std::string name; ///< "M = 3, N = 5"

@@ -72,7 +72,8 @@ std::int64_t useful_blocks(const Execution& execution) {
         std::set<std::size_t> blocks;
         for (std::size_t thread = 0; thread < run.trace.threads.size(); ++thread) {
             const ThreadRecord& record = run.trace.threads[thread];
-            if (record.stores > 0 && record.element >= 0 && record.buffer < run.launch.buffers.size() &&
+            if (record.stores > 0 && record.element >= 0 &&
+                record.buffer < run.launch.buffers.size() &&
                 record.element < run.launch.buffers[record.buffer].layout.elements())
                 blocks.insert(thread / static_cast<std::size_t>(run.launch.block.count()));
         }

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
+#include <fstream>
 
 #include <fmt/format.h>
 
 #include "core/base/process.hpp"
+#include "core/check.hpp"
 #include "core/workload/task.hpp"
 
 namespace gridlens::bench {
@@ -50,6 +52,22 @@ double check_seconds(std::vector<std::string> arguments, int repeats) {
             if (finished.exit.signal != 0 || finished.exit.status > 1) throw Error(finished.output);
         });
     });
+}
+
+double peak_megabytes(std::vector<std::string> arguments) {
+    const Finished finished =
+        run_process({std::filesystem::read_symlink("/proc/self/exe"), std::move(arguments)}, {});
+    if (!finished.exit.succeeded()) throw Error(finished.output);
+    return std::stod(finished.output) / 1e6;
+}
+
+void print_peak_memory(Engine& cpu, const Case& of) {
+    (void)check({of}, {cpu});
+    std::ifstream status("/proc/self/status");
+    std::int64_t kibibytes = 0;
+    for (std::string word; status >> word;)
+        if (word == "VmHWM:") status >> kibibytes;
+    fmt::print("{}\n", kibibytes * 1024);
 }
 
 void report(std::string_view what, double figure, const Target& target, std::string_view beside) {

@@ -30,6 +30,11 @@ double kernel_seconds(const Case& of, Engine& engine, int repeats);
 /// The gridlens beside this program, from its start to its exit, which must be a verdict.
 double check_seconds(std::vector<std::string> arguments, int repeats);
 
+/// Of this program with these arguments, which start with --peak: a peak cannot be measured twice.
+double peak_megabytes(std::vector<std::string> arguments);
+/// What --peak does: checks the case, and prints this process's peak memory in bytes.
+void print_peak_memory(Engine& cpu, const Case& of);
+
 /// What a figure may be at most, or must be at least.
 struct Target {
     double bound;
@@ -45,8 +50,7 @@ std::string milliseconds(double seconds);
 
 void measure_cpu_engine(Engine& cpu);
 void measure_scaling(Engine& cpu);
-/// Runs one product and prints this process's peak memory in bytes, for measure_scaling().
-void print_peak_memory(Engine& cpu, const std::string& kernel, Shape shape);
+void measure_causes(Engine& cpu);
 void measure_gpu_engine(Engine& gpu);
 void measure_slider(Engine& engine, std::string_view engine_name);
 void measure_frames(Engine& cpu);

@@ -1,10 +1,6 @@
 // The CPU engine beside a plain loop, and how its time and memory grow.
-#include <fstream>
-
 #include <fmt/format.h>
 
-#include "core/base/process.hpp"
-#include "core/workload/task.hpp"
 #include "tests/bench/bench.hpp"
 
 namespace gridlens::bench {
@@ -30,14 +26,9 @@ double loop_seconds(int size) {
     });
 }
 
-/// Of a process of its own, since a peak cannot be measured twice.
-double peak_megabytes(const std::string& kernel, Shape shape) {
-    const Finished finished = run_process({std::filesystem::read_symlink("/proc/self/exe"),
-                                           {"--peak", kernel, std::to_string(shape.m),
-                                            std::to_string(shape.n), std::to_string(shape.k)}},
-                                          {});
-    if (!finished.exit.succeeded()) throw Error(finished.output);
-    return std::stod(finished.output) / 1e6;
+double peak_megabytes_of(const std::string& kernel, Shape shape) {
+    return peak_megabytes({"--peak", kernel, std::to_string(shape.m), std::to_string(shape.n),
+                           std::to_string(shape.k)});
 }
 
 } // namespace
@@ -53,21 +44,12 @@ void measure_cpu_engine(Engine& cpu) {
     }
 }
 
-void print_peak_memory(Engine& cpu, const std::string& kernel, Shape shape) {
-    (void)run_case(product_case(kernel, shape), {cpu});
-    std::ifstream status("/proc/self/status");
-    std::int64_t kibibytes = 0;
-    for (std::string word; status >> word;)
-        if (word == "VmHWM:") status >> kibibytes;
-    fmt::print("{}\n", kibibytes * 1024);
-}
-
 void measure_scaling(Engine& cpu) {
     constexpr Shape base = cube(320);
     for (const std::string kernel : {"naive", "tiled"}) {
         // This also fills nvcc's cache for the processes below.
         const double base_seconds = kernel_seconds(product_case(kernel, base), cpu, 5);
-        const double base_megabytes = peak_megabytes(kernel, base);
+        const double base_megabytes = peak_megabytes_of(kernel, base);
         for (const auto& [grown, shape] : {std::pair{"M", Shape{10 * base.m, base.n, base.k}},
                                            {"K", Shape{base.m, base.n, 10 * base.k}}}) {
             const std::string what =
@@ -75,12 +57,12 @@ void measure_scaling(Engine& cpu) {
             const double seconds = kernel_seconds(product_case(kernel, shape), cpu, 3);
             report(what + ": time", seconds / base_seconds, {10, "×"},
                    fmt::format("{} against {}", milliseconds(seconds), milliseconds(base_seconds)));
-            const double megabytes = peak_megabytes(kernel, shape);
+            const double megabytes = peak_megabytes_of(kernel, shape);
             report(what + ": memory", megabytes / base_megabytes, {10, "×"},
                    fmt::format("{:.0f} MB against {:.0f} MB", megabytes, base_megabytes));
         }
         report(fmt::format("peak memory, CPU engine, {}, 1024³", kernel),
-               peak_megabytes(kernel, cube(1024)), {200, " MB"},
+               peak_megabytes_of(kernel, cube(1024)), {200, " MB"},
                "the whole process, reference included");
     }
 }

@@ -1,5 +1,6 @@
 // gridlens_bench [GROUP...]: prints each figure beside its target, as a Markdown table. The groups
-// are cpu, scaling, lesson, slider, frames and gpu; all run by default. Start it in the repository.
+// are cpu, scaling, causes, lesson, slider, frames and gpu; all run by default. Start it in the
+// repository.
 #include <algorithm>
 
 #include <fmt/format.h>
@@ -39,6 +40,7 @@ void measure_gpu_if_present(Engine&) {
 constexpr auto groups = std::to_array<Group>({
     {"cpu", measure_cpu_engine},
     {"scaling", measure_scaling},
+    {"causes", measure_causes},
     {"lesson", measure_lesson},
     {"slider", [](Engine& cpu) { measure_slider(cpu, "CPU"); }},
     {"frames", measure_frames},
@@ -47,13 +49,16 @@ constexpr auto groups = std::to_array<Group>({
 
 void run(const std::vector<std::string>& arguments) {
     const auto cpu = cpu::make_engine();
+    if (arguments.size() == 2 && arguments[0] == "--peak")
+        return print_peak_memory(*cpu, load_case(arguments[1]));
     if (arguments.size() == 5 && arguments[0] == "--peak")
         return print_peak_memory(
-            *cpu, arguments[1],
-            {std::stol(arguments[2]), std::stol(arguments[3]), std::stol(arguments[4])});
+            *cpu, product_case(arguments[1], {std::stol(arguments[2]), std::stol(arguments[3]),
+                                              std::stol(arguments[4])}));
     for (const std::string& name : arguments)
         if (std::ranges::find(groups, name, &Group::name) == groups.end())
-            throw Error(name + " is not one of cpu, scaling, lesson, slider, frames and gpu");
+            throw Error(name +
+                        " is not one of cpu, scaling, causes, lesson, slider, frames and gpu");
     fmt::print("Medians of wall-clock time, on {} cores.\n\n| what | measured | target | | from |\n"
                "|---|---|---|---|---|\n",
                worker_count());

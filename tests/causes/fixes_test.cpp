@@ -64,11 +64,30 @@ TEST_CASE("a sum that starts at 1 is blamed there, and not on its loop") {
 }
 
 TEST_CASE("two constants in each other's places are exchanged") {
-    const Spoiled kernel(
-        "kernels/register-tiled.cu",
-        "SIDE = 8; // the block must be SIDE x SIDE threads\nconstexpr int PATCH = 4",
-        "SIDE = 4; // the block must be SIDE x SIDE threads\nconstexpr int PATCH = 8");
-    kernel.must_be_restored_by(kernel.cause_in("kernels/register-tiled.toml"));
+    const TemporaryFolder folder;
+    const std::string right = R"(constexpr int ROWS = 4, COLUMNS = 16;
+__global__ void copy(const float* x, float* y, int m, int n) {
+    __shared__ float tile[ROWS][COLUMNS];
+    int row = blockIdx.y * ROWS + threadIdx.x / COLUMNS;
+    int col = blockIdx.x * COLUMNS + threadIdx.x % COLUMNS;
+    if (row >= m || col >= n) return;
+    tile[row % ROWS][col % COLUMNS] = x[row * n + col];
+    y[row * n + col] = tile[row % ROWS][col % COLUMNS];
+})";
+    write_file(folder.path() / "copy.cu", with(right, "4, COLUMNS = 16", "16, COLUMNS = 4"));
+    write_file(folder.path() / "host.cu", R"(#include "copy.cu"
+void run(const float* x, float* y, int m, int n) {
+    copy<<<dim3((n + 15) / 16, (m + 3) / 4), 64>>>(x, y, m, n);
+})");
+    const Cause cause = first_cause(parse_case(R"toml(source = "host.cu"
+launch = "run(x, y, M, N)"
+expect = "y[i,j] = x[i,j]"
+sizes = { M = 9, N = 37 }
+buffers = { x = { shape = "M, N" }, y = { shape = "M, N" } })toml",
+                                               folder.path() / "copy.toml"));
+    INFO(cause.message);
+    REQUIRE(cause.changes.size() == 1);
+    CHECK(cause.changes[0].after() == right);
 }
 
 TEST_CASE("a fix in a header keeps its byte order mark and its line breaks") {

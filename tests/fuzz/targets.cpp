@@ -10,6 +10,7 @@
 #include "core/ptx/debug_info.hpp"
 #include "core/ptx/module.hpp"
 #include "core/ptx/vectors.hpp"
+#include "core/source/syntax.hpp"
 
 namespace gridlens {
 namespace {
@@ -83,13 +84,25 @@ bool accepts_case_file(std::string_view input) {
     return succeeds([&] { require_stable(rewrite(input), rewrite); });
 }
 
+/// The parser refuses nothing. What must hold is that its nodes are parts of the text.
+bool accepts_source(std::string_view input) {
+    const source::Syntax syntax = source::parse({&input, 1});
+    for (const source::Definition& definition : syntax.definitions)
+        for (const source::Node* root : definition.roots)
+            for (const source::Node* node : nodes_in(*root))
+                if (!node->text.empty() && !source::lies_in(node->text, input))
+                    throw std::logic_error("a node lies outside the text");
+    return !syntax.definitions.empty();
+}
+
 } // namespace
 
 std::span<const FuzzTarget> fuzz_targets() {
     static constexpr auto targets = std::to_array<FuzzTarget>({{"ptx", accepts_ptx},
                                                                {"debug", accepts_debug_sections},
                                                                {"phrase", accepts_phrase},
-                                                               {"case", accepts_case_file}});
+                                                               {"case", accepts_case_file},
+                                                               {"source", accepts_source}});
     return targets;
 }
 

@@ -218,7 +218,8 @@ void missing_guards(const Clues& clues, Ranking& out) {
                 if (!edit || !guarded.insert(&statement_of(*access)).second) continue;
                 all.edits.push_back(*edit);
                 all.lines.push_back(fault->party.where);
-                tests.push_back(fmt::format("line {} with `{}`", fault->party.where.line, test_of(whole, true)));
+                tests.push_back(fmt::format("line {} with `{}`", fault->party.where.line,
+                                            test_of(whole, true)));
             }
         }
     all.terms = {listed(tests)};
@@ -258,8 +259,12 @@ void wrong_guards(const Clues& clues, Ranking& out) {
             const bool holds = !is_exit(*tests[0]->parent);
             for (const Bounds& bounds : all_bounds_for(clues, *access, *fault))
                 if (bounds.size() == chain_of(ungrouped(*tests[0]), holds ? "&&" : "||").size() &&
-                    std::ranges::all_of(bounds, [&](const Bound& one) { return can_be_told_at(clues, one, *access, *tests[0]); }))
-                    out.add({Mistake::loose_test, 5, {{ungrouped(*tests[0]).text, test_of(bounds, holds)}}});
+                    std::ranges::all_of(bounds, [&](const Bound& one) {
+                        return can_be_told_at(clues, one, *access, *tests[0]);
+                    }))
+                    out.add({Mistake::loose_test,
+                             5,
+                             {{ungrouped(*tests[0]).text, test_of(bounds, holds)}}});
         }
 }
 

@@ -26,7 +26,8 @@ void add_element_sizes(const Clues& clues, const Node& size, const std::set<std:
         parts = nodes_in(*value);
     if (!clues.may_edit(*parts[0])) parts = nodes_in(size);
     const auto stated = std::ranges::find(parts, Kind::size_of, &Node::kind);
-    for (const std::string& type : types) { const std::string bytes = fmt::format("sizeof({})", type);
+    for (const std::string& type : types) {
+        const std::string bytes = fmt::format("sizeof({})", type);
         const Node& count = *parts[0];
         if (stated != parts.end())
             out.add({Mistake::slip, cost + clues.distance(size), {{(*stated)->text, bytes}}});
@@ -53,7 +54,9 @@ void host_sizes(const Clues& clues, Ranking& out) {
         // The lines of a host array lie their own width apart.
         if (call->word.starts_with("cudaMemcpy2D") && size < arguments.size())
             for (const Node* pitch : {arguments[1], arguments[3]})
-                out.add({Mistake::slip, 3 + clues.distance(*pitch), {replacing(*pitch, spelling_of(*arguments[size]))}});
+                out.add({Mistake::slip,
+                         3 + clues.distance(*pitch),
+                         {replacing(*pitch, spelling_of(*arguments[size]))}});
 
         if (call->parts.size() < 3 || !clues.suspect.found(FindingKind::shared_out_of_bounds))
             continue;

@@ -237,7 +237,8 @@ void wrong_arguments(const Clues& clues, Ranking& out) {
         if (blames_kernel(clues, given.arguments, arguments)) fix.cost += 6;
         // A size that is no longer passed at all was likelier meant for another use.
         for (const std::string& size : shape_sizes(suspect.trials.task.of))
-            if (fix.mistake == Mistake::arguments && mentions(joined(given.arguments), size) && !mentions(joined(arguments), size))
+            if (fix.mistake == Mistake::arguments && mentions(joined(given.arguments), size) &&
+                !mentions(joined(arguments), size))
                 fix.cost += 4;
         LaunchLine line = given;
         line.arguments = arguments;

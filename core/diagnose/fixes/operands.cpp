@@ -82,6 +82,7 @@ void add_factors_to(const Clues& clues, const Node& product, const std::vector<T
                         (product.is_operation("*") ? 0.5 : 0);
     const auto add = [&](const std::string& factor, double cost) {
         add_operand(product, "*", {factor}, base + cost, out);
+        if (statement_of(product).is_part(2, Kind::loop) && product.text.starts_with("blockDim")) return;
         for (const char* word : {"/", "%"})
             out.add({Mistake::slip,
                      base + cost + 1.7,
@@ -198,7 +199,8 @@ void divisions(const Clues& clues, Ranking& out) {
     for (const Node* node : clues.nodes(Kind::binary)) {
         if (!node->is_operation("/") || node->sort != Sort::integer) continue;
         const double cost = clues.distance(*node) + (clues.suspect.in_host ? 2.5 : 4);
-        const source::Edit edit = replacing(*node, rounded_up(spelling_of(ungrouped((*node)[0])), (*node)[1]));
+        const source::Edit edit =
+            replacing(*node, rounded_up(spelling_of(ungrouped((*node)[0])), (*node)[1]));
         out.add({Mistake::rounded_down, cost, {edit}});
         source::Edits& all = by_statement[&statement_of(*node)];
         all.push_back(edit);
@@ -222,10 +224,13 @@ void tile_counts(const Clues& clues, Ranking& out) {
             if (!mention->parent->is_operation("*")) continue;
             const Node& side = (*mention->parent)[mention->is_part(0, Kind::binary) ? 1 : 0];
             const std::optional<Term> term = clues.terms.of(side);
-            if (!term || term->measure != Term::Measure::extent || term->origin == Term::Origin::parameter) continue;
+            if (!term || term->measure != Term::Measure::extent ||
+                term->origin == Term::Origin::parameter)
+                continue;
             for (const Term& size : clues.terms.sizes_at(test))
                 if (size.origin == Term::Origin::parameter && test[1].text != term->text)
-                    out.add({Mistake::slip, 5 + clues.distance(test[1]) + (number_in(test[1]) ? 1 : 0),
+                    out.add({Mistake::slip,
+                             clues.distance(test[1]) + (number_in(test[1]) ? 6 : 4.2),
                              {replacing(test[1], rounded_up({size.text}, side))}});
         }
     }

@@ -130,7 +130,8 @@ void missing_barriers(const Clues& clues, Ranking& out) {
 
 void missing_fences(const Clues& clues, Ranking& out) {
     const std::optional<Race> race = race_in(clues.suspect);
-    if (!race || (race->fault->kind == FindingKind::shared_race && !orders_by_itself(clues))) return;
+    if (!race || (race->fault->kind == FindingKind::shared_race && !orders_by_itself(clues)))
+        return;
     for (const Node* statement : clues.nodes(Kind::action, Kind::declaration, Kind::branch))
         if (statement->parent != nullptr && statement->parent->is(Kind::block) &&
             (calls(*statement, "atomic") || takes_part(clues, *statement) ||

@@ -157,7 +157,8 @@ void wrong_operators(const Clues& clues, Ranking& out) {
             const bool on_integers = std::ranges::all_of(node->parts, [](const Node* part) {
                 return part->sort == Sort::integer || part->sort == Sort::other;
             });
-            if ((node->is(Kind::unary) && meant.size() == 1) || (node->word == "=" && (*node)[1].is(Kind::number)) ||
+            if ((node->is(Kind::unary) && meant.size() == 1) ||
+                (node->word == "=" && (*node)[1].is(Kind::number)) ||
                 (meant.find_first_of("%^") != std::string_view::npos && !on_integers) ||
                 (node->sort == Sort::pointer &&
                  (meant.find_first_of("*/") != std::string_view::npos ||

@@ -45,9 +45,12 @@ void misplaced_statements(const Clues& clues, Ranking& out) {
         const bool is_action = statement->is(Kind::action);
         const bool only_calls = is_action && (*statement)[0].is(Kind::call, Kind::list);
         if (!is_action && !sets_to_number(*statement)) continue;
-        double cost = only_calls || sets_to_number(*statement) ? 4.3 : 5.3 + clues.distance(*statement);
-        // Most calls of the runtime also wait, so that moving any of them could end a race by chance.
-        if (clues.suspect.in_host && !calls(*statement, "Synchronize") && !calls(*statement, "Event"))
+        double cost =
+            only_calls || sets_to_number(*statement) ? 4.3 : 5.3 + clues.distance(*statement);
+        // Most calls of the runtime also wait, so that moving any of them could end a race by
+        // chance.
+        if (clues.suspect.in_host && !calls(*statement, "Synchronize") &&
+            !calls(*statement, "Event"))
             cost += 2;
         else if (clues.suspect.in_host)
             cost -= 1.5;
@@ -84,7 +87,9 @@ void misplaced_statements(const Clues& clues, Ranking& out) {
         }
         if (is_action && !clues.suspect.in_host)
             out.add({Mistake::needless_statement,
-                     cost + (only_calls ? 2.5 : sets_to_number(*statement) ? -0.2 : 1),
+                     cost + (only_calls                   ? 2.5
+                             : sets_to_number(*statement) ? -0.2
+                                                          : 1),
                      {removing(clues.code, *statement)},
                      {text}});
     }
