@@ -101,6 +101,8 @@ private:
             add_verdict(text, entry.verdict, wide);
             text.lines(
                 fmt::format(" {:{}}  {}", one_line(entry.name), width, one_line(entry.headline)));
+            if (options_.hints && !entry.cause.empty())
+                text.lines(one_line(entry.cause), wide ? 10 : 6);
         }
         terminal_.print(text);
         print_totals();

@@ -162,10 +162,10 @@ Result Checker::attempt(const std::string& name, const Control& control, const W
 
 void Checker::check_subject(Result& result, CheckRequest request, const Control& control) const {
     const Setup setup{*engine_.engine, options_.recording, control, options_.patience()};
-    // The table of a class shows no causes.
+    // The table of a class shows no causes, but for hints.
     result.explains = request.explains =
-        !options_.no_causes &&
-        (options_.action != Action::grade || !options_.json.empty() || !options_.junit.empty());
+        !options_.no_causes && (options_.action != Action::grade || !options_.json.empty() ||
+                                !options_.junit.empty() || !options_.csv.empty() || options_.hints);
     try {
         result.checked = check(request, setup, [&](const Checked& found) {
             result.checked = found;
@@ -204,6 +204,7 @@ void Checker::reopen(Result& result, const Control& control) const {
 }
 
 void Checker::add_extras(Result& result, const Control& control) const {
+    if (options_.hints) withhold_fixes(result.checked->execution);
     const Execution& execution = result.checked->execution;
     result.chosen_launch = choose_launch(execution, options_.launch_number);
     const Run* run = result.shown_run();

@@ -32,7 +32,7 @@ private:
     void check_case(Result& result, Case of, const Control& control) const;
     void check_subject(Result& result, CheckRequest request, const Control& control) const;
     void reopen(Result& result, const Control& control) const;
-    /// What --png, --save and --cell ask for.
+    /// What --hints, --png, --save and --cell ask for.
     void add_extras(Result& result, const Control& control) const;
 
     const Options& options_;

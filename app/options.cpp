@@ -174,6 +174,8 @@ private:
                 options_.recording.step_budget = parse_count("--step-budget", text, INT64_MAX);
             });
         app_.add_flag("--no-causes", options_.no_causes, "Give the findings, and look for no fix");
+        app_.add_flag("--hints", options_.hints,
+                      "Say what is wrong and where, and withhold the fix");
         add_count("--time-limit", "SECONDS", "Give up on a case or submission after this long",
                   options_.time_limit_seconds);
         add_count("--patience", "SECONDS", "How long host code may run, its kernels aside",
@@ -213,6 +215,7 @@ private:
         add_output("--json", "The report as JSON; - is standard output", options_.json);
         add_output("--png", "The heatmaps", options_.png);
         add_output("--junit", "The verdicts as JUnit XML", options_.junit);
+        add_output("--csv", "The table of verdicts, for a spreadsheet", options_.csv);
         add_output("--diff", "The fix, for git apply; - is standard output", options_.diff);
         add_output("--save", "The whole run, to open on another machine", options_.save);
         add("--cell", "[NAME:]ROW,COLUMN", "Say which input cells fed one output cell",
@@ -259,9 +262,9 @@ private:
         if (given("--lessons")) return Action::list_lessons;
         if (given("--init")) return Action::init;
         if (given("--grade")) return Action::grade;
-        const std::array headless{"--check",      "--sweep", "--json",     "--png",
-                                  "--junit",      "--save",  "--cell",     "--save-case",
-                                  "--time-limit", "--diff",  "--no-causes"};
+        const std::array headless{
+            "--check",     "--sweep",      "--json", "--png",       "--junit", "--save", "--cell",
+            "--save-case", "--time-limit", "--diff", "--no-causes", "--hints", "--csv"};
         if (std::ranges::none_of(headless, [&](const char* flag) { return given(flag); }))
             return Action::open_window;
         if (given("--run")) return Action::check_program;
@@ -289,9 +292,11 @@ private:
             throw Error("--png and --save write to a file, not to standard output");
         if (!options_.json.empty() && options_.json == options_.junit)
             throw Error("--json and --junit cannot both write to " + options_.json);
-        if (options_.diff == "-" && (options_.json == "-" || options_.junit == "-"))
-            throw Error("--diff and a report cannot both write to -");
-        if (options_.no_causes) forbid({"--diff"}, "with --no-causes");
+        if (std::ranges::count(
+                std::array{options_.json, options_.junit, options_.diff, options_.csv}, "-") > 1)
+            throw Error("two reports cannot both write to -");
+        if (options_.no_causes) forbid({"--diff", "--hints"}, "with --no-causes");
+        if (options_.hints) forbid({"--diff"}, "with --hints");
         if (targets > 1) forbid({"--png", "--save", "--cell", "--diff"}, "with several cases");
         if (options_.action == Action::open_window && targets > 1)
             throw Error("the window opens one case; add --check to check several");

@@ -54,9 +54,9 @@ struct Options {
     std::vector<std::string> expectations;         ///< one at most for a case
     std::optional<std::vector<std::string>> sweep; ///< the axes; none for the default sweep
     std::optional<CellName> cell;
-    bool no_causes = false;
+    bool no_causes = false, hints = false;
 
-    std::string json, png, junit, save, diff;
+    std::string json, png, junit, save, diff, csv;
     std::vector<std::string> submissions;
     ProgramOptions program;
 
@@ -66,7 +66,7 @@ struct Options {
 
     /// Whether a report goes to standard output, so that all else must go to standard error.
     [[nodiscard]] bool takes_standard_output() const {
-        return json == "-" || junit == "-" || diff == "-";
+        return json == "-" || junit == "-" || diff == "-" || csv == "-";
     }
 };
 

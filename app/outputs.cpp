@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include "app/report_files.hpp"
 #include "core/archive/container.hpp"
 
 namespace gridlens::app {
@@ -42,7 +43,7 @@ bool may_replace(const std::filesystem::path& file, const OutputKind& kind) {
 
 void require_harmless_outputs(const Options& options) {
     namespace fs = std::filesystem;
-    const std::array<OutputKind, 5> kinds{
+    const std::array<OutputKind, 6> kinds{
         {{"--json",
           &Options::json,
           "JSON report",
@@ -51,6 +52,7 @@ void require_harmless_outputs(const Options& options) {
           &Options::junit,
           "JUnit report",
           {R"(<?xml version="1.0" encoding="UTF-8"?><testsuites><testsuite)"}},
+         {"--csv", &Options::csv, "table of verdicts", {csv_header}},
          {"--diff", &Options::diff, "diff", {"--- a/", "--- \"a/"}},
          {"--png", &Options::png, "PNG picture", {"\x89PNG"}},
          {"--save", &Options::save, "saved run", {archive::signature}}}};

@@ -11,6 +11,7 @@
 #include "app/json_report.hpp"
 #include "app/text_report.hpp"
 #include "core/base/files.hpp"
+#include "core/base/text.hpp"
 #include "core/check/words.hpp"
 
 namespace gridlens::app {
@@ -63,6 +64,28 @@ std::string junit_xml(std::span<const Entry> entries, std::string_view suite) {
                        cases);
 }
 
+/// A spreadsheet takes a field for a formula or a number by how it starts, unless that is with '.
+std::string csv_text(std::string_view text) {
+    std::string field = one_line(text);
+    if (const std::size_t start = field.find_first_not_of(' ');
+        start != std::string::npos &&
+        (std::string_view("=+-@'").find(field[start]) != std::string_view::npos ||
+         number_from<double>(field)))
+        field.insert(0, "'");
+    replace_all(field, "\"", "\"\"");
+    return '"' + field + '"';
+}
+
+std::string csv_table(std::span<const Entry> entries) {
+    std::string table = fmt::format("{}\r\n", csv_header);
+    for (const Entry& entry : entries)
+        table +=
+            fmt::format("{},{},{},{},{},{:.2f}\r\n", csv_text(entry.name), name_of(entry.verdict),
+                        csv_text(entry.headline), entry.line > 0 ? std::to_string(entry.line) : "",
+                        csv_text(entry.cause), entry.seconds);
+    return table;
+}
+
 /// Diffs of one file would not apply after each other, so each file comes once.
 std::string proven_diff(const Result& result) {
     std::string diff;
@@ -89,10 +112,14 @@ Entry entry_for(const Result& result, const Options& options) {
         add_findings(details, result);
         add_explanation(details, result);
     }
+    const std::vector<Cause> causes =
+        result.checked ? result.checked->execution.causes() : std::vector<Cause>{};
     return {.name = result.name,
             .verdict = result.verdict(),
             .accesses_only = result.is_accesses_only(),
             .headline = headline(result),
+            .cause = causes.empty() ? "" : causes[0].message,
+            .line = causes.empty() || causes[0].lines.empty() ? 0 : causes[0].lines[0].line,
             .seconds = result.seconds,
             .json = options.json.empty() ? "" : to_json(result),
             .details = details.bytes(),
@@ -109,6 +136,7 @@ void write_report_files(std::span<const Entry> entries, const Options& options) 
                                          : fmt::format("[\n{}\n]\n", fmt::join(objects, ",\n")));
     }
     if (!options.diff.empty() && !entries.empty()) write_or_print(options.diff, entries[0].diff);
+    if (!options.csv.empty()) write_or_print(options.csv, csv_table(entries));
     if (!options.junit.empty())
         write_or_print(options.junit,
                        junit_xml(entries, graded ? options.targets.front() : "gridlens"));

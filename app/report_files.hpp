@@ -1,4 +1,4 @@
-// The files of --json, --junit and --diff, which cover every result of one command.
+// The files of --json, --junit, --csv and --diff, which cover every result of one command.
 #pragma once
 
 #include <span>
@@ -15,11 +15,15 @@ struct Entry {
     Verdict verdict = Verdict::error;
     bool accesses_only = false;
     std::string headline;
+    std::string cause; ///< the first
+    int line = 0;      ///< of that cause
     double seconds = 0;
     std::string json;    ///< if --json was given
     std::string details; ///< the text report, if --junit was given
     std::string diff;    ///< of its proven causes
 };
+
+inline constexpr std::string_view csv_header = "name,verdict,summary,line,cause,seconds";
 
 Entry entry_for(const Result& result, const Options& options);
 

@@ -1,7 +1,7 @@
 # The lessons are built into the program with their PTX, so that they open at once and need no nvcc.
 set(lessons "${CMAKE_CURRENT_SOURCE_DIR}/lessons")
 set(compiled "${CMAKE_CURRENT_BINARY_DIR}/ptx")
-file(GLOB lesson_files CONFIGURE_DEPENDS lessons/*/*.toml lessons/*/*.cu)
+file(GLOB lesson_files CONFIGURE_DEPENDS lessons/*/*.toml lessons/*/*.cu lessons/*/*.npy)
 file(GLOB lesson_sources RELATIVE "${lessons}" lessons/*/*.cu)
 
 function(compile_lesson source flag suffix)

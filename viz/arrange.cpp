@@ -36,7 +36,8 @@ struct Track {
 struct Table {
     std::vector<Slot> slots; ///< by layer
     std::vector<Track> rows, columns;
-    double unit = 0; ///< pixels for each unit of weight, with everything in view
+    double unit = 0;     ///< pixels for each unit of weight, with everything in view
+    double row_unit = 0; ///< the same, were the rows to take all the height
 };
 
 double total(const std::vector<Track>& tracks, double Track::* field) {
@@ -59,10 +60,14 @@ std::vector<Slot> slots_by_role(const Scene& scene) {
     return slots;
 }
 
-std::vector<Slot> slots_in_rows(std::size_t layers, std::size_t per_row) {
+/// Vectors read best with the inputs first.
+std::vector<Slot> slots_in_rows(std::span<const Layer> layers, std::size_t per_row) {
+    const bool main_last = layers[0].role == Role::main && layers[0].matrix.rows() == 1;
     std::vector<Slot> slots;
-    for (std::size_t layer = 0; layer < layers; ++layer)
-        slots.push_back({layer / per_row, layer % per_row});
+    for (std::size_t layer = 0; layer < layers.size(); ++layer) {
+        const std::size_t place = (layer + layers.size() - (main_last ? 1 : 0)) % layers.size();
+        slots.push_back({place / per_row, place % per_row});
+    }
     return slots;
 }
 
@@ -96,19 +101,23 @@ Table table_of(const Stage& stage, std::vector<Slot> slots) {
             table.rows[row].gutter = std::max(table.rows[row].gutter, above * stage.scale);
             Track& across = table.columns[column];
             across.include(extent.first.column, extent.end.column);
-            const std::int64_t greatest =
-                shown.row_numbers.empty() ? extent.end.row : shown.row_numbers.back();
-            const auto digits = static_cast<double>(std::to_string(greatest).size());
+            std::size_t longest =
+                std::to_string(extent.end.row * std::max(shown.mosaic.fold, {1})).size();
+            for (const std::string& name : shown.row_names)
+                longest = std::max(longest, name.size());
+            const auto digits = static_cast<double>(longest);
             across.gutter = std::max(across.gutter, (16 + digits * tick_digit_width) * stage.scale);
         }
     }
-    balance(table, *stage.scene);
+    const bool square = stage.scene->row_height == 0;
+    if (square) balance(table, *stage.scene);
     const auto unit = [](const std::vector<Track>& tracks, float pixels) {
         return (pixels - total(tracks, &Track::gutter)) / total(tracks, &Track::weight);
     };
-    table.unit =
-        std::min({unit(table.columns, stage.area.width()), unit(table.rows, stage.area.height()),
-                  largest_fitted_spot * stage.scale});
+    table.unit = std::min(unit(table.columns, stage.area.width()),
+                          (square ? largest_fitted_spot : largest_zoomed_spot) * stage.scale);
+    table.row_unit = unit(table.rows, stage.area.height());
+    if (square) table.unit = std::min(table.unit, table.row_unit);
     return table;
 }
 
@@ -119,7 +128,7 @@ Table best_table(const Stage& stage) {
     const bool has_roles = std::ranges::count(stage.scene->layers, Role::main, &Layer::role) > 0;
     double least = has_roles ? best.unit * 1.3 : -HUGE_VAL;
     for (std::size_t per_row = 1; per_row <= stage.scene->layers.size(); ++per_row) {
-        Table table = table_of(stage, slots_in_rows(stage.scene->layers.size(), per_row));
+        Table table = table_of(stage, slots_in_rows(stage.scene->layers, per_row));
         if (table.unit <= least) continue;
         least = table.unit;
         best = std::move(table);
@@ -163,12 +172,11 @@ void lay_out(std::vector<Track>& tracks, double from, double pixels, std::vector
 
 void size_spots(Table& table, const Stage& stage, Camera& camera) {
     double row_unit = table.unit;
-    if (stage.scene->stretches) {
-        const double room = (stage.area.height() - total(table.rows, &Track::gutter)) /
-                            total(table.rows, &Track::weight);
-        if (total(table.columns, &Track::weight) > 1.5 * total(table.rows, &Track::weight))
-            row_unit = std::max(row_unit, std::min({room, 3 * row_unit, 12.0 * stage.scale}));
-    }
+    if (stage.scene->row_height > 0)
+        row_unit = std::min(table.row_unit, stage.scene->row_height * stage.scale);
+    else if (stage.scene->stretches &&
+             total(table.columns, &Track::weight) > 1.5 * total(table.rows, &Track::weight))
+        row_unit = std::max(row_unit, std::min({table.row_unit, 3 * row_unit, 12.0 * stage.scale}));
     const double largest = largest_zoomed_spot * stage.scale;
     double smallest = largest;
     for (auto [tracks, unit] : {std::pair{&table.rows, row_unit}, {&table.columns, table.unit}})
@@ -212,6 +220,7 @@ Box Placement::visible() const {
 
 std::vector<SliceBox> Placement::visible_slices() const {
     const Mosaic& mosaic = layer->mosaic;
+    if (mosaic.fold > 0) return {{visible(), mosaic.first}};
     const double across = static_cast<double>(mosaic.stride.column) * x.spot_pixels;
     const double down = static_cast<double>(mosaic.stride.row) * y.spot_pixels;
     if (mosaic.count > mosaic.per_row && down < smallest_distinct_slice) return {};
@@ -226,7 +235,7 @@ Rect Placement::rect_on(std::int64_t slice, const Box& sites) const {
 std::vector<Placement> arrange(const Stage& stage, Camera& camera) {
     if (stage.scene->layers.empty()) return {};
     Table table = best_table(stage);
-    if (!(table.unit > 0)) return {};
+    if (!(table.unit > 0 && table.row_unit > 0)) return {};
     size_spots(table, stage, camera);
     lay_out(table.columns, stage.area.left, stage.area.width(), camera.first_columns);
     lay_out(table.rows, stage.area.top, stage.area.height(), camera.first_rows);

@@ -40,7 +40,8 @@ struct Placement {
     /// On whole pixels. Edges far outside the frame are drawn in, to keep them in range.
     [[nodiscard]] Rect rect_of(const Box& box) const;
     [[nodiscard]] Box visible() const;
-    /// What is in view of each slice. Nothing if slices are too small to tell apart.
+    /// What is in view of each slice, and of a folded vector its spots. Nothing if slices are too
+    /// small to tell apart.
     [[nodiscard]] std::vector<SliceBox> visible_slices() const;
     /// The same as rect_of(), for the sites of a slice.
     [[nodiscard]] Rect rect_on(std::int64_t slice, const Box& sites) const;

@@ -88,6 +88,21 @@ void Bitmap::image(const Rect& rect, const Rect& clip, std::span<const Color> co
     });
 }
 
+void Bitmap::line(Point from, Point to, const Rect& clip, float thickness, Color color) {
+    const Point along{to.x - from.x, to.y - from.y};
+    const float length = std::hypot(along.x, along.y);
+    if (length == 0) return;
+    const Rect span{std::min(from.x, to.x), std::min(from.y, to.y), std::max(from.x, to.x),
+                    std::max(from.y, to.y)};
+    blend(span.grown(thickness).within(clip), [&](int x, int y) {
+        const Point at{static_cast<float>(x) + 0.5F - from.x,
+                       static_cast<float>(y) + 0.5F - from.y};
+        const float distance = std::abs(at.x * along.y - at.y * along.x) / length;
+        const float cover = std::clamp((thickness + 1) / 2 - distance, 0.0F, 1.0F);
+        return color.faded(static_cast<std::uint8_t>(cover * static_cast<float>(color.alpha)));
+    });
+}
+
 void Bitmap::text(Point top_left, std::string_view text, Font font, Color color) {
     const stbtt_fontinfo& face = typeface(font.face);
     const float scale = stbtt_ScaleForPixelHeight(&face, font.height);

@@ -16,6 +16,7 @@ public:
     void fill(const Rect& rect, Color color) override;
     void image(const Rect& rect, const Rect& clip, std::span<const Color> colors,
                int columns) override;
+    void line(Point from, Point to, const Rect& clip, float thickness, Color color) override;
     void text(Point top_left, std::string_view text, Font font, Color color) override;
     [[nodiscard]] float width_of(std::string_view text, Font font) override;
 

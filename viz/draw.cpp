@@ -7,7 +7,7 @@ namespace {
 
 // In pixels at scale 1.
 constexpr double smallest_mark = 2; ///< however far out, a bad spot is drawn this large
-constexpr double smallest_ruled_spot = 6;
+constexpr double smallest_ruled_spot = 6, smallest_ruled_pixel = 24;
 constexpr double smallest_bordered_block = 9;
 constexpr double smallest_framed_slice = 24; ///< below that, a frame would hide its cells
 constexpr double smallest_labelled_spot = 13;
@@ -30,6 +30,12 @@ void draw_shades(Painter& painter, const Placement& placement) {
     std::vector<Color> colors(patch.shades.size());
     std::ranges::transform(patch.shades, colors.begin(),
                            [&palette = painter.palette()](Shade shade) { return palette[shade]; });
+    for (std::size_t at = 0; placement.layer->pixel && at < colors.size(); ++at) {
+        const auto [row, column] = std::lldiv(static_cast<long long>(at), patch.columns);
+        const Cell spot =
+            patch.box.first + Cell{row * patch.grain.row, column * patch.grain.column};
+        colors[at] = placement.layer->pixel({spot}).value_or(colors[at]);
+    }
     // The last row and column may stand for fewer spots than the rest. Sharing the extent evenly
     // moves a mark by less than its own size, where clipping could hide it.
     const Box box = overlap(patch.box, placement.layer->shades.extent());
@@ -41,7 +47,8 @@ void draw_rules(Painter& painter, const Placement& placement) {
     const Rect& frame = placement.frame;
     const float width = hairline(painter);
     const Color color = painter.palette().paper.faded(150);
-    const double least = smallest_ruled_spot * painter.scale();
+    const double least =
+        (placement.layer->pixel ? smallest_ruled_pixel : smallest_ruled_spot) * painter.scale();
     if (placement.x.spot_pixels >= least)
         for (std::int64_t column = visible.first.column; column < visible.end.column; ++column) {
             const float x = placement.rect_of(box_of({0, column})).left;
@@ -54,33 +61,75 @@ void draw_rules(Painter& painter, const Placement& placement) {
         }
 }
 
+/// Along an empty box of spots.
+void draw_edge(Painter& painter, const Placement& placement, const Box& edge, float width,
+               Color color) {
+    const Rect line = placement.rect_of(edge);
+    fill_within(painter, {line.left, line.top, line.right + width, line.bottom + width},
+                placement.frame.grown(width), color);
+}
+
 void draw_borders(Painter& painter, const Placement& placement) {
     const Layer& layer = *placement.layer;
-    const Palette& palette = painter.palette();
-    const float width = hairline(painter);
-    const Rect clip = placement.frame.grown(width);
-    const double across =
-        static_cast<double>(layer.borders.spacing.column) * placement.x.spot_pixels;
-    const double down = static_cast<double>(layer.borders.spacing.row) * placement.y.spot_pixels;
-    const bool bordered =
-        layer.borders.edges && std::min(across, down) >= smallest_bordered_block * painter.scale();
+    const Borders& borders = layer.borders;
+    const double across = static_cast<double>(borders.spacing.column) * placement.x.spot_pixels;
+    const double down = static_cast<double>(borders.spacing.row) * placement.y.spot_pixels;
+    if (!borders || std::min(across, down) < smallest_bordered_block * painter.scale()) return;
+    const auto draw = [&](const Box& edge) {
+        draw_edge(painter, placement, edge, hairline(painter), painter.palette().ink.faded(170));
+    };
+    if (borders.block_at) {
+        std::ranges::for_each(edges_between(layer.mosaic, placement.visible(), borders.block_at),
+                              draw);
+        return;
+    }
     const Box tile = layer.mosaic.count > 1 ? layer.mosaic.tile : layer.shades.extent();
-    for (const SliceBox& visible : placement.visible_slices()) {
-        for (const Box& edge : bordered ? layer.borders.edges(visible) : std::vector<Box>()) {
+    for (const SliceBox& visible : placement.visible_slices())
+        for (const Box& edge : borders.edges(visible))
             // An edge beyond the tile would lie on another slice.
-            const Box part = overlap(edge, tile);
-            if (part.rows() < 0 || part.columns() < 0) continue;
-            const Rect line = placement.rect_on(visible.slice, part);
-            fill_within(painter, {line.left, line.top, line.right + width, line.bottom + width},
-                        clip, palette.ink.faded(170));
-        }
+            if (const Box part = overlap(edge, tile); part.rows() >= 0 && part.columns() >= 0)
+                draw(shifted(part, layer.mosaic.offset_of(visible.slice)));
+}
+
+/// Round the cells, where other spots surround them.
+void draw_matrix_frames(Painter& painter, const Placement& placement) {
+    const Layer& layer = *placement.layer;
+    const float width = hairline(painter);
+    const Color ink = painter.palette().ink;
+    const Box tile =
+        layer.mosaic.count > 1 || layer.mosaic.fold > 0 ? layer.mosaic.tile : layer.shades.extent();
+    if (layer.matrix.empty() || layer.matrix == tile) return;
+    if (layer.mosaic.fold > 0) {
+        if (placement.x.spot_pixels < smallest_bordered_block * painter.scale() / 3) return;
+        const auto inside = [&](Site site) { return layer.matrix.contains(site.at) ? 0 : -1; };
+        for (const Box& edge : edges_between(layer.mosaic, placement.visible(), inside))
+            draw_edge(painter, placement, edge, 2 * width, ink);
+        return;
+    }
+    for (const SliceBox& visible : placement.visible_slices()) {
         const bool is_slice = visible.slice >= 0 && visible.slice < layer.slicing.count();
         const Rect matrix = placement.rect_on(visible.slice, layer.matrix);
         const bool tiny = layer.mosaic.count > 1 && std::max(matrix.width(), matrix.height()) <
                                                         smallest_framed_slice * painter.scale();
-        if (is_slice && !tiny && !layer.matrix.empty() && layer.matrix != tile)
-            draw_frame(painter, matrix.grown(width), clip, 2 * width, palette.ink);
+        if (is_slice && !tiny)
+            draw_frame(painter, matrix.grown(width), placement.frame.grown(width), 2 * width, ink);
     }
+}
+
+void draw_links(Painter& painter, const Placement& placement) {
+    const auto middle = [&](std::int64_t column) {
+        return static_cast<float>(placement.x.pixel_of(column) + placement.x.spot_pixels / 2);
+    };
+    const Box visible = placement.visible();
+    const float thickness =
+        std::clamp(static_cast<float>(placement.x.spot_pixels) / 10, 0.5F, 2 * painter.scale());
+    for (const auto& [from, to] : placement.layer->links)
+        if (!overlap(hull(box_of(from), box_of(to)), visible).empty())
+            painter.line(
+                {middle(from.column), static_cast<float>(placement.y.pixel_of(from.row + 1))},
+                {middle(to.column), static_cast<float>(placement.y.pixel_of(to.row))},
+                placement.frame, thickness,
+                painter.palette().ink.faded(from.column == to.column ? 130 : 210));
 }
 
 struct Figure {
@@ -126,7 +175,8 @@ void draw_labels(Painter& painter, const Placement& placement) {
 
     for (const Figure& figure : figures_of(placement, characters, height > 2.3F * font.height)) {
         const Rect rect = placement.rect_of(box_of(figure.spot));
-        const Color ink = ink_on(painter.palette()[layer.shades.at(figure.spot)]);
+        const Color shade = painter.palette()[layer.shades.at(figure.spot)];
+        const Color ink = ink_on(layer.pixel ? layer.pixel({figure.spot}).value_or(shade) : shade);
         const auto write = [&](const std::string& text, float top, Color color) {
             const float length = advance * static_cast<float>(text.size());
             const Point at{std::round((rect.left + rect.right - length) / 2), std::round(top)};
@@ -147,8 +197,7 @@ void draw_highlight(Painter& painter, const Placement& placement, const Highligh
     const Box visible = placement.visible();
     for (SliceBox cells : highlight.cells) {
         // Around the matrix, a layer with the launch has threads, and not padding.
-        if (layer.borders.edges && !highlight.of_threads)
-            cells.box = overlap(cells.box, layer.matrix);
+        if (layer.borders && !highlight.of_threads) cells.box = overlap(cells.box, layer.matrix);
         for (const Box& spots : layer.spots_of(cells)) {
             if (overlap(spots, visible).empty()) continue;
             Rect rect = placement.rect_of(overlap(spots, visible));
@@ -209,6 +258,8 @@ void draw_map(Painter& painter, const Placement& placement, std::span<const High
     draw_shades(painter, placement);
     draw_rules(painter, placement);
     draw_borders(painter, placement);
+    draw_matrix_frames(painter, placement);
+    draw_links(painter, placement);
     for (const Highlight& highlight : highlights)
         if (highlight.shows_on(*placement.layer)) draw_highlight(painter, placement, highlight);
     draw_labels(painter, placement);

@@ -35,34 +35,57 @@ struct Stores {
         return slicing.site_of(layout().cell_at(record.element));
     }
 
-    /// Whether each written cell has one of its writers standing on it.
-    [[nodiscard]] bool are_under_writers(const LaunchMap& map) const {
+    /// Whether one of the element's writers is `thread`, or is in the same group of so many
+    /// threads.
+    [[nodiscard]] bool is_writer(std::size_t element, ThreadId thread, ThreadId group) const {
         const BufferTrace& after = trace.buffers[output];
+        const ThreadId low = after.lowest_writer[element] / group,
+                       high = after.highest_writer[element] / group;
+        const bool between =
+            after.writes[element] > 2 && low < thread / group && thread / group < high;
+        return thread != no_thread && (thread / group == low || thread / group == high || between);
+    }
+
+    /// Whether the written ones among many cells have one of their writers standing on them.
+    [[nodiscard]] bool are_under_writers(const LaunchMap& map) const {
         const std::int64_t cells = layout().cells();
         for (std::int64_t number = 0; number < cells; number += (cells / most_witnesses) | 1) {
             const Cell cell = layout().cell_numbered(static_cast<std::size_t>(number));
             const auto element = static_cast<std::size_t>(layout().element_at(cell));
-            if (after.writes[element] == 0) continue;
-            const ThreadId thread = map.thread_at(slicing.site_of(cell));
-            const ThreadId low = after.lowest_writer[element], high = after.highest_writer[element];
-            const bool between = after.writes[element] > 2 && low < thread && thread < high;
-            if (thread != low && thread != high && !between) return false;
+            if (trace.buffers[output].writes[element] > 0 &&
+                !is_writer(element, map.thread_at(slicing.site_of(cell)), 1))
+                return false;
         }
         return true;
     }
 
-    /// Whether threads have several cells each, which lie apart as those of a fragment do. No grid
-    /// of threads shows that, but one that explains stray stores is still worth having.
-    [[nodiscard]] bool are_scattered(const LaunchMap& map) const {
-        const BufferTrace& after = trace.buffers[output];
-        const auto strays = [](const ThreadRecord& one) {
-            return (one.deeds & deed::stray_write) != 0;
+    /// The same for every cell and its block. A map's block has no gap along a row, so it is enough
+    /// to look at the ends of what one block wrote.
+    [[nodiscard]] bool are_in_own_blocks(const LaunchMap& map) const {
+        const auto group = static_cast<ThreadId>(launch.block.count());
+        const SharedArray<ThreadId>& writers = trace.buffers[output].lowest_writer;
+        const auto element_at = [&](Site site) {
+            return static_cast<std::size_t>(layout().element_at(slicing.cell_at(site)));
         };
-        return are_tiled() && first_of(0) && layout().rank() == 2 && !map.plane.flat &&
-               !after.lowest_writer.empty() && std::ranges::none_of(trace.threads, strays) &&
-               layout().contains(layout().cell_at(trace.threads[0].element)) &&
-               after.writes[static_cast<std::size_t>(trace.threads[0].element)] == 1 &&
-               !are_under_writers(map);
+        const auto fits = [&](Site site) {
+            return writers[element_at(site)] == no_thread ||
+                   is_writer(element_at(site), map.thread_at(site), group);
+        };
+        const Cell size = slicing.matrix().end;
+        for (std::int64_t line = 0; line < slicing.count() * size.row; ++line)
+            for (Site site{{line % size.row, 0}, line / size.row}; site.at.column < size.column;) {
+                const Site start = site;
+                const ThreadId block = writers[element_at(site)] / group;
+                do ++site.at.column;
+                while (site.at.column < size.column && writers[element_at(site)] / group == block);
+                if (!fits(start) || !fits({site.at - Cell{0, 1}, site.slice})) return false;
+            }
+        return true;
+    }
+
+    [[nodiscard]] bool bear_out(const LaunchMap& map) const {
+        return trace.buffers[output].lowest_writer.empty() ||
+               (are_under_writers(map) && are_in_own_blocks(map));
     }
 
     [[nodiscard]] bool reach_every_slice() const {
@@ -152,11 +175,11 @@ LaunchMap fit_launch_map(const Launch& launch, const Trace& trace, const OwnCoor
                          std::size_t output, const Slicing& slicing) {
     const Stores stores{launch, trace, output, slicing};
     if (!slicing.is_tensor()) {
-        if (const LaunchMap map = matrix_map(stores, own); !stores.are_scattered(map)) return map;
+        if (const LaunchMap map = matrix_map(stores, own); stores.bear_out(map)) return map;
     } else if (!trace.buffers[output].lowest_writer.empty()) {
         for (const bool by_z : {true, false})
             if (const LaunchMap map = tensor_map(stores, by_z);
-                stores.are_under_writers(map) &&
+                stores.bear_out(map) &&
                 (by_z ? stores.are_on_own_slices(map) : stores.reach_every_slice()))
                 return map;
     }

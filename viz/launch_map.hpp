@@ -1,5 +1,5 @@
-// Where the threads of a launch stand over the slices of the output. Over a tensor they are placed
-// only if the trace bears it out, since a thread on the wrong slice would mislead.
+// Where the threads of a launch stand over the slices of the output. They are placed only if the
+// trace bears it out, since a thread in the wrong place would mislead.
 #pragma once
 
 #include "core/check/report.hpp"
@@ -24,7 +24,7 @@ struct LaunchMap {
 };
 
 /// The map that best fits the kernel's own row and column variables, or else its stores to
-/// `output`.
+/// `output`. In it, every written cell lies in the block of one of its writers.
 LaunchMap fit_launch_map(const Launch& launch, const Trace& trace, const OwnCoordinates& own,
                          std::size_t output, const Slicing& slicing);
 

@@ -28,6 +28,8 @@ Mosaic mosaic_of(const Subject& subject, std::size_t buffer, const Box& canvas) 
     const auto tile_of = [&](std::size_t of) {
         return of == subject.output && !canvas.empty() ? canvas : subject.slicings[of].matrix();
     };
+    if (subject.launch.buffers[buffer].layout.rank() == 1)
+        return folded(subject, {tile_of(buffer)});
     if (subject.slice && subject.follows(buffer)) return {tile_of(buffer), *subject.slice};
     return lined_up(subject, buffer, {tile_of(buffer), 0, subject.slicings[buffer].count()},
                     [&](std::size_t of) { return tile_of(of).size(); });
@@ -48,34 +50,10 @@ Box launch_canvas(const Subject& subject) {
     return launch.empty() ? matrix : hull(matrix, launch);
 }
 
-/// The lines between cells that different blocks wrote.
-std::vector<Box> edges_between_writers(const Subject& subject, const SliceBox& visible) {
-    const auto block_at = [&](Cell at) -> std::int64_t {
-        const ThreadId writer = writer_of(subject, *subject.output, {at, visible.slice});
-        return writer == no_thread ? -1 : writer / subject.launch.block.count();
-    };
-    std::vector<Box> edges;
-    for (const bool upright : {false, true}) {
-        const auto turned = [&](Cell cell) { return upright ? transposed(cell) : cell; };
-        const Box box = upright ? transposed(visible.box) : visible.box;
-        for (Cell at = box.first; at.row <= box.end.row; ++at.row)
-            for (at.column = box.first.column; at.column < box.end.column; ++at.column) {
-                if (block_at(turned(at)) == block_at(turned(at - Cell{1, 0}))) continue;
-                if (edges.empty() || edges.back().end != turned(at) ||
-                    at.column == box.first.column)
-                    edges.push_back({turned(at), turned(at)});
-                edges.back().end = turned(at + Cell{0, 1});
-            }
-    }
-    return edges;
-}
-
-Borders block_borders(const SharedSubject& subject) {
-    // This costs a look at each cell, so it waits until they are large.
-    if (subject->map.slices == 0)
-        return {{2, 2}, [subject](const SliceBox& visible) {
-                    return edges_between_writers(*subject, visible);
-                }};
+Borders block_borders(const SharedSubject& subject, const Mosaic& mosaic) {
+    constexpr Cell worth_a_look{3, 3};
+    if (subject->map.slices == 0 || mosaic.fold > 0)
+        return {worth_a_look, {}, [subject](Site site) { return block_at(*subject, site); }};
     return {subject->map.plane.block_size(), [subject](const SliceBox& visible) {
                 return visible.slice < subject->map.slices
                            ? subject->map.plane.block_edges(visible.box)
@@ -95,6 +73,13 @@ Layer surrounding_layer(const SharedSubject& subject, std::size_t buffer, const 
 }
 
 } // namespace
+
+Mosaic folded(const Subject& subject, Mosaic vector) {
+    if (vector.tile.first.row == 0 && vector.tile.end.row == 1 &&
+        vector.tile.columns() > subject.fold)
+        vector.fold = subject.fold;
+    return vector;
+}
 
 Mosaic lined_up(const Subject& subject, std::size_t buffer, const Mosaic& mosaic,
                 const std::function<Cell(std::size_t)>& size_of) {
@@ -156,7 +141,7 @@ Layer launch_layer(const SharedSubject& subject) {
         layer.subtitle += fmt::format(", z goes on to {}", subject->map.slices);
     if (subject->map.slices == 0) layer.subtitle += ", idle threads not drawn";
     layer.label = nullptr;
-    layer.borders = block_borders(subject);
+    layer.borders = block_borders(subject, layer.mosaic);
     layer.thread_at = [subject](Site site) {
         if (subject->trace.threads.empty()) return no_thread;
         const ThreadId writer =
@@ -172,9 +157,14 @@ Layer launch_layer(const SharedSubject& subject) {
 }
 
 Scene scene_of(std::string title, std::vector<Layer> layers) {
-    const bool any_side_by_side =
-        std::ranges::any_of(layers, [](const Layer& layer) { return layer.mosaic.count > 1; });
-    return {.title = std::move(title), .layers = std::move(layers), .flexible = any_side_by_side};
+    const bool flexible =
+        std::ranges::any_of(
+            layers,
+            [](const Layer& layer) { return layer.mosaic.count > 1 || layer.mosaic.fold > 0; }) ||
+        std::ranges::all_of(layers, [](const Layer& layer) { return layer.matrix.rows() == 1; });
+    Scene scene{.title = std::move(title), .layers = std::move(layers), .flexible = flexible};
+    if (!scene.layers.empty() && scene.layers[0].mosaic.fold > 0) scene.axes = "index = left + top";
+    return scene;
 }
 
 Scene scene_around(const SharedSubject& subject, std::string title, Layer main) {

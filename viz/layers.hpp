@@ -5,6 +5,9 @@
 
 namespace gridlens::viz {
 
+/// A vector's mosaic in the subject's rows, if it is longer than one of them.
+Mosaic folded(const Subject& subject, Mosaic vector);
+
 /// All slices of a tensor side by side, in line with those of the tensors that have the same ones.
 /// `mosaic` has the slices and their tile; `size_of(buffer)` is the size of any buffer's tile.
 Mosaic lined_up(const Subject& subject, std::size_t buffer, const Mosaic& mosaic,
@@ -22,7 +25,7 @@ std::string launch_layer_name(const Subject& subject);
 /// The output under the launch's blocks, with tips for cells and threads but no shades yet.
 Layer launch_layer(const SharedSubject& subject);
 
-/// A scene of these layers. Slices side by side may leave the places of a product.
+/// A scene of these layers. Vectors, and slices side by side, may leave the places of a product.
 Scene scene_of(std::string title, std::vector<Layer> layers);
 
 /// A scene of `main` in which the other buffers stand around it, shaded where they were touched.

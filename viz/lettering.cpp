@@ -59,22 +59,25 @@ void draw_ticks(Painter& painter, const Placement& placement, std::span<const Sl
     const Font font = tick_font(painter);
     const Color ink = painter.palette().quiet_ink;
     const float gap = tick_gap(painter);
-    const auto name_of = [](const std::vector<std::int64_t>& numbers, std::int64_t index) {
-        return std::to_string(numbers.empty() ? index : numbers[static_cast<std::size_t>(index)]);
+    const auto name_of = [](const std::vector<std::string>& names, std::int64_t index) {
+        return names.empty() ? std::to_string(index) : names[static_cast<std::size_t>(index)];
     };
 
-    const float widest =
-        painter.width_of(name_of(layer.column_numbers, slices[0].box.end.column - 1), font);
+    float widest =
+        painter.width_of(name_of(layer.column_names, slices[0].box.end.column - 1), font);
+    for (const std::string& name : layer.column_names)
+        widest = std::max(widest, painter.width_of(name, font));
     for (const auto [x, column] : ticks_along(placement, slices, &Cell::column, widest + 4 * gap)) {
         if (x < frame.left - 1 || x > frame.right) continue;
-        const std::string name = name_of(layer.column_numbers, column);
+        const std::string name = name_of(layer.column_names, column);
         painter.text(
             {std::round(x - painter.width_of(name, font) / 2), frame.top - font.height - gap / 2},
             name, font, ink);
     }
-    for (const auto [y, row] : ticks_along(placement, slices, &Cell::row, font.height + 2 * gap)) {
+    const float row_room = font.height + (layer.row_names.empty() ? 2 * gap : 0);
+    for (const auto [y, row] : ticks_along(placement, slices, &Cell::row, row_room)) {
         if (y < frame.top - 1 || y > frame.bottom) continue;
-        const std::string name = name_of(layer.row_numbers, row);
+        const std::string name = name_of(layer.row_names, row * std::max(layer.mosaic.fold, {1}));
         painter.text({std::round(frame.left - gap - painter.width_of(name, font)),
                       std::round(y - font.height / 2)},
                      name, font, ink);

@@ -208,6 +208,7 @@ Layer memory_layer(const SharedSubject& subject, std::size_t buffer, std::int64_
     layer.mosaic =
         single ? single_slice(lines, around.extent, stepped ? *subject->slice / lines.channels : 0)
                : all_slices(lines, around.extent, widest);
+    if (lines.layout.rank() == 1) layer.mosaic = folded(*subject, layer.mosaic);
     layer.subtitle = shape_words(layer, *subject) + memory_remarks(lines, widest, around.gathered);
     layer.relocate = relocation(lines, layer.mosaic);
     layer.shades =

@@ -19,6 +19,9 @@ std::int64_t slices_per_row(std::int64_t count, const MosaicRoom& room) {
 } // namespace
 
 Box Mosaic::extent() const {
+    if (fold > 0)
+        return {{floor_div(tile.first.column, fold), 0},
+                {floor_div(tile.end.column - 1, fold) + 1, fold}};
     const Cell last{(count - 1) / per_row * stride.row, (per_row - 1) * stride.column};
     return {tile.first, tile.end + last};
 }
@@ -29,18 +32,37 @@ std::optional<Site> Mosaic::site_at(Cell spot) const {
     return Site{found[0].box.first, found[0].slice};
 }
 
-Box Mosaic::spots_of(const SliceBox& sites) const {
-    if (sites.slice < first || sites.slice >= first + count) return {};
-    return shifted(overlap(sites.box, tile), offset_of(sites.slice));
+std::vector<Box> Mosaic::spots_of(const SliceBox& sites) const {
+    const Box shown = overlap(sites.box, tile);
+    if (sites.slice < first || sites.slice >= first + count || shown.empty()) return {};
+    if (fold == 0) return {shifted(shown, offset_of(sites.slice))};
+    // The end of a row, whole rows, and the start of a row.
+    std::vector<Box> boxes;
+    for (std::int64_t at = shown.first.column; at < shown.end.column;) {
+        const Cell spot = Cell{0, at} + offset_of(SliceBox{box_of({0, at})});
+        const std::int64_t left = shown.end.column - at;
+        const Cell size = spot.column == 0 && left >= fold
+                              ? Cell{left / fold, fold}
+                              : Cell{1, std::min(left, fold - spot.column)};
+        boxes.push_back({spot, spot + size});
+        at += size.row * size.column;
+    }
+    return boxes;
 }
 
 std::vector<SliceBox> Mosaic::sites_in(const Box& spots) const {
     const Box within = overlap(spots, extent());
     if (within.empty()) return {};
+    std::vector<SliceBox> parts;
+    for (std::int64_t row = within.first.row; fold > 0 && row < within.end.row; ++row)
+        if (const Box part = overlap(
+                {{0, row * fold + within.first.column}, {1, row * fold + within.end.column}}, tile);
+            !part.empty())
+            parts.push_back({part, first});
+    if (fold > 0) return parts;
     if (count == 1) return {{within, first}};
     const Cell from = within.first - tile.first;
     const Cell last = within.end - tile.first - Cell{1, 1};
-    std::vector<SliceBox> parts;
     for (std::int64_t row = from.row / stride.row; row <= last.row / stride.row; ++row)
         for (std::int64_t column = from.column / stride.column;
              column <= last.column / stride.column && row * per_row + column < count; ++column) {

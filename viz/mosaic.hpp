@@ -1,4 +1,5 @@
 // Where slices stand in one heatmap: alone, or side by side in rows with gaps between them.
+// A long vector is folded into rows.
 #pragma once
 
 #include <optional>
@@ -16,26 +17,35 @@ struct Mosaic {
     Box tile{{-far, -far}, {far, far}}; ///< the sites that are shown of each slice
     std::int64_t first = 0, count = 1;  ///< the slices
     std::int64_t per_row = 1;
-    Cell stride; ///< from one slice to the next below it, and beside it
+    Cell stride;           ///< from one slice to the next below it, and beside it
+    std::int64_t fold = 0; ///< unless it is 0, the tile is a single row, of which so many sites go
+                           ///< to a row of spots
 
     [[nodiscard]] Cell offset_of(std::int64_t slice) const {
         return {(slice - first) / per_row * stride.row, (slice - first) % per_row * stride.column};
+    }
+    /// Of what sites_in() gives.
+    [[nodiscard]] Cell offset_of(const SliceBox& part) const {
+        if (fold == 0) return offset_of(part.slice);
+        const std::int64_t row = floor_div(part.box.first.column, fold);
+        return {row, -row * fold};
     }
     [[nodiscard]] Box extent() const;
     /// Nothing in a gap.
     [[nodiscard]] std::optional<Site> site_at(Cell spot) const;
     /// Empty if none of the sites is shown.
-    [[nodiscard]] Box spots_of(const SliceBox& sites) const;
-    /// The part of each slice that lies within `spots`, row by row.
+    [[nodiscard]] std::vector<Box> spots_of(const SliceBox& sites) const;
+    /// The part of each slice, or of each fold, that lies within `spots`, row by row.
     [[nodiscard]] std::vector<SliceBox> sites_in(const Box& spots) const;
 
     /// Asks `shade_at(Site)` for every site.
     [[nodiscard]] Pyramid shaded(auto shade_at) const {
         return {extent(), [&](std::int64_t row, std::span<Shade> shades) {
-                    for (const auto& [box, slice] : sites_in({{row, -far}, {row + 1, far}})) {
-                        Shade* shade = shades.data() + offset_of(slice).column;
-                        for (Site site{box.first, slice}; site.at.column < box.end.column;
-                             ++site.at.column)
+                    for (const SliceBox& part : sites_in({{row, -far}, {row + 1, far}})) {
+                        Shade* shade = shades.data() +
+                                       (part.box.first + offset_of(part) - extent().first).column;
+                        for (Site site{part.box.first, part.slice};
+                             site.at.column < part.box.end.column; ++site.at.column)
                             *shade++ = shade_at(site);
                     }
                 }};

@@ -59,6 +59,8 @@ public:
     /// Stretches rows of `columns` colours over `rect`, unsmoothed, and shows what is in `clip`.
     virtual void image(const Rect& rect, const Rect& clip, std::span<const Color> colors,
                        int columns) = 0;
+    /// As far as it is within `clip`.
+    virtual void line(Point from, Point to, const Rect& clip, float thickness, Color color) = 0;
     virtual void text(Point top_left, std::string_view text, Font font, Color color) = 0;
     [[nodiscard]] virtual float width_of(std::string_view text, Font font) = 0;
 

@@ -9,8 +9,45 @@ namespace gridlens::viz {
 std::vector<Box> Layer::spots_of(const SliceBox& cells) const {
     std::vector<Box> spots;
     for (const SliceBox& sites : relocate ? relocate(cells) : std::vector{cells})
-        if (const Box box = mosaic.spots_of(sites); !box.empty()) spots.push_back(box);
+        std::ranges::copy(mosaic.spots_of(sites), std::back_inserter(spots));
     return spots;
+}
+
+std::vector<Box> edges_between(const Mosaic& mosaic, const Box& spots,
+                               const std::function<std::int64_t(Site)>& number_at) {
+    const Box around{spots.first - Cell{1, 1}, spots.end + Cell{1, 1}};
+    std::vector<std::int64_t> numbers(static_cast<std::size_t>(around.rows() * around.columns()),
+                                      -1);
+    const auto number = [&](Cell spot) -> std::int64_t& {
+        return numbers[static_cast<std::size_t>((spot.row - around.first.row) * around.columns() +
+                                                spot.column - around.first.column)];
+    };
+    for (const SliceBox& part : mosaic.sites_in(around)) {
+        const Cell offset = mosaic.offset_of(part);
+        for (Cell at = part.box.first; at.row < part.box.end.row; ++at.row)
+            for (at.column = part.box.first.column; at.column < part.box.end.column; ++at.column)
+                number(at + offset) = number_at({at, part.slice});
+    }
+    std::vector<Box> edges;
+    for (const bool upright : {false, true}) {
+        const auto turned = [&](Cell cell) { return upright ? transposed(cell) : cell; };
+        const Box box = upright ? transposed(spots) : spots;
+        for (Cell at = box.first; at.row <= box.end.row; ++at.row)
+            for (at.column = box.first.column; at.column < box.end.column; ++at.column) {
+                if (number(turned(at)) == number(turned(at - Cell{1, 0}))) continue;
+                if (edges.empty() || edges.back().end != turned(at) ||
+                    at.column == box.first.column)
+                    edges.push_back({turned(at), turned(at)});
+                edges.back().end = turned(at + Cell{0, 1});
+            }
+    }
+    return edges;
+}
+
+std::vector<std::string> names_of(std::span<const std::int64_t> numbers) {
+    std::vector<std::string> names;
+    for (const std::int64_t number : numbers) names.push_back(std::to_string(number));
+    return names;
 }
 
 void explain_shade(Scene& scene, Shade shade, const std::string& text) {

@@ -30,11 +30,20 @@ struct Label {
     std::string word;                 ///< if not empty, shown in place of the value
 };
 
-/// Lines between the sites of a slice, each an empty box. They are left out when they would lie too
-/// close.
+/// Lines between blocks, given in one of two ways. They are left out when they would lie too close.
 struct Borders {
     Cell spacing;
+    /// Between the sites of a slice, each an empty box.
     std::function<std::vector<Box>(const SliceBox& visible)> edges;
+    /// Or wherever this differs; -1 is no block. It costs a look at each site.
+    std::function<std::int64_t(Site)> block_at;
+
+    explicit operator bool() const { return edges || block_at; }
+};
+
+/// A line from one spot down to another.
+struct Link {
+    Cell from, to;
 };
 
 /// Where a heatmap stands in the picture of a product.
@@ -51,15 +60,18 @@ struct Layer {
     Pyramid shades; ///< by spot
     Box matrix;     ///< of each slice; gets a frame, where other spots surround it
     Borders borders;
+    std::vector<Link> links;
+    std::function<std::optional<Color>(Site)> pixel; ///< in place of the shade
     std::function<std::optional<Label>(Site)> label;
     std::function<Tip(Site)> tip;
     std::function<ThreadId(Site)> thread_at;
+    std::function<std::size_t(Site)> launch_at; ///< its number in the execution
     /// Nothing where a thread overhangs.
     std::function<std::optional<Cell>(Site)> cell_at;
     /// Where cells are, for a layer that does not show them as the subject slices them.
     std::function<std::vector<SliceBox>(SliceBox)> relocate;
     /// What the axes call each row and column, if not its index.
-    std::vector<std::int64_t> row_numbers, column_numbers;
+    std::vector<std::string> row_names, column_names;
 
     [[nodiscard]] bool shows_one_slice() const { return slicing.is_tensor() && mosaic.count == 1; }
     /// The spots of those among `cells` that it shows.
@@ -76,7 +88,7 @@ struct Highlight {
     bool of_threads = false; ///< the boxes are threads, so only a layer with the launch shows them
 
     [[nodiscard]] bool shows_on(const Layer& target) const {
-        return target.name == layer && !cells.empty() && (!of_threads || target.borders.edges);
+        return target.name == layer && !cells.empty() && (!of_threads || target.borders);
     }
 };
 
@@ -96,7 +108,17 @@ struct Scene {
     std::vector<LegendEntry> legend;
     bool flexible = false;  ///< layers may leave the places of their roles, to fill the room
     bool stretches = false; ///< rows may grow tall, for the same end
+    /// Unless it is 0, spots need not be square: rows and columns each fill the room, and a row
+    /// gets up to so many pixels.
+    double row_height = 0;
 };
+
+/// The lines between those of `spots` whose sites have different numbers, as empty boxes. Where
+/// there is no site, the number is -1.
+std::vector<Box> edges_between(const Mosaic& mosaic, const Box& spots,
+                               const std::function<std::int64_t(Site)>& number_at);
+
+std::vector<std::string> names_of(std::span<const std::int64_t> numbers);
 
 /// Adds "text: count" to the legend if some spot of the scene has that shade.
 void explain_shade(Scene& scene, Shade shade, const std::string& text);

@@ -1,5 +1,7 @@
 #include "viz/subject.hpp"
 
+#include <cmath>
+
 namespace gridlens::viz {
 namespace {
 
@@ -51,6 +53,22 @@ std::vector<std::int64_t> troubled_slices(const Subject& subject) {
     return slices;
 }
 
+/// So that the vectors, one above the other, come out about square. One that is no longer than a
+/// matrix beside it stays in line with that.
+std::int64_t fold_of(const Subject& subject) {
+    std::int64_t side = 16, longest = 0, total = 0;
+    for (const std::size_t buffer : shown_buffers(subject)) {
+        const Cell size = subject.slicings[buffer].matrix().end;
+        const bool is_vector = subject.launch.buffers[buffer].layout.rank() == 1;
+        total += is_vector ? size.column : 0;
+        longest = std::max(longest, is_vector ? size.column : 0);
+        side = std::max(side, is_vector ? 0 : std::max(size.row, size.column));
+    }
+    if (longest <= side) return 0;
+    return std::int64_t{1} << std::max(
+               4L, std::lround(std::log2(1.5 * static_cast<double>(total)) / 2));
+}
+
 } // namespace
 
 const Slicing& Subject::slicing() const {
@@ -58,14 +76,20 @@ const Slicing& Subject::slicing() const {
     return output ? slicings[*output] : none;
 }
 
-SharedSubject make_subject(Launch launch, Trace trace, Report report) {
-    Subject subject{std::move(launch), std::move(trace), std::move(report)};
+SharedSubject make_subject(Launch launch, Trace trace, Report report,
+                           std::shared_ptr<const Execution> execution, std::size_t number) {
+    Subject subject{.launch = std::move(launch),
+                    .trace = std::move(trace),
+                    .report = std::move(report),
+                    .execution = std::move(execution),
+                    .number = number};
     subject.output = output_of(subject);
     subject.slicings = slicings_of(subject.launch.buffers);
     subject.map = subject.output
                       ? fit_launch_map(subject.launch, subject.trace, subject.report.coordinates,
                                        *subject.output, subject.slicing())
                       : LaunchMap{conventional_map(subject.launch)};
+    subject.fold = fold_of(subject);
     subject.stepped = stepped_of(subject);
     subject.troubled = troubled_slices(subject);
     return std::make_shared<const Subject>(std::move(subject));
@@ -89,6 +113,44 @@ ThreadId writer_of(const Subject& subject, std::size_t buffer, Site site) {
     const SharedArray<ThreadId>& writers = subject.trace.buffers[buffer].lowest_writer;
     if (writers.empty() || !subject.slicings[buffer].matrix().contains(site.at)) return no_thread;
     return writers[static_cast<std::size_t>(subject.element_at(buffer, site))];
+}
+
+std::int64_t block_at(const Subject& subject, Site site) {
+    const ThreadId thread = subject.map.slices > 0 ? subject.map.thread_at(site)
+                                                   : writer_of(subject, *subject.output, site);
+    return thread == no_thread ? -1 : thread / subject.launch.block.count();
+}
+
+std::vector<SliceBox> places_of(const Subject& subject, std::span<const ThreadId> threads) {
+    std::vector<Site> sites;
+    if (subject.map.slices == 0) {
+        const Layout& layout = subject.launch.buffers[*subject.output].layout;
+        const SharedArray<ThreadId>& writers = subject.trace.buffers[*subject.output].lowest_writer;
+        for (std::size_t element = 0; element < writers.size(); ++element) {
+            const ThreadId writer = writers[element];
+            if (writer < threads.front() || writer > threads.back() ||
+                !std::ranges::binary_search(threads, writer))
+                continue;
+            if (const Cell cell = layout.cell_at(static_cast<std::int64_t>(element));
+                layout.contains(cell))
+                sites.push_back(subject.slicing().site_of(cell));
+        }
+        return boxes_of(std::move(sites));
+    }
+    constexpr Cell largest_tile{32, 32};
+    constexpr std::int64_t most_slices = 1024;
+    for (const ThreadId thread : threads) {
+        auto [box, slice] = subject.map.box_of(thread);
+        box = overlap(box, {box.first, box.first + largest_tile});
+        for (std::int64_t row = box.first.row; row < box.end.row; ++row)
+            for (std::int64_t column = box.first.column; column < box.end.column; ++column)
+                sites.push_back({{row, column}, slice});
+    }
+    std::vector<SliceBox> places;
+    for (const auto& [box, first] : boxes_of(std::move(sites)))
+        for (std::int64_t slice = 0; slice < std::min(subject.map.reach(), most_slices); ++slice)
+            places.push_back({box, first + slice});
+    return places;
 }
 
 bool is_missed(const Subject& subject, std::size_t buffer, Cell cell) {

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 
+#include "core/check/execution.hpp"
 #include "viz/launch_map.hpp"
 #include "viz/scene.hpp"
 
@@ -16,6 +17,10 @@ struct Subject {
     std::optional<std::size_t> output; ///< the shown result, or else the first buffer stored to
     std::vector<Slicing> slicings;     ///< by buffer
     LaunchMap map;
+    std::int64_t fold = 0; ///< how many cells of a longer vector go to a row; 0 if none is folded
+    /// What the launch is one of, and its number there. May be null.
+    std::shared_ptr<const Execution> execution;
+    std::size_t number = 0;
 
     /// The tensor whose slices can be stepped through: the output, or else the first.
     std::optional<std::size_t> stepped;
@@ -37,7 +42,8 @@ struct Subject {
 /// Layers keep their subject alive, since tips and labels are made only when asked for.
 using SharedSubject = std::shared_ptr<const Subject>;
 
-SharedSubject make_subject(Launch launch, Trace trace, Report report);
+SharedSubject make_subject(Launch launch, Trace trace, Report report,
+                           std::shared_ptr<const Execution> execution = {}, std::size_t number = 0);
 
 /// The same run, of which one slice is shown: the nearest that it has.
 SharedSubject at_slice(const SharedSubject& subject, std::int64_t slice);
@@ -47,6 +53,13 @@ std::vector<std::size_t> shown_buffers(const Subject& subject);
 
 /// The lowest thread that stored to a site of a buffer, or no_thread.
 ThreadId writer_of(const Subject& subject, std::size_t buffer, Site site);
+
+/// The block that is drawn round a site of the output, or -1.
+std::int64_t block_at(const Subject& subject, Site site);
+
+/// Where threads are drawn: on their places, or if those are unknown, on the cells that they wrote.
+/// `threads` must be in order.
+std::vector<SliceBox> places_of(const Subject& subject, std::span<const ThreadId> threads);
 
 /// Whether a cell that the launch did not write is missed. It is not if an earlier launch wrote it,
 /// or if the reference leaves it alone too.

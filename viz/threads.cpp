@@ -1,4 +1,5 @@
 // The views that colour the launch by something that each thread has.
+#include <bitset>
 #include <limits>
 
 #include "viz/layers.hpp"
@@ -62,18 +63,64 @@ std::string reads_subtitle(const BufferTrace& trace) {
            " in all";
 }
 
+/// Each pair of blocks that wrote cells next to each other, the later first, in order.
+std::vector<std::pair<ThreadId, ThreadId>> neighbouring_blocks(const Subject& subject) {
+    std::vector<std::pair<ThreadId, ThreadId>> pairs;
+    if (!subject.output || subject.trace.buffers[*subject.output].lowest_writer.empty())
+        return pairs;
+    const auto threads = static_cast<ThreadId>(subject.launch.block.count());
+    const Cell size = subject.slicing().matrix().end;
+    const auto add_all = [&](Cell step) {
+        for (std::int64_t line = 0; line < subject.slicing().count() * size.row; ++line)
+            for (Site site{{line % size.row, 0}, line / size.row}; site.at.column < size.column;
+                 ++site.at.column) {
+                const ThreadId here = writer_of(subject, *subject.output, site);
+                const ThreadId there =
+                    writer_of(subject, *subject.output, {site.at + step, site.slice});
+                const std::pair pair{std::max(here, there) / threads,
+                                     std::min(here, there) / threads};
+                if (std::max(here, there) != no_thread && pair.first != pair.second &&
+                    (pairs.empty() || pairs.back() != pair))
+                    pairs.push_back(pair);
+            }
+    };
+    add_all({0, 1});
+    add_all(size.row == 1 ? Cell{0, subject.fold} : Cell{1, 0});
+    std::ranges::sort(pairs);
+    return pairs;
+}
+
+/// By block. Where all plain colours are taken round a block, it gets a paler one.
+std::vector<Shade> block_shades(const Subject& subject) {
+    const auto pairs = neighbouring_blocks(subject);
+    std::vector<Shade> shades(
+        subject.trace.threads.empty() ? 0 : static_cast<std::size_t>(subject.launch.grid.count()));
+    auto pair = pairs.begin();
+    for (std::size_t block = 0; block < shades.size(); ++block) {
+        std::bitset<UINT8_MAX + 1> taken;
+        for (; pair != pairs.end() && pair->first == block; ++pair)
+            taken.set(static_cast<std::size_t>(shades[pair->second]));
+        const Dim3 index = subject.launch.grid.index_at(static_cast<std::int64_t>(block));
+        const std::int64_t usual = index.x + 3 * index.y + 2 * index.z;
+        for (int tried = 0; tried < category_count + lane_shades; ++tried) {
+            shades[block] =
+                tried < category_count ? category_shade(usual + tried) : lane_shade(usual + tried);
+            if (!taken[static_cast<std::size_t>(shades[block])]) break;
+        }
+    }
+    return shades;
+}
+
 } // namespace
 
 Scene block_owner_scene(const SharedSubject& subject) {
+    const std::vector<Shade> shades = block_shades(*subject);
     const std::int64_t threads = subject->launch.block.count();
     return owner_scene(
         subject, "Owner by block",
         {.text = "one colour for each block", .sample = LegendEntry::Sample::categories},
         [threads](ThreadId thread) { return thread / threads; },
-        [&](ThreadId thread) {
-            const ThreadRecord& record = subject->trace.threads[thread];
-            return category_shade(record.block_x + 3 * record.block_y + 2 * record.block_z);
-        });
+        [&](ThreadId thread) { return shades[static_cast<std::size_t>(thread / threads)]; });
 }
 
 Scene warp_owner_scene(const SharedSubject& subject) {
@@ -94,15 +141,14 @@ Scene lane_owner_scene(const SharedSubject& subject) {
 }
 
 Scene reads_scene(const SharedSubject& subject) {
-    std::uint32_t most = 1;
-    for (const BufferTrace& trace : subject->trace.buffers)
-        for (const std::uint32_t reads : trace.reads) most = std::max(most, reads);
-    // Against what a kernel without tiles would read, so that tiling shows as a paler picture.
-    const Box& matrix = subject->slicing().matrix();
-    const std::int64_t top = std::max({std::int64_t{most}, matrix.rows(), matrix.columns()});
-
     std::vector<Layer> layers;
+    std::vector<LegendEntry> scales;
     for (const std::size_t buffer : shown_buffers(*subject)) {
+        const SharedArray<std::uint32_t>& counts = subject->trace.buffers[buffer].reads;
+        const std::int64_t top = counts.empty() ? 0 : std::ranges::max(counts);
+        if (top > 0)
+            scales.push_back(
+                amount_entry("reads of " + subject->launch.buffers[buffer].name, 0, top));
         const auto reads_at = [subject, buffer](Site site) -> std::int64_t {
             const SharedArray<std::uint32_t>& reads = subject->trace.buffers[buffer].reads;
             const std::int64_t element = subject->element_at(buffer, site);
@@ -111,7 +157,7 @@ Scene reads_scene(const SharedSubject& subject) {
         Layer& layer = layers.emplace_back(matrix_layer(subject, buffer));
         layer.shades = layer.mosaic.shaded([&](Site site) {
             const std::int64_t reads = reads_at(site);
-            return reads == 0 ? Shade::idle : amount_shade(reads, 1, top);
+            return reads == 0 ? Shade::idle : amount_shade(reads, 0, top);
         });
         layer.label = [reads_at](Site site) -> std::optional<Label> {
             if (reads_at(site) == 0) return std::nullopt;
@@ -120,7 +166,7 @@ Scene reads_scene(const SharedSubject& subject) {
         layer.subtitle = reads_subtitle(subject->trace.buffers[buffer]);
     }
     Scene scene = scene_of("Reads per cell", std::move(layers));
-    scene.legend.push_back(amount_entry("reads of global memory", 1, top));
+    scene.legend = std::move(scales);
     explain_shade(scene, Shade::idle, "not read");
     return scene;
 }

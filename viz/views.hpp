@@ -20,6 +20,10 @@ Scene warp_owner_scene(const SharedSubject& subject);
 Scene lane_owner_scene(const SharedSubject& subject);
 /// How often each cell was read, for a trace that counted.
 Scene reads_scene(const SharedSubject& subject);
+/// The buffers as pixels, and the expected ones beside them.
+Scene image_scene(const SharedSubject& subject);
+/// All launches of the subject's execution, and the buffers that each reads and writes.
+Scene sequence_scene(const SharedSubject& subject);
 /// One of Trace::variables over the threads.
 Scene variable_scene(const SharedSubject& subject, std::size_t variable);
 
@@ -34,6 +38,9 @@ struct View {
 /// The first `principal_views` are those that every picture of a run shows.
 std::span<const View> views();
 inline constexpr std::size_t principal_views = 3;
+
+/// The principal view in which the report's first finding can be seen.
+const View& view_for(const Report& report);
 
 /// Null if there is none of that name.
 const View* find_view(std::string_view name);

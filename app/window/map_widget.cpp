@@ -13,9 +13,8 @@ namespace {
 
 class WindowPainter final : public viz::Painter {
 public:
-    explicit WindowPainter(Ui& ui)
-        : Painter(ui.palette, ui.scale), textures_(ui.textures),
-          list_(*ImGui::GetWindowDrawList()) {}
+    WindowPainter(Ui& ui, float scale)
+        : Painter(ui.palette, scale), textures_(ui.textures), list_(*ImGui::GetWindowDrawList()) {}
 
     void fill(const viz::Rect& rect, viz::Color color) override {
         list_.AddRectFilled({rect.left, rect.top}, {rect.right, rect.bottom}, packed(color));
@@ -26,6 +25,13 @@ public:
         list_.PushClipRect({clip.left, clip.top}, {clip.right, clip.bottom}, true);
         list_.AddImage(textures_.upload(colors, columns), {rect.left, rect.top},
                        {rect.right, rect.bottom});
+        list_.PopClipRect();
+    }
+
+    void line(viz::Point from, viz::Point to, const viz::Rect& clip, float thickness,
+              viz::Color color) override {
+        list_.PushClipRect({clip.left, clip.top}, {clip.right, clip.bottom}, true);
+        list_.AddLine({from.x, from.y}, {to.x, to.y}, packed(color), thickness);
         list_.PopClipRect();
     }
 
@@ -95,6 +101,46 @@ float steady_height(float needed) {
     return kept;
 }
 
+/// What is left of a widget for its heatmaps.
+viz::Stage stage_in(Ui& ui, const MapContent& content, std::span<const viz::LegendEntry> legend,
+                    const ImRect& area, float scale) {
+    WindowPainter ruler(ui, scale);
+    const auto height_of = [&](std::span<const viz::LegendEntry> entries) {
+        return legend_height(ruler, entries, area.GetWidth());
+    };
+    const float below = std::max({height_of(legend), content.least_legend_height * scale,
+                                  content.twin ? height_of(content.twin->legend) : 0});
+    return {&content.scene,
+            {area.Min.x, area.Min.y, area.Max.x - 4 * scale, area.Max.y - below - 8 * scale},
+            scale,
+            content.twin};
+}
+
+/// A presented picture gets type as large as leaves its cells no smaller than they would be
+/// otherwise.
+float scale_of_type(Ui& ui, const MapContent& content, std::span<const viz::LegendEntry> legend,
+                    const ImRect& area) {
+    const auto kept = [](const char* name) -> float& {
+        return *ImGui::GetStateStorage()->GetFloatRef(ImGui::GetID(name));
+    };
+    if (!ui.state.presenting) {
+        kept("plain width") = area.GetWidth();
+        kept("plain height") = area.GetHeight();
+        return kept("plain scale") = ui.scale;
+    }
+    const auto spot_pixels = [&](const ImRect& room, float scale) {
+        viz::Camera whole;
+        const auto placements = arrange(stage_in(ui, content, legend, room, scale), whole);
+        return placements.empty() ? 0 : placements[0].x.spot_pixels * placements[0].y.spot_pixels;
+    };
+    const float plain = kept("plain scale");
+    if (plain == 0) return ui.scale;
+    const double least = spot_pixels({0, 0, kept("plain width"), kept("plain height")}, plain);
+    float scale = ui.scale;
+    while (scale > plain && spot_pixels(area, scale) < least) scale = std::max(plain, scale - 0.1F);
+    return scale;
+}
+
 } // namespace
 
 std::optional<MapClick> map_widget(Ui& ui, const char* id, const MapContent& content,
@@ -104,7 +150,6 @@ std::optional<MapClick> map_widget(Ui& ui, const char* id, const MapContent& con
     const ImVec2 from = ImGui::GetCursorScreenPos();
     const ImVec2 to = from + size;
     const bool released = ImGui::InvisibleButton(id, size);
-    WindowPainter painter(ui);
 
     std::vector<viz::LegendEntry> legend = content.scene.legend;
     std::span<const viz::Highlight> highlights;
@@ -112,21 +157,15 @@ std::optional<MapClick> map_widget(Ui& ui, const char* id, const MapContent& con
         std::ranges::move(content.overlay->legend_in(content.scene), std::back_inserter(legend));
         highlights = content.overlay->highlights;
     }
-    const auto height_of = [&](std::span<const viz::LegendEntry> entries) {
-        return legend_height(painter, entries, size.x);
-    };
-    const float legend_top =
-        to.y - steady_height(std::max({height_of(legend), content.least_legend_height,
-                                       content.twin ? height_of(content.twin->legend) : 0}));
-    const viz::Stage stage{&content.scene,
-                           {from.x, from.y, to.x - 4 * ui.scale, legend_top - 8 * ui.scale},
-                           ui.scale,
-                           content.twin};
+    WindowPainter painter(ui, scale_of_type(ui, content, legend, {from, to}));
+    viz::Stage stage = stage_in(ui, content, legend, {from, to}, painter.scale());
+    stage.area.bottom = to.y - steady_height(to.y - stage.area.bottom);
 
     steer(ui, stage, content, camera);
     const std::vector<viz::Placement> placements = arrange(stage, camera);
     for (const viz::Placement& placement : placements) draw_map(painter, placement, highlights);
-    draw_legend(painter, legend, {from.x, to.y - height_of(legend), to.x, to.y});
+    draw_legend(painter, legend,
+                {from.x, to.y - legend_height(painter, legend, size.x), to.x, to.y});
 
     const bool dragged = ImGui::IsMouseDragPastThreshold(ImGuiMouseButton_Left);
     if (!ImGui::IsItemHovered() || (dragged && (released || ImGui::IsItemActive())))

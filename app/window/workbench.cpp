@@ -102,6 +102,19 @@ float source_share(const Ui& ui, float needed) {
     return chosen == Settings{}.source_share ? std::min(share, needed) : share;
 }
 
+/// Of the window's width. Large type wants a wider left column, but never at the picture's cost.
+std::pair<float, float> column_shares(const State& state, bool has_right) {
+    const Settings& settings = state.settings;
+    if (!state.presenting) return {settings.left_share, settings.right_share};
+    constexpr float roomy = 0.28F;
+    // While a question hides the picture, the source has its room.
+    if (veiled(state)) return {roomy, 0.44F};
+    const float both =
+        settings.left_share + (state.showing_right_column || has_right ? settings.right_share : 0);
+    const float left = std::min(roomy, has_right ? both * 0.47F : both);
+    return {left, both - left};
+}
+
 void draw_left(Ui& ui) {
     draw_lesson(ui);
     draw_program(ui);
@@ -133,11 +146,8 @@ void Workbench::draw(Ui& ui) {
     draw_menu_bar(ui);
 
     const bool has_right = shows_right_column(ui);
-    const float left =
-        std::round(screen.x * (state.presenting ? 0.28F : state.settings.left_share));
-    // While a presented question hides the picture, the source has its room.
-    const float right_share =
-        state.presenting && veiled(state) ? 0.44F : state.settings.right_share;
+    const auto [left_share, right_share] = column_shares(state, has_right);
+    const float left = std::round(screen.x * left_share);
     const float right = has_right ? std::round(screen.x * (1 - right_share)) : screen.x;
     const ImRect middle(left, top, right, screen.y);
     const float gap = 3 * ui.scale; // leaves the splitters to the mouse
@@ -186,10 +196,7 @@ void Workbench::draw_tab(Ui& ui) {
     const Panel panel = ui.state.panel == Panel::source ? Panel::findings : ui.state.panel;
     if (!ui.state.presenting) {
         std::vector<std::string> titles;
-        static_assert(std::end(panel_tabs)[-1].panel == Panel::diagrams, "no tab may move up");
-        for (const PanelTab& tab : panel_tabs)
-            if (tab.panel != Panel::diagrams || offers_diagrams(ui.state))
-                titles.emplace_back(tab.title);
+        for (const PanelTab& tab : panel_tabs) titles.emplace_back(tab.title);
         const auto current = std::ranges::find(panel_tabs, panel, &PanelTab::panel) - panel_tabs;
         if (const auto clicked = segments(ui, "tabs", titles, static_cast<std::size_t>(current),
                                           ImGui::GetContentRegionAvail().x))

@@ -79,4 +79,18 @@ std::size_t Execution::foremost_launch() const {
                                     launches.begin());
 }
 
+void withhold_fixes(Execution& execution) {
+    const auto withhold = [](Report& report) {
+        for (Cause& cause : report.causes) {
+            if (cause.hint.empty() && (cause.launch || !cause.diff.empty()))
+                cause.hint =
+                    cause.launch ? "The mistake is in the launch." : "The mistake is here.";
+            cause = {
+                cause.hint.empty() ? cause.message : cause.hint, cause.proven, {}, cause.lines};
+        }
+    };
+    for (Run& run : execution.launches) withhold(run.report);
+    withhold(execution.host);
+}
+
 } // namespace gridlens

@@ -71,4 +71,7 @@ struct Execution {
     [[nodiscard]] std::size_t foremost_launch() const;
 };
 
+/// Leaves of each cause what is wrong and where, and nothing of its fix.
+void withhold_fixes(Execution& execution);
+
 } // namespace gridlens

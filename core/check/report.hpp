@@ -79,6 +79,7 @@ struct Cause {
     /// run has neither.
     std::vector<source::Change> changes;
     std::optional<std::string> launch_with_changes;
+    std::string hint; ///< the message without the fix; empty in a saved run
 };
 
 /// The kernel's own variables that hold the row and the column of each thread's store, as indices

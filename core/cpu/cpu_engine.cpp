@@ -79,6 +79,13 @@ Trace make_trace(Attempt& attempt, const GridOutcome& outcome) {
     return trace;
 }
 
+/// Says whether the block ended.
+bool run_alone(Attempt& attempt, std::int64_t block, Onlooker& onlooker) {
+    Block runner(attempt, 0, &onlooker);
+    runner.start(block);
+    return runner.run(UINT64_MAX) == Block::Outcome::finished;
+}
+
 class CpuEngine final : public Engine {
 public:
     explicit CpuEngine(std::size_t cores) : cores_(cores) {}
@@ -124,15 +131,32 @@ std::unique_ptr<Engine> make_engine(std::size_t cores) {
 }
 
 BlockLog log_block(const ptx::Program& program, const Launch& launch, std::int64_t block,
-                   const Control& control) {
+                   const Control& control, bool may_end) {
+    constexpr std::size_t max_kept_bytes = std::size_t{64} << 20, max_steps = std::size_t{1} << 27;
     const Job job{program, launch, control, decode(program, Detail::steps),
                   default_step_budget(launch)};
     return with_attempts(job, first_plan(job, 1), [&](Attempt& attempt) {
-        StepLog log;
-        Block runner(attempt, 0, &log);
-        runner.start(block);
-        const bool finished = runner.run(UINT64_MAX) == Block::Outcome::finished;
-        return std::move(log).finish(block, !finished);
+        BlockLog log{block};
+        std::size_t bytes = 0;
+        const StepQuery query{[&](std::size_t, const Step& step) {
+            log.steps.push_back(step);
+            bytes += sizeof step + std::span(step.threads).size_bytes() +
+                     std::span(step.addresses).size_bytes() + std::span(step.values).size_bytes();
+            return bytes < max_kept_bytes;
+        }};
+        StepLog counter(query, attempt.lanes, may_end ? max_steps : 0);
+        const bool finished = run_alone(attempt, block, counter);
+        log.length = finished || may_end ? counter.count() : log.steps.size();
+        log.truncated = !finished;
+        log.run_again = [&program, launch, block, plan = attempt.plan](const StepQuery& wanted,
+                                                                       const Control& stop) {
+            const Job same{program, launch, stop, decode(program, Detail::steps),
+                           default_step_budget(launch)};
+            Attempt again(same, plan);
+            StepLog shown(wanted, again.lanes);
+            run_alone(again, block, shown);
+        };
+        return log;
     });
 }
 
@@ -159,9 +183,8 @@ std::optional<double> turns_left(const ptx::Program& program, const Launch& laun
     const Job job{program, launch, control, decode(program, Detail::accesses), turns};
     return with_attempts(job, first_plan(job, 1), [&](Attempt& attempt) {
         Headway headway(program, thread % attempt.lanes);
-        Block runner(attempt, 0, &headway);
-        runner.start(thread / launch.block.count());
-        return runner.run(UINT64_MAX) == Block::Outcome::finished ? 0 : headway.turns_left();
+        return run_alone(attempt, thread / launch.block.count(), headway) ? 0
+                                                                          : headway.turns_left();
     });
 }
 

@@ -14,9 +14,10 @@ std::unique_ptr<Engine> make_engine();
 std::unique_ptr<Engine> make_engine(std::size_t cores);
 
 /// Runs one block by itself, on the buffers as they were before the launch, and logs every step.
-/// The launch must be one that a GPU would not refuse.
+/// The launch must be one that a GPU would not refuse, and `program` must outlive the log. Unless
+/// the block `may_end`, it is followed only as far as steps are kept.
 BlockLog log_block(const ptx::Program& program, const Launch& launch, std::int64_t block,
-                   const Control& control);
+                   const Control& control, bool may_end = true);
 
 /// What one block does when it runs by itself.
 struct BlockTrial {

@@ -11,7 +11,8 @@ namespace gridlens::diagnose {
 namespace {
 
 constexpr double cost_of_failing_elsewhere = 6, cost_of_steady_test = 3, cost_of_idle_threads = 3,
-                 cost_of_telling_failure = 1, cost_of_distant_failure = 2, cost_of_spare_threads = 4, cost_of_spare_steps = 1;
+                 cost_of_telling_failure = 1, cost_of_distant_failure = 2,
+                 cost_of_spare_threads = 4, cost_of_spare_steps = 1;
 
 class Confirmer {
 public:

@@ -154,8 +154,9 @@ void Ranking::add(Fix fix) {
         (fix.edits.empty() && fix.launch.empty()) || !source::are_apart(fix.edits) ||
         !can_be_confirmed(fix, *suspect_) || !can_try_(fix))
         return;
-    if (fix.mistake != Mistake::misplaced) fix.cost -= weight_of_familiarity * gain_in_familiarity(fix.edits);
-if (!fix.edits.empty())
+    if (fix.mistake != Mistake::misplaced)
+        fix.cost -= weight_of_familiarity * gain_in_familiarity(fix.edits);
+    if (!fix.edits.empty())
         if (const std::string_view lines = code_.lines_around(fix.edits[0].old);
             lines.find("Idx") != std::string_view::npos)
             fix.cost -=

@@ -148,7 +148,8 @@ std::vector<Term> Terms::borrowed_at(const Node& place) const {
             for (const Variable* variable : code_.visible_at(use))
                 if (variable->role != Variable::Role::constant) {
                     terms.push_back(of(*variable));
-                    std::tie(terms.back().variable, terms.back().origin) = std::pair(nullptr, Origin::parameter);
+                    std::tie(terms.back().variable, terms.back().origin) =
+                        std::pair(nullptr, Origin::parameter);
                 }
     return terms;
 }

@@ -169,7 +169,8 @@ void Trials::add_sites(const Case& family, const Run& run) {
     for (const Shape& shape : probes.distant())
         sites_.push_back(
             site_at(shape, !is_guess && std::ranges::equal(shape, probes.own(), std::less_equal())
-                               ? required : distant));
+                               ? required
+                               : distant));
     for (std::size_t axis = 0; axis < probes.sizes().size(); ++axis)
         stretched_[probes.sizes()[axis]] = site_at(probes.stretched(axis), telling);
 }

@@ -17,10 +17,12 @@ using source::Node;
 
 enum Trait : std::uint8_t { harmless = 0, alters = 1, removes = 2 };
 
+enum class Telling : std::uint8_t { whole, hint };
+
 struct Row {
     int traits;
     /// {0} and so on are the fix's terms, {line} is its first line, and {edits} says what its edits
-    /// find and what they make of it.
+    /// find and what they make of it. A hint stops at the |.
     std::string_view sentence;
 };
 
@@ -31,62 +33,64 @@ Row row_of_edit(Mistake mistake) {
     case surplus: return {alters | removes, "{edits}."};
     case loose_test: return {harmless, "{edits}."};
     case rounded_down:
-        return {harmless, "{edits}: dividing integers drops the remainder, so this must round up."};
+        return {harmless,
+                "{edits}: dividing integers drops the remainder|, so this must round up."};
     case integer_quotient: return {alters, "{edits}: dividing integers drops the fraction."};
     case pitch_in_bytes:
         return {alters, "`{0}` is in bytes, but line {line} adds it to a pointer that counts in "
-                        "elements. Cast the pointer to char* first."};
+                        "elements.| Cast the pointer to char* first."};
     case pitch_ignored:
-        return {alters,
-                "The pitch of {0} is ignored. Line {line} moves along {1} by `{2}` ({3}) for "
-                "each {4}, but with their padding its {4}s lie {5} apart. Pass the pitch, "
-                "and step by it."};
+        return {
+            alters,
+            "The pitch of {0} is ignored. Line {line} moves along {1} by `{2}` ({3}) for each {4}, "
+            "but with their padding its {4}s lie {5} apart.| Pass the pitch, and step by it."};
     case missing_guard:
-        return {harmless, "Threads past the edge of {0} still get to line {line}. Guard it with "
-                          "`{1}`."};
+        return {harmless,
+                "Threads past the edge of {0} still get to line {line}.| Guard it with `{1}`."};
     case missing_guards:
-        return {harmless, "Threads past the edge still get to several accesses. Guard {0}."};
+        return {harmless, "Threads past the edge still get to several accesses.| Guard {0}."};
     case vector_tail:
         return {alters, "Line {line} moves {0} elements at once, so the last vector runs past the "
-                        "end. Use a vector only where all {0} fit, and do the rest one by one."};
+                        "end.| Use a vector only where all {0} fit, and do the rest one by one."};
     case missing_barrier:
         return {harmless, "{0} missing: line {line} writes {1} while other threads still {2} it on "
-                          "line {3}. Add {4} {5}."};
+                          "line {3}.| Add {4} {5}."};
     case missing_fence:
         return {harmless, "Another thread can see line {0} happen before the store on line {1} "
-                          "does. Put __threadfence() between the two."};
+                          "does.| Put __threadfence() between the two."};
     case narrow_scope:
         return {harmless, "{edits}: that holds only among some of the threads that count on it."};
     case missing_atomic:
         return {removes, "Several threads add to the same cell of `{0}` on line {line}, so that "
-                         "one's sum can replace another's. Use atomicAdd() there."};
+                         "one's sum can replace another's.| Use atomicAdd() there."};
     case unelected:
-        return {alters, "All threads of a block write the same cell on line {line}. Leave that to "
+        return {alters, "All threads of a block write the same cell on line {line}.| Leave that to "
                         "one: `if ({0})`."};
-    case misplaced: return {alters, "`{0}` on line {1} is in the wrong place. It belongs {2}."};
+    case misplaced: return {alters, "`{0}` on line {1} is in the wrong place.| It belongs {2}."};
     case early_exit:
         return {removes, "Line {line} sends threads away before a barrier, so they never store "
-                         "their share of the shared memory that the others then read. Let every "
+                         "their share of the shared memory that the others then read.| Let every "
                          "thread reach the barriers, and guard only the store."};
-    case needless_statement: return {alters | removes, "`{0}` on line {line} must go."};
+    case needless_statement:
+        return {alters | removes, "`{0}` on line {line} does harm|, and must go."};
     case unset:
         return {harmless, "Line {line} builds on what `{0}` held before, and nothing has cleared "
-                          "it. Start it at zero."};
+                          "it.| Start it at zero."};
     case narrow_type:
         return {alters | removes, "`{0}` is declared {1} on line {line}, which cannot hold what it "
-                                  "is given. Make it {2}."};
+                                  "is given.| Make it {2}."};
     case unsigned_counter:
-        return {removes, "`{0}` is unsigned, so below 0 it wraps round to a huge number. Make it "
-                         "signed."};
+        return {removes,
+                "`{0}` is unsigned, so below 0 it wraps round to a huge number.| Make it signed."};
     case wrong_space:
         return {alters | removes, "`{0}` on line {line} is {1}, but it is used as if it were {2}."};
     case overlapping_arrays:
         return {alters, "All `extern __shared__` arrays start at the same address, so `{0}` "
-                        "overwrites `{1}`. Let it point past the end of `{1}`."};
+                        "overwrites `{1}`.| Let it point past the end of `{1}`."};
     case size_in_elements: return {harmless, "{edits}: that size is in bytes."};
     case missing_wait:
-        return {harmless, "The host goes on to line {0} while the GPU is still at work. Wait for "
-                          "it first."};
+        return {harmless,
+                "The host goes on to line {0} while the GPU is still at work.| Wait for it first."};
     default: return {};
     }
 }
@@ -107,7 +111,7 @@ Row row_of_launch(Mistake mistake) {
     case grid_short:
         return {harmless, "The grid spans {0}, but {1} has {2}, so no thread gets to the rest."};
     case block_too_large:
-        return {harmless, "A block of {0} threads is more than the {1} allowed: the work must be "
+        return {harmless, "A block of {0} threads is more than the {1} allowed|: the work must be "
                           "split over more, smaller blocks."};
     case block_empty:
         return {harmless, "A block of {0} threads has none: each of its sides must be at least 1."};
@@ -119,14 +123,14 @@ Row row_of_launch(Mistake mistake) {
                           "threads with the same x do the same work."};
     case block_odd:
         return {harmless, "The kernel halves its stride in a loop, which loses a value whenever "
-                          "that is odd. It needs a power of two threads in a block, not {0}."};
+                          "that is odd.| It needs a power of two threads in a block, not {0}."};
     case block_misfit:
-        return {alters, "The kernel is not right for blocks of {0} threads, but it is for blocks "
-                        "of {1}."};
-    case arguments: return {alters, "The arguments are {0}. The parameter {1}."};
+        return {alters,
+                "The kernel is not right for blocks of {0} threads|, but it is for blocks of {1}."};
+    case arguments: return {alters, "The arguments are {0}.| The parameter {1}."};
     case wrong_pitch:
         return {alters, "The kernel is told the wrong pitch: the {0}s of {1} lie {2} apart, not "
-                        "{3}. The parameter {4}."};
+                        "{3}.| The parameter {4}."};
     case shared_request:
         return {harmless, "The size of `extern __shared__` memory, in bytes, is the third value in "
                           "<<<...>>>. The launch asks for {0}, which is too {1}."};
@@ -140,46 +144,45 @@ Row row_of(Mistake mistake) {
     switch (mistake) {
     case serial_kernel:
         return told("The kernel never uses threadIdx, so all threads of a block do the same work "
-                    "and store the same cells on line {line}. Let each take its own part.");
+                    "and store the same cells on line {line}.| Let each take its own part.");
     case barriers_apart:
         return told("Some threads of a block wait at the barrier on line {line} while others wait "
-                    "on line {0}. All must reach the same __syncthreads(): move it out of the "
+                    "on line {0}. All must reach the same __syncthreads()|: move it out of the "
                     "branch or loop that they do not all take.");
     case exit_before_barrier:
         return told("Line {line} sends {1} past the barrier on line {0}, so they never store their "
-                    "share of the shared memory that the others then read. Let every thread load "
+                    "share of the shared memory that the others then read.| Let every thread load "
                     "and reach the barrier, and guard only its accesses to the buffers.");
     case endless_wait:
         return told("Line {line} waits for a value that never comes. If that is a lock, the thread "
                     "that took it must give it back. If it is a flag, check which thread sets it, "
                     "and that nothing holds that thread up.");
     case copy_in_flight:
-        return told(
-            "Line {0} uses a cell that the copy on line {1} may not have filled yet. Commit "
-            "that copy, or give it to the barrier, and wait for it first: a wait for n "
-            "leaves the last n groups in flight.");
+        return told("Line {0} uses a cell that the copy on line {1} may not have filled yet.| "
+                    "Commit that copy, or give it to the barrier, and wait for it first: a wait "
+                    "for n leaves the last n groups in flight.");
     case miscounted_bytes:
         return told("The bytes that the barrier is told to expect must be those of its phase's "
                     "bulk copies, and it must be told before its last arrival.");
     case miscounted_arrivals:
-        return told("A phase takes exactly as many arrivals as the barrier was initialized with, "
-                    "and the parity to wait for flips with each. In a cuda::pipeline, every "
-                    "producer_acquire needs its producer_commit, and every consumer_wait its "
-                    "consumer_release.");
+        return told(
+            "A phase takes exactly as many arrivals as the barrier was initialized with, and the "
+            "parity to wait for flips with each. In a cuda::pipeline, every producer_acquire needs "
+            "its producer_commit, and every consumer_wait its consumer_release.");
     case unconverted_pointer:
         return told("Line {line} takes the low 32 bits of a pointer for an address in shared "
-                    "memory. Convert it with __cvta_generic_to_shared first.");
+                    "memory.| Convert it with __cvta_generic_to_shared first.");
     case misaligned_fragment:
-        return told("The matrix that line {line} moves does not lie as tensor cores need it. Pad "
+        return told("The matrix that line {line} moves does not lie as tensor cores need it.| Pad "
                     "its rows to a multiple of 16 bytes, and start each tile at a whole fragment.");
     case misaligned_vector:
-        return told("Line {line} moves {0} elements of {1} at once, which must start at a multiple "
-                    "of {2} bytes. But {1}'s {3}s lie {4} apart, so most of them start elsewhere. "
-                    "Pad them to a multiple of {0}, or go element by element up to an aligned "
-                    "address.");
+        return told(
+            "Line {line} moves {0} elements of {1} at once, which must start at a multiple of {2} "
+            "bytes. But {1}'s {3}s lie {4} apart, so most of them start elsewhere.| Pad them to a "
+            "multiple of {0}, or go element by element up to an aligned address.");
     case padding_entered:
-        return told("Line {line} goes into the padding of {0}, whose {1}s lie {2} apart. Step from "
-                    "one to the next by the pitch, and stay within each.");
+        return told("Line {line} goes into the padding of {0}, whose {1}s lie {2} apart.| Step "
+                    "from one to the next by the pitch, and stay within each.");
     case misplaced_value:
         return told("{0} gets the value that belongs in {1}. An index is wrong on the way from the "
                     "load on line {2} to the store on line {3}.");
@@ -189,8 +192,8 @@ Row row_of(Mistake mistake) {
         return told("{0} is fed by {1}, which it should not read. Other threads load them on line "
                     "{2}, and the shuffle on line {line} mixes them in.");
     case repeated_terms:
-        return told("Part of the sum is repeated: {0} counts {1} more than once. They come by way "
-                    "of {2}.");
+        return told(
+            "Part of the sum is repeated: {0} counts {1} more than once. They come by way of {2}.");
     case dropped_terms:
         return told("Part of the sum is dropped: {0} never gets {1}. The terms that it does get "
                     "come by way of {2}.");
@@ -232,7 +235,7 @@ std::string on_one_line(std::string_view code) {
 }
 
 /// "Line 4 has `cell / m` where it needs `cell / n`"
-std::string edits_words(const source::Edits& edits, const source::Code& code) {
+std::string edits_words(const source::Edits& edits, const source::Code& code, Telling telling) {
     constexpr std::size_t max_told = 3;
     std::vector<std::string_view> phrases;
     for (const source::Edit& edit : edits) phrases.push_back(phrase_around(edit, code));
@@ -242,7 +245,9 @@ std::string edits_words(const source::Edits& edits, const source::Code& code) {
     std::vector<std::string> told;
     for (std::string_view last; const std::string_view phrase : phrases)
         if (last.empty() || !source::lies_in(phrase, last))
-            told.push_back(fmt::format("line {} has `{}` where it needs `{}`",
+            told.push_back(fmt::format(fmt::runtime(telling == Telling::hint
+                                                        ? "line {} has a mistake in `{}`"
+                                                        : "line {} has `{}` where it needs `{}`"),
                                        code.line_of(phrase).line, on_one_line(last = phrase),
                                        on_one_line(source::edited(phrase, edits))));
     if (told.size() > max_told)
@@ -250,19 +255,26 @@ std::string edits_words(const source::Edits& edits, const source::Code& code) {
     return capitalized(joined(told, ", and "));
 }
 
-std::string sentence_for(const Fix& fix, const source::Code* code) {
+std::string sentence_for(const Fix& fix, const source::Code* code,
+                         Telling telling = Telling::whole) {
     if (!fix.parts.empty())
         return fmt::format("There are two mistakes. {} And then: {}",
-                           sentence_for(fix.parts[0], code), sentence_for(fix.parts[1], code));
+                           sentence_for(fix.parts[0], code, telling),
+                           sentence_for(fix.parts[1], code, telling));
     fmt::dynamic_format_arg_store<fmt::format_context> terms;
     for (const std::string& term : fix.terms) terms.push_back(on_one_line(term));
     const int line = !fix.lines.empty()   ? fix.lines[0].line
                      : !fix.edits.empty() ? code->line_of(fix.edits[0].old).line
                                           : 0;
     terms.push_back(fmt::arg("line", line));
-    const std::string edits = fix.edits.empty() ? "" : edits_words(fix.edits, *code);
+    const std::string edits = fix.edits.empty() ? "" : edits_words(fix.edits, *code, telling);
     terms.push_back(fmt::arg("edits", edits));
-    return fmt::vformat(row_of(fix.mistake).sentence, terms);
+    std::string sentence(row_of(fix.mistake).sentence);
+    if (const std::size_t mark = sentence.find('|'); mark != std::string::npos)
+        sentence.erase(mark, telling == Telling::hint ? std::string::npos : 1);
+    if (telling == Telling::hint && !sentence.ends_with('.') && !sentence.ends_with('}'))
+        sentence += '.';
+    return fmt::vformat(sentence, terms);
 }
 
 /// "passes at this shape and at 8 others"
@@ -284,7 +296,8 @@ bool changes_values(const Fix& fix) { return has_trait(fix, alters); }
 bool takes_away(const Fix& fix) { return has_trait(fix, removes); }
 
 Cause cause_for(const Fix& symptom) {
-    Cause cause{sentence_for(symptom, nullptr)};
+    Cause cause{.message = sentence_for(symptom, nullptr),
+                .hint = sentence_for(symptom, nullptr, Telling::hint)};
     add_lines(cause, symptom.lines);
     return cause;
 }
@@ -294,6 +307,7 @@ Cause cause_for(const Fix& fix, const Proof& proof, const source::Code& code,
     Cause cause{fmt::format("{} With that {}, the {} {}.", sentence_for(fix, &code),
                             fix.edits.empty() ? "launch" : "edit", subject, proof_words(proof)),
                 proof.failed_at.empty()};
+    cause.hint = sentence_for(fix, &code, Telling::hint);
     // Where a whole line comes in, the lines that it is for say more than the one that follows it.
     const auto is_new_line = [](const source::Edit& edit) {
         return edit.old.empty() && edit.text.ends_with('\n');

@@ -14,6 +14,7 @@ namespace {
 
 /// Over all launches. Each cell may cost a run of its block.
 constexpr std::size_t max_relayed_cells = 4096;
+constexpr std::size_t max_reruns = 1024;
 
 /// A place in an allocation, which means the same to launches that shape it differently.
 struct Spot {
@@ -159,7 +160,7 @@ CellHistory explain_cell(const Execution& execution, std::size_t launch, BufferC
     for (std::size_t earlier = 0; of_function && earlier <= launch; ++earlier)
         if (writes_to(execution.launches[earlier], spot) != nullptr) writer = earlier;
     const Run& run = execution.launches[writer];
-    CellHistory history{Dataflow(run, control).trace(cell_in(run.launch.buffers, spot)),
+    CellHistory history{Dataflow(run, control, max_reruns).trace(cell_in(run.launch.buffers, spot)),
                         shown.launch.buffers, target.buffer, launch, writer};
     history.cell = target.cell;
     if (of_function) {

@@ -9,6 +9,7 @@
 
 #include "core/cpu/cpu_engine.hpp"
 #include "core/inspect/contributions.hpp"
+#include "core/inspect/steps.hpp"
 
 namespace gridlens {
 
@@ -63,15 +64,34 @@ std::uint64_t part_bytes(const ptx::Instruction& access) {
 
 } // namespace
 
-/// One block's log, indexed so that it can be walked backwards.
-class Dataflow::Block {
+/// Values that are still to be followed into the earlier steps of a block.
+struct Leads {
+    struct Bytes {
+        std::uint64_t address = 0;
+        std::size_t count = 0;
+        std::uint16_t thread = 0;
+        Source way; ///< its route is empty for the cell itself
+    };
+    std::map<std::pair<std::uint32_t, std::uint16_t>, Source> registers; ///< by number and thread
+    std::vector<Bytes> memory;
+
+    [[nodiscard]] bool empty() const { return registers.empty() && memory.empty(); }
+};
+
+/// The thread and the instruction that stored a cell.
+using Storer = std::pair<std::uint16_t, ptx::CodeIndex>;
+
+/// Successive steps of one block, indexed so that they can be walked backwards.
+class Dataflow::Stretch {
 public:
-    Block(const Run& run, std::int64_t block, const Control& control)
-        : log(cpu::log_block(*run.program, run.launch, block, control)), program_(*run.program),
-          launch_(run.launch), contributions_(program_),
+    /// `registers` is as in StepQuery. The spans must outlive it.
+    Stretch(const Run& run, std::span<const Step> steps, std::span<const Step> registers,
+            bool is_first)
+        : program_(*run.program), launch_(run.launch), steps_(steps), registers_(registers),
+          is_first_(is_first), contributions_(program_),
           assignments_(program_.register_bits.size()) {
-        for (std::size_t index = 0; index < log.steps.size(); ++index) {
-            const Step& step = log.steps[index];
+        for (std::size_t index = 0; index < steps.size(); ++index) {
+            const Step& step = steps[index];
             const ptx::Instruction& instruction = program_.code[step.instruction];
             for (const ptx::Register result : instruction.results)
                 assignments_[result.index].push_back(index);
@@ -84,21 +104,25 @@ public:
         }
     }
 
-    /// Follows what the block left in `bytes` bytes of a buffer, and returns the last store there.
-    std::optional<Value> follow(std::uint64_t address, std::size_t bytes, Ancestry& ancestry) {
-        pending_.clear();
-        reach_stores(address, bytes, {log.steps.size()}, {ByteCounts::once(bytes), {}});
-        if (pending_.empty()) return std::nullopt;
-        const Value last_store = pending_.rbegin()->first;
+    /// Returns the leads that are left. `storer` is set if it is not yet, and the cell is stored
+    /// here.
+    Leads follow(const Leads& leads, Ancestry& ancestry, std::optional<Storer>& storer) {
+        const std::size_t end = steps_.size();
+        for (const auto& [address, bytes, thread, way] : leads.memory) {
+            reach_memory(address, bytes, {end, thread}, way, ancestry);
+            if (!storer && !pending_.empty())
+                storer = {pending_.rbegin()->first.thread,
+                          steps_[pending_.rbegin()->first.step].instruction};
+        }
+        for (const auto& [where, way] : leads.registers)
+            reach_operand(ptx::Register{where.first}, {end, where.second}, way.times, way);
         // Later values are taken first, so each is visited once, with all its ways to the cell.
         while (!pending_.empty()) {
             auto node = pending_.extract(std::prev(pending_.end()));
             visit(node.key(), std::move(node.mapped()), ancestry);
         }
-        return last_store;
+        return std::exchange(left_, {});
     }
-
-    const BlockLog log;
 
 private:
     [[nodiscard]] bool is_local(std::uint64_t address) const {
@@ -112,7 +136,7 @@ private:
     }
 
     void index_store(std::size_t index, std::size_t slot) {
-        const Step& step = log.steps[index];
+        const Step& step = steps_[index];
         const ptx::Instruction& store = program_.code[step.instruction];
         const std::uint16_t thread = step.threads[slot];
         const auto bytes = static_cast<std::uint8_t>(part_bytes(store));
@@ -131,7 +155,7 @@ private:
                             const Source& way) {
         if (is_local(address) && indexed_threads_.insert(reader.thread).second)
             for (const std::size_t index : local_stores_)
-                if (const auto slot = slot_of(log.steps[index], reader.thread))
+                if (const auto slot = slot_of(steps_[index], reader.thread))
                     index_store(index, *slot);
         ByteCounts left = way.times.part(0, bytes);
         const auto end = static_cast<int>(bytes);
@@ -165,7 +189,7 @@ private:
         if (!reg) return std::nullopt;
         const std::vector<std::size_t>& steps = assignments_[reg->index];
         for (auto at = std::ranges::lower_bound(steps, step); at != steps.begin();) {
-            const Step& earlier = log.steps[*--at];
+            const Step& earlier = steps_[*--at];
             if (!slot_of(earlier, thread)) continue;
             const auto& results = program_.code[earlier.instruction].results;
             return Value{*at, thread,
@@ -174,24 +198,46 @@ private:
         return std::nullopt;
     }
 
-    [[nodiscard]] std::uint64_t bits_of(Value value) const {
-        const Step& step = log.steps[value.step];
-        return step.values[value.part * step.threads.size() + *slot_of(step, value.thread)];
+    [[nodiscard]] std::optional<std::uint64_t> bits_in(const ptx::Operand& operand,
+                                                       Value reader) const {
+        if (const auto* fixed = std::get_if<ptx::Immediate>(&operand)) return fixed->bits;
+        if (const auto value = value_in(operand, reader.step, reader.thread)) {
+            const Step& step = steps_[value->step];
+            return inspect::value_bits(step, value->part, *slot_of(step, value->thread));
+        }
+        for (const Step& step : registers_)
+            for (std::size_t part = 0;
+                 const ptx::Register result : program_.code[step.instruction].results)
+                if (++part; operand == ptx::Operand(result))
+                    return inspect::value_bits(step, part - 1, reader.thread);
+        return std::nullopt;
     }
 
-    void reach(std::optional<Value> value, const ByteCounts& times, const Source& from) {
-        if (!value || times.most() == 0) return;
-        const auto [known, is_new] = pending_.try_emplace(*value);
+    static void add_way(auto& ways, const auto& key, const ByteCounts& times, const Source& from) {
+        if (times.most() == 0) return;
+        const auto [known, is_new] = ways.try_emplace(key);
         if (is_new) known->second.route = from.route;
         known->second.times += times;
     }
 
+    void reach(Value value, const ByteCounts& times, const Source& from) {
+        add_way(pending_, value, times, from);
+    }
+
+    void reach_operand(const ptx::Operand& operand, Value reader, const ByteCounts& times,
+                       const Source& from) {
+        if (const auto value = value_in(operand, reader.step, reader.thread))
+            reach(*value, times, from);
+        else if (const auto* held = std::get_if<ptx::Register>(&operand); held && !is_first_)
+            add_way(left_.registers, std::pair(held->index, reader.thread), times, from);
+    }
+
     void visit(Value value, Source way, Ancestry& ancestry) {
-        const Step& step = log.steps[value.step];
+        const Step& step = steps_[value.step];
         const ptx::Instruction& instruction = program_.code[step.instruction];
         const auto follow_source = [&](std::size_t source, std::uint16_t thread,
                                        const ByteCounts& times) {
-            reach(value_in(instruction.sources[source], value.step, thread), times, way);
+            reach_operand(instruction.sources[source], {value.step, thread}, times, way);
         };
         if (!step.addresses.empty() && std::ranges::count(way.route, step.instruction) == 0)
             way.route.push_back(step.instruction);
@@ -208,16 +254,13 @@ private:
             const std::uint64_t from = step.addresses[*slot_of(step, value.thread)];
             follow_source(0, static_cast<std::uint16_t>(from), way.times);
         } else if (instruction.is(Opcode::selp)) {
-            const auto choice = value_in(instruction.sources[2], value.step, value.thread);
-            follow_source(choice && (bits_of(*choice) & 1) != 0 ? 0 : 1, value.thread, way.times);
+            follow_source((bits_in(instruction.sources[2], value).value_or(0) & 1) != 0 ? 0 : 1,
+                          value.thread, way.times);
         } else if (!instruction.is(Opcode::setp)) {
             if (is_floating(instruction) && !instruction.is(Opcode::mov))
                 ancestry.arithmetic.insert(step.instruction);
-            const auto number = [&](std::size_t source) -> std::optional<std::uint64_t> {
-                const ptx::Operand& operand = instruction.sources[source];
-                if (const auto* fixed = std::get_if<ptx::Immediate>(&operand)) return fixed->bits;
-                const auto from = value_in(operand, value.step, value.thread);
-                return from ? std::optional(bits_of(*from)) : std::nullopt;
+            const auto number = [&](std::size_t source) {
+                return bits_in(instruction.sources[source], value);
             };
             const int lane = value.thread % ptx::Fragment::lanes;
             for (const auto& [source, from_lane, times] :
@@ -228,7 +271,7 @@ private:
     }
 
     void visit_load(Value value, const Source& way, Ancestry& ancestry) {
-        const Step& step = log.steps[value.step];
+        const Step& step = steps_[value.step];
         const ptx::Instruction& load = program_.code[step.instruction];
         const std::size_t bytes = part_bytes(load);
         const std::uint64_t address =
@@ -238,8 +281,16 @@ private:
             for (std::size_t slot = *slot_of(step, value.thread); slot-- > 0;)
                 if (step.addresses[slot] == address)
                     return reach(Value{value.step, step.threads[slot], 0}, way.times, way);
-        const ByteCounts initial = reach_stores(address, bytes, value, way);
+        reach_memory(address, bytes, value, way, ancestry);
+    }
+
+    void reach_memory(std::uint64_t address, std::size_t bytes, Value reader, const Source& way,
+                      Ancestry& ancestry) {
+        const ByteCounts initial = reach_stores(address, bytes, reader, way);
         if (initial.most() == 0) return;
+        if (!is_first_)
+            return left_.memory.push_back({address, bytes, reader.thread, {initial, way.route}});
+        if (way.route.empty()) return;
         if (const auto region = region_at(program_, address)) {
             const Space space = program_.regions[*region].space;
             ancestry.junk |= space == Space::shared || space == Space::local;
@@ -264,12 +315,49 @@ private:
 
     const ptx::Program& program_;
     const Launch& launch_;
+    std::span<const Step> steps_, registers_;
+    bool is_first_;
     inspect::Contributions contributions_;
     std::vector<std::vector<std::size_t>> assignments_;             ///< steps, by register
     std::unordered_map<std::uint64_t, std::vector<Stored>> stores_; ///< by word, oldest first
     std::vector<std::size_t> local_stores_; ///< steps, indexed for a thread once it is followed
     std::set<std::uint16_t> indexed_threads_;
     std::map<Value, Source> pending_;
+    Leads left_;
+};
+
+/// A log that is too long to keep is followed from its end, one stretch at a time.
+class Dataflow::Block {
+public:
+    Block(const Run& run, std::int64_t block, const Control& control)
+        : log(cpu::log_block(*run.program, run.launch, block, control, !run.trace.cut_short)),
+          run_(run), control_(control), first_(run, log.steps, {}, true) {}
+
+    /// Follows what the block left in `bytes` bytes of a buffer.
+    std::optional<Storer> follow(std::uint64_t address, std::size_t bytes, Ancestry& ancestry) {
+        Leads leads{.memory = {{address, bytes, 0, {ByteCounts::once(bytes), {}}}}};
+        std::optional<Storer> storer;
+        const std::size_t kept = log.steps.size();
+        for (std::size_t end = log.length; end > kept && !leads.empty();) {
+            std::vector<Step> steps, registers;
+            const auto keep = [&](std::size_t now, const Step& step) {
+                steps.push_back(step);
+                return now + 1 < end;
+            };
+            log.run_again({keep, std::max(end - kept, kept), &registers}, control_);
+            leads = Stretch(run_, steps, registers, false).follow(leads, ancestry, storer);
+            end -= steps.size();
+        }
+        first_.follow(leads, ancestry, storer);
+        return storer;
+    }
+
+    const BlockLog log;
+
+private:
+    const Run& run_;
+    const Control& control_;
+    Stretch first_;
 };
 
 namespace {
@@ -329,7 +417,8 @@ TracedCell trace_result(Dataflow& dataflow, const Run& run, Cell cell, const Con
     return traced;
 }
 
-Dataflow::Dataflow(const Run& run, const Control& control) : run_(run), control_(control) {}
+Dataflow::Dataflow(const Run& run, const Control& control, std::size_t reruns)
+    : run_(run), control_(control), reruns_(reruns) {}
 
 Dataflow::~Dataflow() = default;
 
@@ -357,11 +446,15 @@ TracedCell Dataflow::trace(BufferCell target) {
          ++block) {
         if (!block_ || block_->log.block != block)
             block_ = std::make_unique<Block>(run_, block, control_);
-        traced.complete &= !block_->log.truncated;
+        const std::size_t reruns =
+            block_->log.keeps_all() ? 0 : block_->log.length / block_->log.steps.size();
+        traced.complete &= !block_->log.truncated && reruns <= reruns_;
+        if (reruns > reruns_) continue;
+        reruns_ -= reruns;
         const auto store = block_->follow(address, element_bytes, ancestry);
         if (!store) continue;
-        const ptx::CodeIndex at = block_->log.steps[store->step].instruction;
-        traced.writer = static_cast<ThreadId>(block * per_block + store->thread);
+        const auto [thread, at] = *store;
+        traced.writer = static_cast<ThreadId>(block * per_block + thread);
         traced.store = run_.program->source_line(run_.program->code[at].location);
     }
 

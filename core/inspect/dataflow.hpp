@@ -24,8 +24,10 @@ struct TracedCell : CellExplanation {
 /// Keeps the log of the last block that it ran, since neighbouring cells share one.
 class Dataflow {
 public:
-    /// `run` and `control` must outlive it.
-    Dataflow(const Run& run, const Control& control);
+    /// `run` and `control` must outlive it. A block that is too long to keep runs again for each
+    /// further stretch of its log. A cell that would take more `reruns` than are left is
+    /// incomplete.
+    Dataflow(const Run& run, const Control& control, std::size_t reruns = 16);
     ~Dataflow();
     Dataflow(const Dataflow&) = delete;
     Dataflow& operator=(const Dataflow&) = delete;
@@ -34,10 +36,12 @@ public:
     TracedCell trace(BufferCell target);
 
 private:
+    class Stretch;
     class Block;
 
     const Run& run_;
     const Control& control_;
+    std::size_t reruns_;
     std::unique_ptr<Block> block_;
 };
 

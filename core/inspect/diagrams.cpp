@@ -80,19 +80,15 @@ std::vector<WarpStep> WarpInstruction::turns_of(int warp) const {
     return turns;
 }
 
-bool needs_diagrams(const ptx::Program& program) {
-    return std::ranges::any_of(program.code, [](const ptx::Instruction& instruction) {
-        return instruction.is_warp_wide() ||
-               (instruction.is(ptx::Opcode::st) && instruction.has("pending"));
-    });
-}
-
 std::vector<Diagram> diagrams_of(const ptx::Program& program, const Launch& launch,
                                  const BlockLog& log) {
     std::vector<Diagram> diagrams = instruction_diagrams(program, launch, log);
     if (Pipeline pipeline = pipeline_of(program, launch, log); !pipeline.stages.empty())
         diagrams.push_back(
             {"stages", "stages of the copies", first_wait_in(pipeline), std::move(pipeline)});
+    if (Rounds rounds = rounds_of(program, launch, log); !rounds.rounds.empty())
+        diagrams.push_back(
+            {"rounds", "rounds between barriers", rounds.rounds.back().where, std::move(rounds)});
     const auto name_at = [&](std::uint64_t address) {
         return memory_name(program, launch, place_of(program, launch, address));
     };
@@ -101,6 +97,9 @@ std::vector<Diagram> diagrams_of(const ptx::Program& program, const Launch& laun
         const std::string title = name + ", copied from " + name_at(map.chunks[0].origin);
         diagrams.push_back({name, title, first_store_to(program, log, map), std::move(map)});
     }
+    diagrams.push_back({"divergence", "divergence: which lanes ran",
+                        program.source_line(program.declared),
+                        divergence_of(program, launch, log)});
 
     std::map<std::string, int> uses;
     for (Diagram& diagram : diagrams)
@@ -108,15 +107,14 @@ std::vector<Diagram> diagrams_of(const ptx::Program& program, const Launch& laun
     return diagrams;
 }
 
-const Diagram* diagram_to_show(const std::vector<Diagram>& diagrams, std::string_view name) {
-    if (diagrams.empty()) return nullptr;
+const Diagram& diagram_to_show(const std::vector<Diagram>& diagrams, std::string_view name) {
     auto found = std::ranges::find(diagrams, name, &Diagram::name);
     if (found == diagrams.end())
         found = std::ranges::find_if(diagrams, [](const Diagram& diagram) {
             const auto* instruction = std::get_if<WarpInstruction>(&diagram.subject);
             return instruction != nullptr && instruction->is_product;
         });
-    return found != diagrams.end() ? &*found : &diagrams.front();
+    return found != diagrams.end() ? *found : diagrams.front();
 }
 
 } // namespace gridlens::inspect

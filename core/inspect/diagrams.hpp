@@ -1,4 +1,5 @@
-// All that one block has to draw besides its matrices: fragments, tiles and a pipeline's stages.
+// All that one block has to draw besides its matrices: fragments, tiles, a pipeline's stages,
+// rounds and divergence.
 #pragma once
 
 #include <string>
@@ -6,7 +7,9 @@
 #include <variant>
 #include <vector>
 
+#include "core/inspect/divergence.hpp"
 #include "core/inspect/pipeline.hpp"
+#include "core/inspect/rounds.hpp"
 #include "core/inspect/tile_map.hpp"
 #include "core/inspect/warp_matrices.hpp"
 
@@ -25,17 +28,15 @@ struct Diagram {
     std::string name;  ///< for lessons and bookmarks: "ldmatrix", "ldmatrix-2", "tile_a", "stages"
     std::string title; ///< "ldmatrix from tile_a"
     SourceLine where;  ///< the instruction, a tile's first store, or the wait for the first stage
-    std::variant<WarpInstruction, TileMap, Pipeline> subject;
+    std::variant<WarpInstruction, TileMap, Pipeline, Rounds, Divergence> subject;
 };
 
-/// Whether the kernel has tensor-core instructions or asynchronous copies.
-bool needs_diagrams(const ptx::Program& program);
-
-/// The instructions in the order of their first execution, then the stages, then the tiles.
+/// The instructions in the order of their first execution, then the stages, the rounds, the tiles
+/// and the divergence, which every block has.
 std::vector<Diagram> diagrams_of(const ptx::Program& program, const Launch& launch,
                                  const BlockLog& log);
 
-/// The one of that name, or else the first product, or else the first. Null if there is none.
-const Diagram* diagram_to_show(const std::vector<Diagram>& diagrams, std::string_view name);
+/// The one of that name, or else the first product, or else the first.
+const Diagram& diagram_to_show(const std::vector<Diagram>& diagrams, std::string_view name);
 
 } // namespace gridlens::inspect

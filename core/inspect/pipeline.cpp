@@ -182,7 +182,7 @@ private:
 };
 
 std::vector<Batch> batches_of(const ptx::Program& program, const BlockLog& log) {
-    const std::vector<CopiedPiece> pieces = copied_pieces(program, log);
+    const std::vector<CopiedPiece> pieces = copied_pieces(program, log, log.steps.size());
     if (pieces.empty()) return {};
     BatchFollower follower(program);
     auto piece = pieces.begin();
@@ -212,10 +212,17 @@ std::map<std::size_t, std::size_t> changes_in(const std::vector<Batch>& batches)
 
 } // namespace
 
-std::vector<CopiedPiece> copied_pieces(const ptx::Program& program, const BlockLog& log) {
+std::vector<CopiedPiece> copied_pieces(const ptx::Program& program, const BlockLog& log,
+                                       std::size_t steps, const Control& control) {
+    if (std::ranges::none_of(program.code,
+                             [](const ptx::Instruction& one) { return one.has("pending"); }))
+        return {};
     CopyFollower follower;
-    for (std::size_t now = 0; now < log.steps.size(); ++now)
-        follower.follow(program.code[log.steps[now].instruction], log.steps[now], now);
+    log.for_each_step(
+        [&](std::size_t now, const Step& step) {
+            follower.follow(program.code[step.instruction], step, now);
+        },
+        control, steps);
     return std::move(follower).finish();
 }
 

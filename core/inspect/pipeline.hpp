@@ -25,8 +25,9 @@ struct CopiedPiece {
     std::size_t batch = 0;
 };
 
-/// In the order of issue, which is that of the batches' numbers too.
-std::vector<CopiedPiece> copied_pieces(const ptx::Program& program, const BlockLog& log);
+/// Those of the first `steps`, in the order of issue, which is that of the batches' numbers too.
+std::vector<CopiedPiece> copied_pieces(const ptx::Program& program, const BlockLog& log,
+                                       std::size_t steps, const Control& control = {});
 
 /// Where two hold at once, the later is told.
 enum class StageState : std::uint8_t { empty, ready, in_flight, being_read, raced };
@@ -49,7 +50,7 @@ struct Pipeline {
     std::vector<Period> periods;
 };
 
-/// It has no stages if the block makes no asynchronous copy.
+/// Of the steps that the log keeps. It has no stages if the block makes no asynchronous copy.
 Pipeline pipeline_of(const ptx::Program& program, const Launch& launch, const BlockLog& log);
 
 } // namespace gridlens::inspect

@@ -7,6 +7,7 @@
 #include <span>
 #include <utility>
 
+#include "core/inspect/indexing.hpp"
 #include "core/inspect/pipeline.hpp"
 #include "core/inspect/steps.hpp"
 
@@ -52,30 +53,35 @@ public:
     Replay(const ptx::Program& program, const Launch& launch, const BlockLog& log,
            const Moment& moment)
         : program_(program), launch_(launch), log_(log), moment_(moment) {
+        const std::map<std::size_t, std::int64_t> row_bytes = indexed_row_bytes(program, log);
         for (std::size_t index = 0; index < program.regions.size(); ++index) {
             const ptx::Region& region = program.regions[index];
             if (region.space != Space::shared) continue;
-            const ArrayShape shape = shape_of(region, launch);
+            ArrayShape shape = shape_of(region, launch);
+            if (const auto row = row_bytes.find(index); row != row_bytes.end())
+                shape = with_rows_of(row->second, shape, region);
             const auto cells = static_cast<std::size_t>(shape.elements);
             frame_.tiles.push_back({region.name, index, shape, std::vector<TileCell>(cells)});
         }
     }
 
-    Frame run() && {
+    Frame run(const Control& control) && {
         std::vector<bool> ran(static_cast<std::size_t>(launch_.block.count()));
-        for (now_ = 0; now_ < moment_.end_step; ++now_) {
-            const Step& step = log_.steps[now_];
+        const auto follow = [&](std::size_t now, const Step& step) {
+            now_ = now;
             const ptx::Instruction& instruction = program_.code[step.instruction];
-            if (instruction.accesses_memory() && !instruction.has("mbarrier"))
+            if (instruction.accesses_memory() && !is_private(program_, step) &&
+                !instruction.has("mbarrier"))
                 access(instruction, step);
             if (is_block_barrier(instruction)) ++phase_;
-            if (now_ >= moment_.first_step)
+            if (now >= moment_.first_step)
                 for (const std::uint16_t thread : step.threads) ran[thread] = true;
-        }
+        };
+        log_.for_each_step(follow, control, moment_.end_step);
         for (std::size_t thread = 0; thread < ran.size(); ++thread)
             if (ran[thread]) frame_.threads.push_back(static_cast<std::uint16_t>(thread));
-        for (const CopiedPiece& piece : copied_pieces(program_, log_))
-            if (piece.issued_step < moment_.end_step && piece.landed_step >= moment_.end_step)
+        for (const CopiedPiece& piece : copied_pieces(program_, log_, moment_.end_step, control))
+            if (piece.landed_step == CopiedPiece::never)
                 mark(piece.address, piece.bytes, &TileCell::in_flight);
         for (const auto& [where, touch] : touches_) frame_.touches.push_back(touch);
         return std::move(frame_);
@@ -167,36 +173,43 @@ private:
 
 } // namespace
 
-std::vector<Moment> moments_of(const ptx::Program& program, const BlockLog& log) {
+std::vector<Moment> moments_of(const ptx::Program& program, const BlockLog& log,
+                               const Control& control) {
+    constexpr std::size_t most_told_by_line = 1 << 17;
     std::vector<Moment> moments;
     ptx::Location line;
+    std::optional<std::uint32_t> before;
     const std::set<std::uint32_t> bulk_loops = bulk_loop_tops(program);
-    for (std::size_t now = 0; now < log.steps.size(); ++now) {
-        const ptx::Instruction& instruction = program.code[log.steps[now].instruction];
+    const auto follow = [&](std::size_t now, const Step& step) {
+        const ptx::Instruction& instruction = program.code[step.instruction];
         const ptx::Location here = instruction.location;
         const bool barrier = is_block_barrier(instruction);
         const bool other_line =
             here.line != 0 && (here.line != line.line || here.file != line.file);
-        const bool next_turn = now > 0 &&
-                               log.steps[now].instruction <= log.steps[now - 1].instruction &&
-                               !bulk_loops.contains(log.steps[now].instruction);
-        if (moments.empty() || moments.back().ends_phase || other_line || next_turn) {
+        const bool next_turn = std::exchange(before, step.instruction) >= step.instruction &&
+                               !bulk_loops.contains(step.instruction);
+        const bool by_line = barrier || moments.size() < most_told_by_line;
+        if (moments.empty() || moments.back().ends_phase ||
+            (by_line && (other_line || next_turn))) {
             const std::size_t phase =
                 moments.empty() ? 0 : moments.back().phase + (moments.back().ends_phase ? 1 : 0);
             line = here.line != 0 ? here : program.declared;
             moments.push_back(
                 {.where = program.source_line(line), .first_step = now, .phase = phase});
+        } else if (other_line || next_turn) {
+            moments.back().several_lines = true;
         }
         moments.back().end_step = now + 1;
         moments.back().ends_phase = barrier;
-    }
+    };
+    log.for_each_step(follow, control);
     if (!moments.empty()) moments.back().ends_phase = true;
     return moments;
 }
 
 Frame frame_after(const ptx::Program& program, const Launch& launch, const BlockLog& log,
-                  const Moment& moment) {
-    return Replay(program, launch, log, moment).run();
+                  const Moment& moment, const Control& control) {
+    return Replay(program, launch, log, moment).run(control);
 }
 
 } // namespace gridlens::inspect

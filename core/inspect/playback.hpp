@@ -15,12 +15,14 @@ namespace gridlens::inspect {
 struct Moment {
     SourceLine where;
     std::size_t first_step = 0;
-    std::size_t end_step = 0; ///< one past its last step
-    std::size_t phase = 0;    ///< how many barriers of the block opened before it
-    bool ends_phase = false;  ///< it is a barrier, or the last moment
+    std::size_t end_step = 0;   ///< one past its last step
+    std::size_t phase = 0;      ///< how many barriers of the block opened before it
+    bool ends_phase = false;    ///< it is a barrier, or the last moment
+    bool several_lines = false; ///< in a long block, all that comes before the next barrier
 };
 
-std::vector<Moment> moments_of(const ptx::Program& program, const BlockLog& log);
+std::vector<Moment> moments_of(const ptx::Program& program, const BlockLog& log,
+                               const Control& control = {});
 
 /// "Now" is the phase of the frame's moment, up to that moment.
 struct TileCell {
@@ -60,6 +62,6 @@ struct Frame {
 
 /// Replays the log from its start, so keep the frame while it is shown.
 Frame frame_after(const ptx::Program& program, const Launch& launch, const BlockLog& log,
-                  const Moment& moment);
+                  const Moment& moment, const Control& control = {});
 
 } // namespace gridlens::inspect

@@ -28,8 +28,9 @@ public:
         if (instruction.is(ptx::Opcode::locate)) return transfer(instruction, step);
         if (instruction.is(ptx::Opcode::mbarrier) && instruction.has("bulk"))
             return end_bulk_copy(instruction, step);
-        if (!instruction.accesses_memory() || instruction.has("fragment") ||
-            instruction.has("mbarrier") || later_parts_.contains(step.instruction))
+        if (!instruction.accesses_memory() || is_private(program_, step) ||
+            instruction.has("fragment") || instruction.has("mbarrier") ||
+            later_parts_.contains(step.instruction))
             return;
         if (instruction.has("copied")) return note_source(instruction, step);
         if (instruction.has("bulk")) return;
@@ -132,9 +133,9 @@ private:
 } // namespace
 
 void for_each_request(const ptx::Program& program, const BlockLog& log,
-                      const std::function<void(const Request&)>& visit) {
+                      const std::function<void(const Request&)>& visit, const Control& control) {
     Issuer issuer(program, visit);
-    for (const Step& step : log.steps) issuer.follow(step);
+    log.for_each_step([&](std::size_t, const Step& step) { issuer.follow(step); }, control);
 }
 
 } // namespace gridlens::inspect

@@ -34,8 +34,8 @@ struct Request {
     ptx::Location where;
 };
 
-/// In the order of the log. The words of mbarriers are left out.
+/// In the order of the log. Local memory and the words of mbarriers are left out.
 void for_each_request(const ptx::Program& program, const BlockLog& log,
-                      const std::function<void(const Request&)>& visit);
+                      const std::function<void(const Request&)>& visit, const Control& control);
 
 } // namespace gridlens::inspect

@@ -9,7 +9,7 @@
 #include <span>
 #include <string_view>
 
-#include "core/ptx/program.hpp"
+#include "core/ptx/code_map.hpp"
 #include "core/trace/block_log.hpp"
 
 namespace gridlens::inspect {
@@ -44,6 +44,13 @@ inline double number_in(std::string_view type, std::uint64_t bits) {
         if (real.ptx == type)
             return load_element(real.element, std::as_bytes(std::span(&bits, 1)), 0);
     return static_cast<double>(sign_extended(bits, std::min(ptx::bits_of(type), 64)));
+}
+
+/// Whether an access goes to the threads' local memory.
+inline bool is_private(const ptx::Program& program, const Step& step) {
+    const auto region =
+        step.addresses.empty() ? std::nullopt : ptx::region_at(program, step.addresses[0]);
+    return region && program.regions[*region].space == Space::local;
 }
 
 inline bool is_block_barrier(const ptx::Instruction& instruction) {

@@ -1,6 +1,7 @@
 #include "core/inspect/thread_story.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include <fmt/ranges.h>
 
@@ -10,7 +11,7 @@
 namespace gridlens::inspect {
 namespace {
 
-constexpr std::size_t longest_story = 20'000;
+constexpr std::size_t longest_story = 20'000, most_values_of_variable = 256;
 
 const ptx::Parameter* parameter_at(const std::vector<ptx::Parameter>& parameters,
                                    std::int64_t byte_offset) {
@@ -52,15 +53,18 @@ public:
     StoryTeller(const ptx::Program& program, const Launch& launch, const BlockLog& log)
         : program_(program), launch_(launch), log_(log), registers_(program, launch) {}
 
-    ThreadStory tell(std::uint16_t thread) && {
-        for (now_ = 0; now_ < log_.steps.size(); ++now_) {
-            const std::vector<std::uint16_t>& threads = log_.steps[now_].threads;
-            const auto found = std::ranges::lower_bound(threads, thread);
-            if (found == threads.end() || *found != thread) continue;
-            if (story_.accesses.size() + story_.assignments.size() == longest_story) break;
-            follow(log_.steps[now_], static_cast<std::size_t>(found - threads.begin()));
-        }
-        story_.truncated = now_ < log_.steps.size() || (log_.truncated && !ended_);
+    ThreadStory tell(std::uint16_t thread, const Control& control) && {
+        log_.for_each_step(
+            [&](std::size_t now, const Step& step) {
+                story_.truncated =
+                    story_.accesses.size() + story_.assignments.size() >= longest_story;
+                const auto found = std::ranges::lower_bound(step.threads, thread);
+                if (story_.truncated || found == step.threads.end() || *found != thread) return;
+                now_ = now;
+                follow(step, static_cast<std::size_t>(found - step.threads.begin()));
+            },
+            control);
+        story_.truncated |= log_.truncated && !ended_;
         return std::move(story_);
     }
 
@@ -84,6 +88,8 @@ private:
         const std::string& name = program_.variables[variable].name;
         const Term term = registers_.assign(instruction, variable, value);
         if (term.names == name) return; // it only moved to another register
+        // The counters of inner loops must not crowd the accesses out.
+        if (++times_assigned_[variable] > most_values_of_variable) return;
         story_.assignments.push_back(
             {name, term, program_.source_line(instruction.location), now_});
     }
@@ -123,6 +129,7 @@ private:
     const BlockLog& log_;
     Registers registers_;
     ThreadStory story_;
+    std::map<std::size_t, std::size_t> times_assigned_; ///< by variable
     std::size_t now_ = 0;
     bool ended_ = false;
 };
@@ -142,9 +149,9 @@ std::string to_string(const Assignment& assignment) {
 }
 
 ThreadStory thread_story(const ptx::Program& program, const Launch& launch, const BlockLog& log,
-                         ThreadId thread) {
+                         ThreadId thread, const Control& control) {
     return StoryTeller(program, launch, log)
-        .tell(static_cast<std::uint16_t>(thread % launch.block.count()));
+        .tell(static_cast<std::uint16_t>(thread % launch.block.count()), control);
 }
 
 } // namespace gridlens::inspect

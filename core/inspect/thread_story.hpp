@@ -25,7 +25,7 @@ struct Assignment {
     std::string name;
     Arithmetic arithmetic;
     SourceLine where;
-    std::size_t step = 0; ///< index into BlockLog::steps
+    std::size_t step = 0; ///< its number in the log
 };
 
 /// "row = blockIdx.y * blockDim.y + threadIdx.y = 1 * 8 + 3 = 11"
@@ -45,13 +45,13 @@ struct Access {
 };
 
 struct ThreadStory {
-    std::vector<Assignment> assignments;
-    std::vector<Access> accesses; ///< of buffers, shared arrays and __device__ variables
-    bool truncated = false;       ///< the thread went on past the end of the log or of these lists
+    std::vector<Assignment> assignments; ///< the first few hundred of each variable
+    std::vector<Access> accesses;        ///< of buffers, shared arrays and __device__ variables
+    bool truncated = false; ///< the thread went on past the end of the log or of these lists
 };
 
 /// `thread` is one of the logged block's.
 ThreadStory thread_story(const ptx::Program& program, const Launch& launch, const BlockLog& log,
-                         ThreadId thread);
+                         ThreadId thread, const Control& control = {});
 
 } // namespace gridlens::inspect

@@ -89,21 +89,24 @@ Cost bank_cost(const Request& request) {
 }
 
 std::vector<LineTraffic> line_traffic(const ptx::Program& program, const Launch& launch,
-                                      const BlockLog& log) {
+                                      const BlockLog& log, const Control& control) {
     // File, line, writes, window and kind.
     using Key = std::tuple<std::uint32_t, int, bool, std::uint32_t, Request::Kind>;
     std::map<Key, LineTraffic> lines;
-    for_each_request(program, log, [&](const Request& request) {
-        const std::uint64_t address = request.lanes[0].address;
-        const Place place = place_of(program, launch, address);
-        if (place.space != Space::global && place.space != Space::shared) return;
-        LineTraffic& line = lines[{request.where.file, request.where.line, request.writes,
-                                   window_of(address), request.kind}];
-        if (line.requests == 0)
-            line = {program.source_line(request.where), memory_name(program, launch, place),
-                    place.space == Space::shared, request.writes};
-        add_request(line, request);
-    });
+    for_each_request(
+        program, log,
+        [&](const Request& request) {
+            const std::uint64_t address = request.lanes[0].address;
+            const Place place = place_of(program, launch, address);
+            if (place.space != Space::global && place.space != Space::shared) return;
+            LineTraffic& line = lines[{request.where.file, request.where.line, request.writes,
+                                       window_of(address), request.kind}];
+            if (line.requests == 0)
+                line = {program.source_line(request.where), memory_name(program, launch, place),
+                        place.space == Space::shared, request.writes};
+            add_request(line, request);
+        },
+        control);
     std::vector<LineTraffic> sorted;
     sorted.reserve(lines.size());
     for (auto& [key, line] : lines) sorted.push_back(std::move(line));

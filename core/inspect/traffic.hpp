@@ -59,7 +59,7 @@ struct LineTraffic {
 
 /// For the logged block, in the order of the lines.
 std::vector<LineTraffic> line_traffic(const ptx::Program& program, const Launch& launch,
-                                      const BlockLog& log);
+                                      const BlockLog& log, const Control& control = {});
 
 /// "read A", "ldmatrix tile", "copy from A", "bulk copy from A"
 std::string access_words(const LineTraffic& traffic);

@@ -1,2 +1,2 @@
-gridlens_library(gridlens_lesson gridlens_check)
+gridlens_library(gridlens_lesson gridlens_check gridlens_sweep)
 target_link_libraries(gridlens_lesson PRIVATE gridlens_workload gridlens_lesson_files)

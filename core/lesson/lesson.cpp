@@ -15,13 +15,15 @@ namespace {
 
 using Names = std::span<const std::string_view>;
 
-constexpr auto view_names = std::to_array<std::string_view>(
-    {"coverage", "memory", "result", "blocks", "warps", "lanes", "variable", "reads"});
+constexpr auto view_names =
+    std::to_array<std::string_view>({"coverage", "memory", "result", "blocks", "warps", "lanes",
+                                     "variable", "reads", "image", "launches"});
 constexpr auto lesson_keys =
     std::to_array<std::string_view>({"title", "chapter", "order", "variants", "text", "step"});
 constexpr auto step_keys = std::to_array<std::string_view>(
-    {"title", "text", "variant", "sizes", "view", "variable", "panel", "diagram", "labels", "cell",
-     "block", "thread", "question", "choices", "right", "answer", "claims"});
+    {"title",   "text",    "variant", "sizes",    "view",  "variable", "slices",
+     "panel",   "diagram", "labels",  "cell",     "block", "thread",   "question",
+     "choices", "right",   "answer",  "solution", "sweep", "claims"});
 
 SourceLine line_of(const toml::source_region& source) {
     return {source.path ? *source.path : "", static_cast<int>(source.begin.line)};
@@ -185,6 +187,26 @@ std::optional<Prediction> read_prediction(const Section& section) {
     return prediction;
 }
 
+Exercise read_exercise(const Section& section, const Case& of,
+                       const std::vector<std::string>& variants) {
+    Exercise exercise{section.choice("solution", variants)};
+    const std::string source = read_file(of.source);
+    const std::size_t gap = source.find("TODO");
+    if (gap == std::string::npos)
+        refuse(section.at("solution"),
+               fmt::format("{} needs a comment that says TODO, to mark its gap",
+                           of.source.filename().string()));
+    exercise.line = 1 + static_cast<int>(std::ranges::count(source.substr(0, gap), '\n'));
+    for (const std::string& axis :
+         section.has("sweep") ? section.texts("sweep") : std::vector<std::string>{})
+        try {
+            exercise.sweep.push_back(parse_axis(of, axis));
+        } catch (const Error& error) {
+            refuse(section.at("sweep"), error.what());
+        }
+    return exercise;
+}
+
 LessonStep read_step(const toml::table& table, const Lesson& lesson,
                      const std::vector<std::string>& variants) {
     const Section section(table, step_keys);
@@ -200,6 +222,9 @@ LessonStep read_step(const toml::table& table, const Lesson& lesson,
         step.variable = section.text("variable");
     else if (section.has("variable"))
         refuse(section.at("variable"), "`variable` goes with view = \"variable\"");
+    if (section.has("slices"))
+        step.side_by_side =
+            section.choice("slices", std::array<std::string_view, 2>{"one", "all"}) == 1;
     if (section.has("diagram")) {
         step.diagram = section.text("diagram");
         step.panel = LessonPanel::diagrams;
@@ -209,6 +234,8 @@ LessonStep read_step(const toml::table& table, const Lesson& lesson,
     if (section.has("panel"))
         step.panel = static_cast<LessonPanel>(section.choice("panel", lesson_panel_names));
     read_selection(section, step);
+    if (section.has("solution") || section.has("sweep"))
+        step.exercise = read_exercise(section, step.of, variants);
     step.prediction = read_prediction(section);
     if (section.has("claims"))
         step.claims = read_claims(section.get<toml::table>("claims", "a table"));

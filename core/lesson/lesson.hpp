@@ -13,6 +13,7 @@
 
 #include "core/case/case.hpp"
 #include "core/lesson/claim.hpp"
+#include "core/sweep/sweep.hpp"
 
 namespace gridlens {
 
@@ -28,6 +29,8 @@ enum class LessonView : std::uint8_t {
     lanes,
     variable, ///< LessonStep::variable, over the threads
     reads,    ///< how often each input cell was read
+    image,
+    launches,
 };
 
 /// What is open beside the matrices.
@@ -39,7 +42,7 @@ enum class LessonPanel : std::uint8_t {
     traffic,   ///< sectors and bank conflicts, line by line
     threads,   ///< the table of thread records
     shapes,    ///< the map of passing and failing shapes
-    diagrams,  ///< fragments, tiles or stages, in place of the matrices
+    diagrams,  ///< one of the block's, in place of the matrices
 };
 
 inline constexpr auto lesson_panel_names = std::to_array<std::string_view>(
@@ -65,6 +68,14 @@ struct Prediction {
     std::string answer;    ///< shown with the picture, whatever was chosen
 };
 
+/// The step's source has a gap, which the learner fills in.
+struct Exercise {
+    std::size_t solution = 0; ///< a variant
+    int line = 0;             ///< the first that says TODO
+    std::vector<SweepAxis>
+        sweep; ///< an answer must pass at these shapes; none for the default sweep
+};
+
 /// A step stands alone: it takes nothing over from the one before. Its texts are paragraphs parted
 /// by "\n\n", with code between backticks.
 struct LessonStep {
@@ -74,12 +85,14 @@ struct LessonStep {
     Case of; ///< the variant's case at the step's sizes
     LessonView view = LessonView::coverage;
     std::string variable;
+    std::optional<bool> side_by_side; ///< for the slices of a tensor
     LessonPanel panel = LessonPanel::findings;
     std::string diagram; ///< an inspect::Diagram's name
     FragmentLabels labels = FragmentLabels::registers;
     std::optional<Cell> cell;         ///< the output cell to select
     std::optional<ThreadName> thread; ///< or the thread
     std::optional<Prediction> prediction;
+    std::optional<Exercise> exercise;
     std::vector<Claim> claims;
     SourceLine where;
 };

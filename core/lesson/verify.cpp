@@ -265,6 +265,20 @@ std::string stages(const Scene& scene, std::string_view) {
         inspect::pipeline_of(*scene.run.program, scene.run.launch, scene.log()).stages.size());
 }
 
+std::string rounds(const Scene& scene, std::string_view) {
+    const auto combines = [](const inspect::Rounds::Round& round) {
+        return std::ranges::any_of(round.writes,
+                                   [](auto& write) { return !write.sources.empty(); });
+    };
+    return fmt::to_string(std::ranges::count_if(
+        inspect::rounds_of(*scene.run.program, scene.run.launch, scene.log()).rounds, combines));
+}
+
+std::string splits(const Scene& scene, std::string_view) {
+    return fmt::to_string(
+        inspect::divergence_of(*scene.run.program, scene.run.launch, scene.log()).split_count());
+}
+
 struct Fact {
     std::string_view key; ///< NAME stands for any subject
     std::string (*observe)(const Scene& scene, std::string_view subject);
@@ -296,6 +310,8 @@ constexpr auto facts = std::to_array<Fact>({
     {"holds.NAME", holds},
     {"rows.NAME", row_start},
     {"stages", stages},
+    {"rounds", rounds},
+    {"splits", splits},
 });
 
 std::string dotted(const Claim& claim) { return fmt::to_string(fmt::join(claim.key, ".")); }
@@ -319,6 +335,23 @@ void check_setting(const LessonStep& step, const Scene& scene) {
     if (step.view == LessonView::variable) std::ignore = scene.variable(step.variable);
 }
 
+/// An exercise claims that there is something to do, and that it can be done.
+void prove_exercise(const Lesson& lesson, const LessonStep& step, const Scene& scene,
+                    const Setup& setup, LessonProof& proof) {
+    proof.claims += 2;
+    if (!scene.execution.failed())
+        proof.broken.push_back(
+            {step.where, "the exercise has no finding before its gap is filled"});
+    const LessonVariant& solution = lesson.variants[step.exercise->solution];
+    Case solved = step.of;
+    std::tie(solved.source, solved.prebuilt_ptx, solved.prebuilt_optimized_ptx) =
+        std::tie(solution.of.source, solution.of.prebuilt_ptx, solution.of.prebuilt_optimized_ptx);
+    if (const Sweep swept = sweep(solved, step.exercise->sweep, setup);
+        swept.verdict() != Verdict::pass)
+        proof.broken.push_back({step.where, fmt::format("the solution, {}, does not pass. {}",
+                                                        solution.name, describe(swept))});
+}
+
 } // namespace
 
 void check_claim_key(const Claim& claim) { fact_of(claim); }
@@ -331,6 +364,7 @@ LessonProof verify_lesson(const Lesson& lesson, Engine& engine, const Control& c
         const SourceLine* where = &step.where;
         try {
             check_setting(step, scene);
+            if (step.exercise) prove_exercise(lesson, step, scene, {engine, {}, control}, proof);
             for (const Claim& claim : step.claims) {
                 where = &claim.where;
                 const std::string seen = fact_of(claim).observe(scene, claim.key.back());

@@ -13,12 +13,18 @@ namespace {
 
 /// The case with its reference as the thing to run.
 Case case_of_reference(Case of) {
+    const auto ready =
+        std::ranges::find(of.prebuilt_others, of.reference_source.path, &Prebuilt::source);
+    if (of.prebuilt_ptx && ready != of.prebuilt_others.end())
+        std::tie(of.prebuilt_ptx, of.prebuilt_optimized_ptx) =
+            std::pair(ready->ptx, ready->optimized_ptx);
+    else
+        of.prebuilt_ptx.reset();
     of.source = of.reference_source.path;
     of.source_line = of.reference_source.where.line;
     of.launch = of.reference;
     of.pointers = Pointers::host;
     of.readable.reset();
-    of.prebuilt_ptx.reset();
     return of;
 }
 

@@ -23,6 +23,8 @@ void go_to_step(State& state, std::size_t step);
 void go_forward(State& state);
 void go_back(State& state);
 void answer(State& state, std::size_t choice);
+/// Asks, and then deletes the answer to the exercise.
+void start_exercise_over(State& state);
 /// Keeps the sizes that the user has changed.
 void choose_variant(State& state, std::size_t variant);
 /// The lesson's variant number `variant` at the shape that is shown.

@@ -93,6 +93,15 @@ std::string launch_text(std::optional<std::size_t> launch) {
     return launch == the_host ? "host" : std::to_string(*launch + 1);
 }
 
+/// Empty for the one that a document opens on by itself.
+std::string chosen_view(const State& state) {
+    const SharedOutcome& outcome = state.main.outcome.value;
+    const bool is_own =
+        !state.document.has_view || (!state.document.lesson && outcome &&
+                                     state.view.view == viz::view_for(outcome->run.report).name);
+    return is_own ? "" : state.view.view;
+}
+
 struct Key {
     enum class For : std::uint8_t { all, lesson, any_case, host_code };
     std::string_view name;
@@ -145,13 +154,13 @@ const Key bookmark_keys[]{
      }},
     {"result", Key::For::all, [](const State& s) { return s.document.part.result; },
      [](State& s, std::string_view text) { s.document.part.result = text; }},
-    {"view", Key::For::all, [](const State& s) { return s.view.view; },
+    {"view", Key::For::all, chosen_view,
      [](State& s, std::string_view text) {
          place_among(viz::views() | std::views::transform(&viz::View::name), text);
          act::show(s, {std::string(text)});
      }},
     {"variable", Key::For::all, [](const State& s) { return s.view.variable; },
-     [](State& s, std::string_view text) { s.view.variable = text; }},
+     [](State& s, std::string_view text) { act::show(s, {s.view.view, std::string(text)}); }},
     {"slice", Key::For::all,
      [](const State& s) { return s.slices.slice ? std::to_string(*s.slices.slice) : ""; },
      [](State& s, std::string_view text) {

@@ -1,4 +1,4 @@
-// The selected block's fragments, tiles and stages, and the one of them that is drawn.
+// The selected block's diagrams, and the one of them that is drawn.
 #pragma once
 
 #include <cstddef>
@@ -20,7 +20,7 @@ Diagrams make_diagrams(SharedBlock block);
 
 struct DiagramChoice {
     std::string name; ///< where the block has none of that name, its foremost is drawn
-    /// Which of the times that the warp executed an instruction, or which band of a tile.
+    /// Which of the times that the warp executed an instruction, or which part of a long diagram.
     std::size_t turn = 0;
     FragmentLabels labels = FragmentLabels::registers;
 
@@ -38,9 +38,10 @@ struct Drawing {
     std::string turn_words; ///< "warp 1, turn 2 of 8"; empty if there is nothing to tell apart
     bool has_fragments = false;
     std::vector<SourceLine> column_lines; ///< of the stages: what began each period
+    std::vector<SourceLine> row_lines;    ///< of rounds and divergence
 };
 
-/// There must be a diagram. An instruction is drawn for the warp of `selected`, with its lane
+/// An instruction is drawn for the warp of `selected`, with its lane
 /// outlined; that may be no_thread.
 Drawing make_drawing(const Diagrams& diagrams, const DiagramChoice& choice, ThreadId selected);
 

@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "app/window/model/actions.hpp"
+#include "app/window/model/exercise.hpp"
 #include "core/archive/archive.hpp"
 
 namespace gridlens::window::act {
@@ -48,9 +49,20 @@ ViewChoice view_in(const LessonStep& step) {
     case LessonView::warps: return {"warp"};
     case LessonView::lanes: return {"lane"};
     case LessonView::reads: return {"reads"};
+    case LessonView::image: return {"image"};
+    case LessonView::launches: return {"launches"};
     case LessonView::variable: break;
     }
     return {.variable = step.variable};
+}
+
+/// An exercise goes on from the answer that was last run.
+void take_up_exercise(State& state) {
+    const Exercise* exercise = exercise_of(state);
+    if (exercise == nullptr) return;
+    std::optional<Case>& of = state.document.of;
+    if (fs::exists(answer_file(state))) of = with_answer(state, *of);
+    state.pointed_line = {of->source, exercise->line};
 }
 
 void open_named(State& state, const NamedLesson& named) {
@@ -157,7 +169,7 @@ void go_to_step(State& state, std::size_t step) {
     ++state.revision;
     state.camera = {};
     state.comparison = Comparison::none;
-    state.slices = {};
+    state.slices = {next.side_by_side};
     state.diagram = {.name = next.diagram, .labels = next.labels};
     state.diagram_camera = {};
     state.playhead = {};
@@ -168,6 +180,7 @@ void go_to_step(State& state, std::size_t step) {
         state.selection = {Scope::thread, {}, std::pair{next.thread->block, next.thread->thread}};
     show(state, view_in(next));
     state.panel = next.panel;
+    take_up_exercise(state);
 }
 
 void go_forward(State& state) {
@@ -203,6 +216,7 @@ void choose_variant(State& state, std::size_t variant) {
     document.redo.clear();
     document.before.reset();
     ++state.revision;
+    take_up_exercise(state);
 }
 
 } // namespace gridlens::window::act

@@ -164,9 +164,10 @@ viz::Layer memory_layer(const SharedOutcome& outcome, const inspect::MovedMatrix
                      .subtitle = "in memory",
                      .matrix = {{}, memory->shown.size()}};
     for (std::int64_t row = memory->shown.first.row; row < memory->shown.end.row; ++row)
-        layer.row_numbers.push_back(row);
+        layer.row_names.push_back(std::to_string(row));
     for (auto column = memory->shown.first.column; column < memory->shown.end.column; ++column)
-        layer.column_numbers.push_back(column * memory->spot_bytes / place.element_bytes);
+        layer.column_names.push_back(
+            std::to_string(column * memory->spot_bytes / place.element_bytes));
     layer.shades = viz::Pyramid::of(layer.matrix, [&](Cell at) {
         const TouchedSpot* spot = spot_at(at);
         if (spot == nullptr) return viz::Shade::idle;

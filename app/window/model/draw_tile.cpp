@@ -77,16 +77,16 @@ void draw_tile(Drawing& drawing, const inspect::TileMap& map) {
         return std::max(filled.at(spot), viz::Shade::idle);
     });
     for (std::int64_t row = 0; row < lies.matrix.end.row; ++row)
-        lies.row_numbers.push_back(corner.row + row);
+        lies.row_names.push_back(std::to_string(corner.row + row));
     for (std::int64_t column = 0; column < lies.matrix.end.column; ++column)
-        lies.column_numbers.push_back(column * map.chunk_bytes / array.element_bytes);
+        lies.column_names.push_back(std::to_string(column * map.chunk_bytes / array.element_bytes));
 
     viz::Layer meant = chunk_layer(drawing.outcome, map, &Chunk::meant, {},
                                    [](const Chunk& chunk) { return bank_of(chunk.address); });
     meant.name = "As it is meant";
     meant.subtitle = source + (by_columns ? ", a column to a row" : "");
-    meant.row_numbers = map.lines;
-    meant.column_numbers = map.starts;
+    meant.row_names = viz::names_of(map.lines);
+    meant.column_names = viz::names_of(map.starts);
 
     std::vector<viz::Site> lying, in_order;
     for (const Chunk& chunk : map.chunks) {

@@ -17,6 +17,15 @@ void draw_transfer(Drawing& drawing, const inspect::MovedMatrix& moved, const Wa
 void draw_tile(Drawing& drawing, const inspect::TileMap& map);
 void draw_stages(Drawing& drawing, const inspect::Pipeline& pipeline);
 
+/// The rounds or passages of a block that are drawn at one time.
+struct Page {
+    std::size_t first = 0, end = 0;
+    ThreadId first_thread = 0;
+};
+
+void draw_rounds(Drawing& drawing, const inspect::Rounds& rounds, const Page& page);
+void draw_divergence(Drawing& drawing, const inspect::Divergence& divergence, const Page& page);
+
 /// Pictures of stages and of tiles in playback agree on it.
 inline constexpr auto in_flight_shade =
     static_cast<viz::Shade>(static_cast<int>(viz::Shade::first_category) + 2);

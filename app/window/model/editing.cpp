@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "app/window/model/actions.hpp"
+#include "app/window/model/exercise.hpp"
 #include "app/window/model/files.hpp"
 
 namespace gridlens::window::act {
@@ -59,9 +60,26 @@ void ask_where_to_save(State& state, const Action& then) {
         notify(later, "Saved " + file.string());
         if (then) then(later);
     };
-    fs::path name = edit.of_lesson ? fs::current_path() / edit.file.filename() : edit.file;
+    fs::path name = edit.of_lesson || edit.is_first_answer
+                        ? fs::current_path() / edit.file.filename()
+                        : edit.file;
     if (fs::exists(name)) name = unused_name(name);
     state.file_request = {"Save the source as", true, name, save};
+}
+
+void save_first_answer(State& state, const Action& then) {
+    Document& document = state.document;
+    // Another window may have made one meanwhile.
+    if (fs::exists(answer_file(state))) return ask_where_to_save(state, then);
+    fs::create_directories(answer_file(state).parent_path());
+    write_file(answer_file(state), edited_content(*document.edit));
+    document.edit.reset();
+    document.of = with_answer(state, *document.of);
+    document.undo.clear();
+    document.redo.clear();
+    state.pointed_line = {document.of->source, exercise_of(state)->line};
+    ++state.revision;
+    if (then) then(state);
 }
 
 /// Saves to the edit's own file and does `then`, unless that file is not the edit's to replace.
@@ -77,6 +95,7 @@ void save_in_place(State& state, const Action& then) {
                   if (then) then(later);
               }}}};
     };
+    if (edit.is_first_answer) return save_first_answer(state, then);
     if (edit.of_lesson || is_read_only(edit.file))
         return refuse(" is read-only", "The edit can be kept in a file of its own.");
     if (fs::exists(edit.file) && read_file(edit.file) != edit.on_disk)
@@ -99,9 +118,11 @@ void begin_edit(State& state, const fs::path& file) {
     if (!is_editable(content))
         throw Error({file.string()}, "this is not UTF-8 text, so it needs another editor");
     std::string text = editable_text(content);
+    const bool is_gap =
+        exercise_of(state) != nullptr && file == document.lesson->current().of.source;
     const bool of_lesson = document.lesson && document.lesson->lesson.built_in &&
                            file.parent_path() == document.lesson->lesson.folder;
-    document.edit = {file, std::move(content), std::move(text), of_lesson};
+    document.edit = {file, std::move(content), std::move(text), of_lesson && !is_gap, is_gap};
 }
 
 void type_text(State& state, const std::string& text) {

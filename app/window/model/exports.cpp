@@ -35,6 +35,13 @@ std::string caption_of(const Outcome& outcome) {
                        launch_words(outcome.execution(), outcome.launch));
 }
 
+void copy_out(const fs::path& from, const fs::path& to) {
+    const std::string content = read_file(from);
+    if (fs::exists(to) && read_file(to) != content)
+        throw Error({to.string()}, "the source would replace this file");
+    write_file(to, content);
+}
+
 void export_drawing(State& state) {
     export_file(state, "Export the diagram", ".png",
                 [drawing = state.drawing.value, title = state.document.title,
@@ -91,18 +98,27 @@ void export_case(State& state) {
     const fs::path folder = document.of->source.parent_path();
     const bool passing =
         document.of->prebuilt_ptx || (state.scratch && folder == state.scratch->path());
+    const std::optional<fs::path> built_in = document.lesson && document.lesson->lesson.built_in
+                                                 ? std::optional(document.lesson->lesson.folder)
+                                                 : std::nullopt;
     export_with(state, "Save the case", ".toml",
-                [shown = *document.of, passing](const fs::path& file, const Control&) {
+                [shown = *document.of, passing, built_in](const fs::path& file, const Control&) {
                     Case of = shown;
                     of.file = file;
                     if (passing) {
                         of = with_source(std::move(of), shown.source,
                                          fs::path(file).replace_extension(".cu"));
-                        const std::string source = read_file(shown.source);
-                        if (fs::exists(of.source) && read_file(of.source) != source)
-                            throw Error({of.source.string()}, "the source would replace this file");
-                        write_file(of.source, source);
+                        copy_out(shown.source, of.source);
                     }
+                    // So do its reference and its arrays.
+                    const auto keep = [&](fs::path& input) {
+                        if (input.parent_path() != built_in) return;
+                        const fs::path copy = file.parent_path() / (file.stem().string() + "-" +
+                                                                    input.filename().string());
+                        copy_out(std::exchange(input, copy), copy);
+                    };
+                    keep(of.reference_source.path);
+                    for (BufferSpec& buffer : of.buffers) keep(buffer.file.path);
                     write_file(file, to_toml(of));
                 });
 }

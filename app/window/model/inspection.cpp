@@ -7,6 +7,7 @@
 
 #include "core/check/words.hpp"
 #include "core/inspect/cell.hpp"
+#include "core/inspect/steps.hpp"
 #include "core/inspect/traffic.hpp"
 
 namespace gridlens::window {
@@ -46,13 +47,14 @@ struct Footprint {
 };
 
 /// The cells of buffers that some successive threads of the logged block touched.
-Footprint footprint_of(const LoggedBlock& block, std::span<const ThreadId> threads) {
+Footprint footprint_of(const LoggedBlock& block, std::span<const ThreadId> threads,
+                       const Control& control) {
     const Run& run = block.outcome->run;
     const std::int64_t first = threads.front() % run.launch.block.count();
     Footprint footprint;
-    for (const Step& step : block.log.steps) {
+    const auto follow = [&](std::size_t, const Step& step) {
         const ptx::Instruction& instruction = run.program->code[step.instruction];
-        if (!instruction.accesses_memory()) continue;
+        if (!instruction.accesses_memory() || inspect::is_private(*run.program, step)) return;
         for (std::size_t lane = 0; lane < step.addresses.size(); ++lane) {
             if (step.threads[lane] < first || step.threads[lane] >= first + std::ssize(threads))
                 continue;
@@ -67,21 +69,23 @@ Footprint footprint_of(const LoggedBlock& block, std::span<const ThreadId> threa
                 (layout.contains(cell) ? cells : footprint.stray).insert({*place.buffer, cell});
             }
         }
-    }
+    };
+    block.log.for_each_step(follow, control);
     return footprint;
 }
 
-void show_footprint(Inspection& inspection, const LoggedBlock& block, ThreadId thread,
-                    Scope scope) {
+void show_footprint(Inspection& inspection, const LoggedBlock& block, ThreadId thread, Scope scope,
+                    const Control& control) {
     const Outcome& outcome = *block.outcome;
     const Launch& launch = outcome.run.launch;
     const std::vector<ThreadId> threads = threads_in_scope(launch, thread, scope);
-    const Footprint footprint = footprint_of(block, threads);
+    const Footprint footprint = footprint_of(block, threads, control);
     const char* who = scope == Scope::block ? "block" : scope == Scope::warp ? "warp" : "thread";
     const auto add = [&](const std::set<BufferCell>& cells, Emphasis emphasis, const char* verb) {
         inspection.overlay.add_cells(
             *outcome.subject, std::vector(cells.begin(), cells.end()), emphasis,
-            fmt::format("this {} {}: {}", who, verb, number_words(std::ssize(cells))));
+            fmt::format("this {} {}: {}{}", who, verb, number_words(std::ssize(cells)),
+                        block.log.truncated ? " or more" : ""));
     };
     add(footprint.read, Emphasis::read, "read");
     add(footprint.written, Emphasis::related, "wrote");
@@ -123,10 +127,11 @@ void show_history(Inspection& inspection, const Outcome& outcome, BufferCell cel
     if (history.writer != no_thread) inspection.lines.push_back(history.store);
 }
 
-void tell_of_thread(Inspection& inspection, const LoggedBlock& block, ThreadId thread) {
+void tell_of_thread(Inspection& inspection, const LoggedBlock& block, ThreadId thread,
+                    const Control& control) {
     const Run& run = block.outcome->run;
     inspection.thread_title = thread_words(run.launch, thread);
-    inspection.story = inspect::thread_story(*run.program, run.launch, block.log, thread);
+    inspection.story = inspect::thread_story(*run.program, run.launch, block.log, thread, control);
     for (const VariableTrace& variable : run.trace.variables)
         if (variable.values[thread] != unassigned)
             inspection.variables.push_back(
@@ -205,7 +210,7 @@ Inspection inspect_selection(const Outcome& outcome, const Selection& selection,
     Inspection inspection;
     if (block != nullptr) {
         inspection.summary = viz::thread_tip(*outcome.subject, focus.thread);
-        tell_of_thread(inspection, *block, focus.thread);
+        tell_of_thread(inspection, *block, focus.thread, control);
     }
 
     const bool of_cell = selection.scope == Scope::cell || selection.scope == Scope::finding;
@@ -216,10 +221,10 @@ Inspection inspect_selection(const Outcome& outcome, const Selection& selection,
         if (run.program && run.report.cells_of(buffer) && layout.contains(cell))
             show_history(inspection, outcome, *focus.cell, control);
         else if (block != nullptr)
-            show_footprint(inspection, *block, focus.thread, Scope::thread);
+            show_footprint(inspection, *block, focus.thread, Scope::thread, control);
         inspection.overlay.add_cells(*outcome.subject, {&*focus.cell, 1}, Emphasis::selected, "");
     } else if (block != nullptr) {
-        show_footprint(inspection, *block, focus.thread, selection.scope);
+        show_footprint(inspection, *block, focus.thread, selection.scope, control);
     }
     return inspection;
 }

@@ -17,9 +17,11 @@ void forget_place(State& state) {
 } // namespace
 
 void show(State& state, const ViewChoice& view) {
-    // Memory has an arrangement of its own, in which a place in the others means nothing.
-    if ((view.view == "memory") != (state.view.view == "memory")) state.camera = {};
+    // These have arrangements of their own, in which a place in the others means nothing.
+    for (const char* own : {"memory", "image", "launches"})
+        if ((view.view == own) != (state.view.view == own)) state.camera = {};
     state.view = view;
+    state.document.has_view = true;
     if (state.panel == Panel::diagrams) state.panel = Panel::findings;
     if (viz::find_view(view.view)->needs_read_counts) state.document.count_reads = true;
 }
@@ -100,7 +102,11 @@ void move_selection(State& state, Cell by) {
     const Focus focus = focus_of(*outcome, state.selection);
     const viz::Subject& subject = *outcome->subject;
     const std::int64_t slice = subject.stepped ? current_slice(state) : 0;
-    if (state.selection.thread && focus.thread != no_thread) {
+    const std::size_t buffer =
+        focus.cell && !state.selection.thread ? focus.cell->buffer : *subject.output;
+    if (subject.launch.buffers[buffer].layout.rank() == 1 && subject.fold > 0)
+        by = {0, by.row * subject.fold + by.column};
+    if (state.selection.thread && focus.thread != no_thread && subject.map.slices > 0) {
         const viz::LaunchMap& map = subject.map;
         const Cell size =
             state.selection.scope == Scope::block ? map.plane.block_size() : map.plane.tile;
@@ -111,10 +117,9 @@ void move_selection(State& state, Cell by) {
             select(state, thread_selection(subject.launch, next, state.selection.scope));
         return;
     }
-    const std::size_t buffer = focus.cell ? focus.cell->buffer : *subject.output;
     const viz::Slicing& slicing = subject.slicings[buffer];
     viz::Site next{.slice = subject.follows(buffer) ? slice : 0};
-    if (focus.cell) {
+    if (focus.cell && focus.cell->buffer == buffer) {
         next = slicing.site_of(focus.cell->cell);
         next.at = next.at + by;
     }

@@ -2,7 +2,6 @@
 
 #include "core/archive/archive.hpp"
 #include "core/check/coordinates.hpp"
-#include "core/inspect/diagrams.hpp"
 
 namespace gridlens::window {
 namespace {
@@ -79,9 +78,9 @@ Outcome make_outcome(SharedChecked checked, const Part& part) {
     const std::size_t launch = *launch_to_show(execution, part);
     Run run = launch == the_host ? left_by_host(execution) : execution.launches[launch];
     put_first(run, part.result);
-    viz::SharedSubject subject = viz::make_subject(run.launch, run.trace, run.report);
-    const bool needs_diagrams = run.program && inspect::needs_diagrams(*run.program);
-    return {std::move(checked), launch, std::move(run), std::move(subject), needs_diagrams};
+    viz::SharedSubject subject =
+        viz::make_subject(run.launch, run.trace, run.report, {checked, &execution}, launch);
+    return {std::move(checked), launch, std::move(run), std::move(subject)};
 }
 
 } // namespace gridlens::window

@@ -53,7 +53,6 @@ struct Outcome {
     /// With the shown result first. Of the_host, it has buffers and a report, but no program.
     Run run;
     viz::SharedSubject subject;
-    bool needs_diagrams = false;
 
     [[nodiscard]] const Execution& execution() const { return checked->execution; }
 };

@@ -80,21 +80,8 @@ void Overlay::add_cells(const viz::Subject& subject, std::span<const BufferCell>
 void Overlay::add_threads(const viz::Subject& subject, std::span<const ThreadId> threads,
                           viz::Emphasis emphasis, const std::string& meaning) {
     if (threads.empty()) return;
-    constexpr Cell largest_tile{32, 32};
-    constexpr std::int64_t most_slices = 1024;
-    std::vector<viz::Site> sites;
-    for (const ThreadId thread : threads) {
-        auto [box, slice] = subject.map.box_of(thread);
-        box = viz::overlap(box, {box.first, box.first + largest_tile});
-        for (std::int64_t row = box.first.row; row < box.end.row; ++row)
-            for (std::int64_t column = box.first.column; column < box.end.column; ++column)
-                sites.push_back({{row, column}, slice});
-    }
-    viz::Highlight highlight{viz::launch_layer_name(subject), emphasis, {}, true};
-    for (const auto& [box, first] : viz::boxes_of(std::move(sites)))
-        for (std::int64_t slice = 0; slice < std::min(subject.map.reach(), most_slices); ++slice)
-            highlight.cells.push_back({box, first + slice});
-    highlights.push_back(std::move(highlight));
+    highlights.push_back(
+        {viz::launch_layer_name(subject), emphasis, places_of(subject, threads), true});
     explain_emphasis(*this, emphasis, meaning);
 }
 

@@ -123,6 +123,9 @@ std::string caption_for(const Replay& replay, std::size_t index, const inspect::
                                            : "The block has ended.";
     if (moment.ends_phase)
         return fmt::format("{} at barrier {} of {}.", threads, moment.phase + 1, barriers);
+    if (moment.several_lines)
+        return fmt::format("{} ran on from it, up to barrier {} of {}.", threads, moment.phase + 1,
+                           barriers);
     if (moment.phase == 0) return threads + " ran it.";
     return fmt::format("{} ran it, after barrier {} of {}.", threads, moment.phase, barriers);
 }
@@ -147,18 +150,18 @@ std::optional<std::size_t> Replay::next(const Playhead& from, int direction) con
     return std::nullopt;
 }
 
-Replay make_replay(SharedBlock block) {
-    auto moments = inspect::moments_of(*block->outcome->run.program, block->log);
+Replay make_replay(SharedBlock block, const Control& control) {
+    auto moments = inspect::moments_of(*block->outcome->run.program, block->log, control);
     if (moments.empty()) moments.push_back({.ends_phase = true});
     return {std::move(block), std::move(moments)};
 }
 
-Still make_still(const Replay& replay, std::size_t moment) {
+Still make_still(const Replay& replay, std::size_t moment, const Control& control) {
     const LoggedBlock& block = *replay.block;
     const Run& run = block.outcome->run;
     const std::size_t index = replay.index_of(moment);
     inspect::Frame frame =
-        inspect::frame_after(*run.program, run.launch, block.log, replay.moments[index]);
+        inspect::frame_after(*run.program, run.launch, block.log, replay.moments[index], control);
     Still still{.where = replay.moments[index].where,
                 .caption = caption_for(replay, index, frame),
                 .overlay = overlay_for(block, frame)};

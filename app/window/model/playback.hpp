@@ -35,7 +35,7 @@ struct Replay {
     [[nodiscard]] std::optional<std::size_t> next(const Playhead& from, int direction) const;
 };
 
-Replay make_replay(SharedBlock block);
+Replay make_replay(SharedBlock block, const Control& control = {});
 
 /// The block after one moment.
 struct Still {
@@ -45,6 +45,6 @@ struct Still {
     Overlay overlay;
 };
 
-Still make_still(const Replay& replay, std::size_t moment);
+Still make_still(const Replay& replay, std::size_t moment, const Control& control = {});
 
 } // namespace gridlens::window

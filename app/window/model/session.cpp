@@ -2,9 +2,11 @@
 
 #include "app/window/model/actions.hpp"
 #include "app/window/model/bookmark.hpp"
+#include "app/window/model/exercise.hpp"
 #include "app/window/model/files.hpp"
 #include "core/cpu/cpu_engine.hpp"
 #include "core/workload/task.hpp"
+#include "viz/views.hpp"
 
 namespace gridlens::window {
 namespace {
@@ -28,6 +30,22 @@ void reload_case(State& state) {
     } catch (const Error& error) {
         document.unreadable = failure_from(error);
     }
+}
+
+/// Whether the file holds what the last fix, undo or redo put there, which has then run.
+bool is_as_rewritten(const Document& document, const std::filesystem::path& file) {
+    for (const std::vector<Reversal>* steps : {&document.undo, &document.redo})
+        for (const Rewrite& rewrite :
+             steps->empty() ? std::vector<Rewrite>{} : steps->back().rewrites)
+            if (rewrite.file == file && exists(file) && read_file(file) == rewrite.from)
+                return true;
+    return false;
+}
+
+CheckRequest request_for(const State& state) {
+    const Document& document = state.document;
+    if (exercise_of(state) != nullptr) return exercise_request(state);
+    return document.of ? CheckRequest{*document.of} : CheckRequest{*document.program};
 }
 
 } // namespace
@@ -121,7 +139,9 @@ void Session::follow_files() {
     if (document.edit && !has_unsaved_edit(state_) && !state_.file_request && !state_.question)
         act::discard_edit(state_);
     // Host code runs only when the user says so.
-    if (document.program) return act::notify(state_, "The program has changed. F5 runs it again.");
+    if (document.program &&
+        !std::ranges::all_of(changed, std::bind_front(is_as_rewritten, std::cref(document))))
+        document.outdated_revision = state_.revision;
     if (!document.of) return;
     if (is_up_to_date(state_)) document.before = state_.main.outcome.value;
     ++state_.revision;
@@ -148,15 +168,14 @@ void Session::derive_check() {
         });
     } else if (document.of || document.program) {
         // A program has the user's rights, so a change of view does not run it.
-        check_.want(
-            {state_.revision, document.of && document.count_reads},
-            [request = document.of ? CheckRequest{*document.of} : CheckRequest{*document.program},
-             setup = setups(document.count_reads)](const Control& control,
-                                                   const std::function<void(Check)>& show) {
-                return check_in_stages(request, setup(control), show);
-            });
+        check_.want({state_.revision, document.of && document.count_reads},
+                    [request = request_for(state_), setup = setups(document.count_reads)](
+                        const Control& control, const std::function<void(Check)>& show) {
+                        return check_in_stages(request, setup(control), show);
+                    });
     }
     collect(check_, same_frame);
+    note_progress(state_);
 }
 
 void Session::derive_outcome() {
@@ -169,6 +188,8 @@ void Session::derive_outcome() {
     else
         outcome_.drop();
     collect(outcome_, same_frame);
+    if (state_.main.outcome.value && !std::exchange(state_.document.has_view, true))
+        state_.view = {std::string(viz::view_for(state_.main.outcome.value->run.report).name)};
 }
 
 void Session::derive_twin() {
@@ -233,8 +254,9 @@ void Session::derive_inspection() {
         const std::int64_t block =
             thread == no_thread ? 0 : thread / outcome->run.launch.block.count();
         block_.want({outcome, block}, [outcome, block](const Control& control) {
-            return LoggedBlock{outcome, cpu::log_block(*outcome->run.program, outcome->run.launch,
-                                                       block, control)};
+            return LoggedBlock{outcome,
+                               cpu::log_block(*outcome->run.program, outcome->run.launch, block,
+                                              control, !outcome->run.trace.cut_short)};
         });
     } else {
         block_.drop();
@@ -259,22 +281,24 @@ void Session::derive_studies() {
     const auto is_open = [&](Panel panel) { return state_.panel == panel && !veiled(state_); };
 
     if (is_open(Panel::playback) && block)
-        replay_.want({block}, [block](const Control&) { return make_replay(block); });
+        replay_.want({block},
+                     [block](const Control& control) { return make_replay(block, control); });
     else
         replay_.drop();
     collect(replay_, same_frame);
 
     if (const auto replay = state_.replay.value)
         still_.want({replay, state_.playhead.moment},
-                    [replay, moment = state_.playhead.moment](const Control&) {
-                        return make_still(*replay, moment);
+                    [replay, moment = state_.playhead.moment](const Control& control) {
+                        return make_still(*replay, moment, control);
                     });
     else
         still_.drop();
     collect(still_, same_frame);
 
     if (is_open(Panel::traffic) && block)
-        traffic_.want({block}, [block](const Control&) { return make_traffic(*block); });
+        traffic_.want({block},
+                      [block](const Control& control) { return make_traffic(*block, control); });
     else
         traffic_.drop();
     collect(traffic_);
@@ -307,7 +331,7 @@ void Session::derive_diagrams() {
         diagrams_.drop();
     collect(diagrams_, same_frame);
 
-    if (const auto diagrams = state_.diagrams.value; diagrams && !diagrams->list.empty()) {
+    if (const auto diagrams = state_.diagrams.value) {
         const ThreadId thread = focus_of(*diagrams->block->outcome, state_.selection).thread;
         drawing_.want({diagrams, state_.diagram, thread},
                       [diagrams, choice = state_.diagram, thread](const Control&) {

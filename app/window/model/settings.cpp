@@ -11,7 +11,7 @@ namespace gridlens::window {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Settings, dark, text_scale, width, height,
                                                 left_share, right_share, source_share, recent,
-                                                lesson)
+                                                lesson, solved)
 
 namespace {
 

@@ -1,6 +1,7 @@
 // What the window remembers from one start to the next, in the user's configuration folder.
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,7 @@ struct Settings {
     float left_share = 0.225F, right_share = 0.335F, source_share = 0.4F;
     std::vector<std::string> recent; ///< the newest first
     std::string lesson;              ///< the last one opened
+    std::set<std::string> solved;    ///< exercises, as "LESSON/SOURCE"
 
     bool operator==(const Settings&) const = default;
 };

@@ -72,8 +72,8 @@ ShapeMap shape_map_of(const std::vector<SweepAxis>& axes, const std::vector<std:
                      .subtitle = "click one to open it",
                      .role = viz::Role::main,
                      .matrix = {{}, {std::ssize(*results) / columns, columns}},
-                     .column_numbers = axes.back().values};
-    if (axes.size() > 1) layer.row_numbers = axes[0].values;
+                     .column_names = viz::names_of(axes.back().values)};
+    if (axes.size() > 1) layer.row_names = viz::names_of(axes[0].values);
     layer.shades = viz::Pyramid::of(layer.matrix, [&](Cell spot) {
         return result_at(spot) ? look_of(looks, *result_at(spot)).shade : Shade::idle;
     });

@@ -28,9 +28,22 @@ bool shows_launch(const State& state) {
     return state.main.outcome.value && state.main.outcome.value->launch != the_host;
 }
 
-bool offers_diagrams(const State& state) {
-    return state.panel == Panel::diagrams ||
-           (shows_launch(state) && state.main.outcome.value->needs_diagrams);
+std::string why_picture_is_old(const State& state) {
+    const Document& document = state.document;
+    const Derived<Check>& check = state.main.check;
+    if (!state.main.picture.value) return {};
+    if (has_unsaved_edit(state) && (document.edit->showing || !document.edit->of_lesson))
+        return "This picture is from before your edit. Ctrl+S saves that.";
+    if (document.outdated_revision == state.revision)
+        return "The program has changed since this picture. F5 runs it again.";
+    if (run_failure(state) != nullptr)
+        return "This picture is old: the latest change could not run.";
+    if ((check.cancelled && !check.partial) || state.main.outcome.cancelled)
+        return "This picture is old: the latest run was cancelled.";
+    const Standing* work = busiest(state);
+    const bool is_awaited =
+        work == &check || work == &state.main.outcome || work == &state.main.picture;
+    return is_awaited ? "This picture is old: a new one is on its way." : "";
 }
 
 std::vector<Cause> causes_of(const State& state) {
@@ -45,7 +58,8 @@ std::vector<Cause> causes_of(const State& state) {
 }
 
 ViewChoice view_of(const State& state, const Outcome& outcome) {
-    return outcome.launch == the_host ? ViewChoice{"result"} : state.view;
+    const bool needs_launch = state.view.view != "image" && state.view.view != "launches";
+    return outcome.launch == the_host && needs_launch ? ViewChoice{"result"} : state.view;
 }
 
 std::int64_t current_slice(const State& state) {

@@ -47,7 +47,8 @@ struct Edit {
     std::filesystem::path file;
     std::string on_disk; ///< when the edit began, to notice a newer file
     std::string text;
-    bool of_lesson = false; ///< it runs from a copy, and only "Save as" keeps it
+    bool of_lesson = false;       ///< it runs from a copy, and only "Save as" keeps it
+    bool is_first_answer = false; ///< to an exercise: it is saved as the learner's own file
     bool showing = true;
 };
 
@@ -76,6 +77,8 @@ struct Document {
     std::optional<Edit> edit;
     SharedOutcome before; ///< the last picture before an edit or a repair, or one that was kept
     bool count_reads = false;
+    bool has_view = false;      ///< one has been chosen, by the user or for the first finding
+    int outdated_revision = -1; ///< of a program: its files have changed since this one ran
 };
 
 enum class Comparison : std::uint8_t { none, variant, before };
@@ -177,8 +180,8 @@ const Checked* checked_of(const State& state);
 bool is_up_to_date(const State& state);
 /// Whether a launch is shown, and not only the results of host code.
 bool shows_launch(const State& state);
-/// Whether their tab is shown: for tensor cores and asynchronous copies, or once it is asked for.
-bool offers_diagrams(const State& state);
+/// Why the picture is not of the source as it now stands. Empty if it is.
+std::string why_picture_is_old(const State& state);
 /// The causes to tell: those of a program's shown launch, or else all.
 std::vector<Cause> causes_of(const State& state);
 /// The chosen view, if the outcome has such a one.

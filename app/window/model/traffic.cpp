@@ -102,9 +102,9 @@ viz::Scene request_scene(const SharedOutcome& outcome, const inspect::LineTraffi
 
 } // namespace
 
-Traffic make_traffic(const LoggedBlock& block) {
+Traffic make_traffic(const LoggedBlock& block, const Control& control) {
     const Run& run = block.outcome->run;
-    Traffic traffic{inspect::line_traffic(*run.program, run.launch, block.log)};
+    Traffic traffic{inspect::line_traffic(*run.program, run.launch, block.log, control)};
     for (const inspect::LineTraffic& line : traffic.lines)
         traffic.requests.push_back(request_scene(block.outcome, line));
     // Where nothing is wasted, the read of a tile is what the user has most likely just mended.

@@ -17,6 +17,6 @@ struct Traffic {
     std::string scope; ///< what was counted, and how far to trust it
 };
 
-Traffic make_traffic(const LoggedBlock& block);
+Traffic make_traffic(const LoggedBlock& block, const Control& control = {});
 
 } // namespace gridlens::window

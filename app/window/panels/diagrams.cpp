@@ -44,6 +44,9 @@ void follow_click(Ui& ui, const Drawing& drawing, const MapClick& click) {
     if (!drawing.column_lines.empty())
         return ui.ask(act::point_at,
                       drawing.column_lines[static_cast<std::size_t>(click.site.at.column)]);
+    if (!drawing.row_lines.empty())
+        return ui.ask(act::point_at,
+                      drawing.row_lines[static_cast<std::size_t>(click.site.at.row)]);
     const ThreadId thread = click.layer->thread_at ? click.layer->thread_at(click.site) : no_thread;
     if (thread != no_thread)
         ui.ask(act::select, thread_selection(drawing.outcome->run.launch, thread));
@@ -77,12 +80,10 @@ void draw_diagram_list(Ui& ui) {
     if (!ready(ui, state.diagrams, state.diagrams.value != nullptr)) return;
     const Diagrams& diagrams = *state.diagrams.value;
     draw_warp_choice(ui, *diagrams.block);
-    if (diagrams.list.empty())
-        return paragraph(ui,
-                         "This block uses no tensor cores, and copies no tile to shared memory.");
-    if (diagrams.block->log.truncated) remark(ui, "This is only the first part of the block.");
+    if (const BlockLog& log = diagrams.block->log; log.truncated || !log.keeps_all())
+        remark(ui, "This is only the first part of the block.");
 
-    const inspect::Diagram* shown = inspect::diagram_to_show(diagrams.list, state.diagram.name);
+    const inspect::Diagram* shown = &inspect::diagram_to_show(diagrams.list, state.diagram.name);
     if (!ImGui::BeginTable("diagrams", 2)) return;
     ImGui::TableSetupColumn("what", ImGuiTableColumnFlags_WidthStretch);
     ImGui::TableSetupColumn("line", ImGuiTableColumnFlags_WidthFixed);
@@ -103,7 +104,7 @@ void draw_diagram(Ui& ui) {
     const State& state = ui.state;
     const Drawing& drawing = *state.drawing.value;
     draw_diagram_bar(ui, drawing);
-    if (!state.presenting) remark(ui, drawing.caption);
+    if (!draw_age(ui) && !state.presenting) remark(ui, drawing.caption);
     viz::Camera camera = state.diagram_camera;
     // In large type, the 32 rows of a fragment would have no room for their labels.
     constexpr float legible_height = 570;

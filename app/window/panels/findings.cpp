@@ -84,8 +84,16 @@ void list_verdict(Ui& ui, const Checked& checked) {
         card(ui, "Not checked to the end", execution.incomplete, false, ui.palette.caution);
         copy_menu(execution.incomplete);
     }
+    if (checked.sweep)
+        card(ui,
+             checked.verdict() == Verdict::pass ? "Right at every shape that was tried"
+                                                : "Tried at many shapes",
+             describe(*checked.sweep) + (checked.of->sizes == ui.state.document.of->sizes
+                                             ? ""
+                                             : "\nThe picture is of that shape."),
+             false, checked.verdict() == Verdict::pass ? ui.palette.accent : ui.palette.alarm);
     if (checked.verdict() == Verdict::fail) list_causes(ui);
-    if (checked.verdict() != Verdict::pass) return;
+    if (checked.verdict() != Verdict::pass || checked.sweep) return;
     const char* more =
         ui.state.document.of ? " Other shapes may still fail: the Shapes tab tries them." : "";
     card(ui, status_of(checked).headline, pass_words(execution) + more, false, ui.palette.accent);

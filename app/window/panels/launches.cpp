@@ -39,6 +39,8 @@ void draw_launches(Ui& ui) {
     const Execution& execution = checked->execution;
     section(ui, "Launches");
     if (execution.launches.empty()) remark(ui, "No kernel was launched.");
+    if (execution.launches.size() > 1 && ImGui::TextLink("Show what passes between them"))
+        ui.ask(act::show, ViewChoice{"launches"});
     for (std::size_t launch = 0; launch < execution.launches.size(); ++launch) {
         const Run& run = execution.launches[launch];
         std::string title = fmt::format("{}.  {}", launch + 1, run.launch.kernel);

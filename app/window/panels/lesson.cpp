@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 #include <imgui_internal.h>
 
+#include "app/window/model/exercise.hpp"
 #include "app/window/panels/panels.hpp"
 #include "app/window/widgets.hpp"
 
@@ -13,6 +14,19 @@ std::string without_backticks(std::string text) {
     return text;
 }
 
+/// What the list says of a lesson's exercises.
+std::string progress_in(const Lesson& lesson, const Settings& settings) {
+    int exercises = 0, solved = 0;
+    for (const LessonStep& step : lesson.steps) {
+        exercises += step.exercise ? 1 : 0;
+        solved += step.exercise && is_solved(settings, lesson, step) ? 1 : 0;
+    }
+    if (exercises == 0) return "";
+    return solved == exercises ? "  (solved)"
+           : solved == 0       ? "  (exercise)"
+                               : fmt::format("  ({} of {} solved)", solved, exercises);
+}
+
 void lesson_list(Ui& ui) {
     const std::optional<OpenLesson>& open = ui.state.document.lesson;
     if (ImGui::Selectable("Open your own kernel…")) ui.ask(act::choose_file_to_open);
@@ -21,7 +35,9 @@ void lesson_list(Ui& ui) {
     for (const Lesson& lesson : ui.state.course.lessons) {
         if (std::exchange(chapter, lesson.chapter) != lesson.chapter) section(ui, chapter);
         const bool current = open && open->lesson.name == lesson.name;
-        if (ImGui::Selectable(as_label(fmt::format("{}.  {}", ++number, lesson.title)).c_str(),
+        if (ImGui::Selectable(as_label(fmt::format("{}.  {}{}", ++number, lesson.title,
+                                                   progress_in(lesson, ui.state.settings)))
+                                  .c_str(),
                               current))
             ui.ask(act::open_lesson, lesson, std::size_t{0});
         if (current) ImGui::SetItemDefaultFocus();
@@ -75,6 +91,22 @@ void prediction(Ui& ui, const OpenLesson& open, const Prediction& asked) {
     if (open.revealed) prose(ui, asked.answer);
 }
 
+void exercise_buttons(Ui& ui, const OpenLesson& open) {
+    const State& state = ui.state;
+    const bool solved = is_solved(state.settings, open.lesson, open.current());
+    if (solved) card(ui, "", "You have solved this exercise.", true, ui.palette.accent);
+    if (!state.document.edit) {
+        if (solved ? ImGui::Button("Edit your answer") : primary_button(ui, "Fill the gap"))
+            ui.cue = Cue::edit;
+    } else if (primary_button(ui, "Check my answer")) {
+        ui.ask(act::save_edit);
+    }
+    hint(ui, "F2 edits. Ctrl+S keeps your answer, and tries it at many shapes.");
+    if (state.document.of->source != answer_file(state)) return;
+    same_line_if_fits(button_width("Start over"));
+    if (ImGui::Button("Start over")) ui.ask(act::start_exercise_over);
+}
+
 } // namespace
 
 void draw_lesson(Ui& ui) {
@@ -93,6 +125,7 @@ void draw_lesson(Ui& ui) {
     }
     prose(ui, step.text);
     if (step.prediction) prediction(ui, open, *step.prediction);
+    if (exercise_of(ui.state) != nullptr && !veiled(ui.state)) exercise_buttons(ui, open);
 }
 
 } // namespace gridlens::window

@@ -58,7 +58,13 @@ void view_bar(Ui& ui) {
         titles.emplace_back(offered.title);
     if (outcome && !shows_launch(state)) {
         // The other views are of threads and accesses.
-        segments(ui, "view", {&title, 1}, 0);
+        const std::string offered[]{"Result", "Image", "Launches"};
+        const auto current = static_cast<std::size_t>(std::ranges::find(offered, title) - offered);
+        if (const auto clicked = segments(ui, "view", offered, current))
+            ui.ask(
+                act::show,
+                ViewChoice{std::string(
+                    std::ranges::find(viz::views(), offered[*clicked], &viz::View::title)->name)});
         return compare_button(ui);
     }
     if (const auto clicked =
@@ -121,6 +127,10 @@ void twin_title(const Ui& ui, const std::string& name, const Picture& picture) {
 void draw_picture(Ui& ui, const Picture& picture, const MapContent& content, viz::Camera& camera) {
     const std::optional<MapClick> click = map_widget(ui, "map", content, camera);
     if (!click) return;
+    if (click->layer != nullptr && click->layer->launch_at) {
+        ui.ask(act::show_launch, click->layer->launch_at(click->site));
+        return ui.ask(act::show, ViewChoice{});
+    }
     const Selection selection =
         click->layer != nullptr ? selection_at(picture, *click->layer, click->site) : Selection{};
     ui.ask(act::select, selection);
@@ -171,12 +181,12 @@ void MatricesPanel::draw(Ui& ui) {
         return placeholder(ui, checked->execution.incomplete);
     if (picture == nullptr) return;
     if (picture->scene.layers.empty()) return placeholder(ui, picture->scene.axes);
-    caption(ui, *picture);
+    if (!draw_age(ui) && !state.presenting) caption(ui, *picture);
 
     const Picture* twin = state.twin.picture.value.get();
     MapContent content{.scene = picture->scene,
                        .overlay = overlay_of(state),
-                       .least_legend_height = (twin != nullptr ? 100.0F : 60.0F) * ui.scale};
+                       .least_legend_height = twin != nullptr ? 100.0F : 60.0F};
     const std::optional<BufferCell> cell = focus_of(*picture->outcome, state.selection).cell;
     if (std::exchange(revealed, cell) != cell && cell)
         content.reveal = {cell->buffer,

@@ -33,6 +33,8 @@ void draw_setting(const Ui& ui);
 
 // In the middle.
 void draw_status(Ui& ui);
+/// A line that says why the picture is older than its source. False if it is not.
+bool draw_age(const Ui& ui);
 /// There must be an outcome.
 void draw_slice_bar(Ui& ui);
 

@@ -1,5 +1,6 @@
 // The kernel's source: coloured, wrapped and marked, or in an editor.
 #include "app/window/code_view.hpp"
+#include "app/window/model/exercise.hpp"
 #include "app/window/panels/panels.hpp"
 #include "app/window/widgets.hpp"
 
@@ -82,7 +83,7 @@ std::string file_name(const std::string& path) {
 }
 
 void edit_buttons(Ui& ui, const Edit& edit) {
-    const char* save = edit.of_lesson ? "Run" : "Save";
+    const char* save = exercise_of(ui.state) != nullptr ? "Check" : edit.of_lesson ? "Run" : "Save";
     const char* first = edit.showing ? save : "Edit";
     same_line_at_right(button_width(first) + button_width("Save as…") + button_width("Discard") +
                        2 * ImGui::GetStyle().ItemSpacing.x);

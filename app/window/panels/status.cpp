@@ -53,6 +53,13 @@ void progress(Ui& ui, const Standing& work) {
 
 } // namespace
 
+bool draw_age(const Ui& ui) {
+    const std::string why = why_picture_is_old(ui.state);
+    const FontScope font(viz::Face::bold, small_size);
+    if (!why.empty()) paragraph(why, ui.palette.caution);
+    return !why.empty();
+}
+
 void draw_status(Ui& ui) {
     const State& state = ui.state;
     const Status status = status_of(state);

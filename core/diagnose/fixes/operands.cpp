@@ -82,7 +82,8 @@ void add_factors_to(const Clues& clues, const Node& product, const std::vector<T
                         (product.is_operation("*") ? 0.5 : 0);
     const auto add = [&](const std::string& factor, double cost) {
         add_operand(product, "*", {factor}, base + cost, out);
-        if (statement_of(product).is_part(2, Kind::loop) && product.text.starts_with("blockDim")) return;
+        if (statement_of(product).is_part(2, Kind::loop) && product.text.starts_with("blockDim"))
+            return;
         for (const char* word : {"/", "%"})
             out.add({Mistake::slip,
                      base + cost + 1.7,
