@@ -51,7 +51,7 @@ Box launch_canvas(const Subject& subject) {
 }
 
 Borders block_borders(const SharedSubject& subject, const Mosaic& mosaic) {
-    constexpr Cell worth_a_look{3, 3};
+    constexpr Cell worth_a_look{4, 4};
     if (subject->map.slices == 0 || mosaic.fold > 0)
         return {worth_a_look, {}, [subject](Site site) { return block_at(*subject, site); }};
     return {subject->map.plane.block_size(), [subject](const SliceBox& visible) {

@@ -112,9 +112,8 @@ std::string to_string(const ptx::Program& program, const Launch& launch, const P
         const ptx::Region& region = program.regions[*place.region];
         name += subscripts(region, shape_of(region, launch), place.element);
     } else if (place.buffer) {
-        if (launch.buffers[*place.buffer].layout.rank() > 1)
-            name += fmt::format("[{}]", place.cell.row);
-        name += fmt::format("[{}]", place.cell.column);
+        for (const std::int64_t index : launch.buffers[*place.buffer].layout.indices_of(place.cell))
+            name += fmt::format("[{}]", index);
     }
     return name;
 }

@@ -112,6 +112,12 @@ TEST_CASE("a host function in format 2 opens, with its launches, tensors and ref
     CHECK(history.missing == std::vector<BufferCell>{{0, {4, 3}}});
 }
 
+TEST_CASE("a run in format 3 opens, with the diff of its cause") {
+    const Cause cause = load_run("tests/archive/format-3.gridlens", {}).execution.causes().at(0);
+    CHECK(cause.proven);
+    CHECK(cause.diff.find("+    int row_start = (cell / n) * k;") != std::string::npos);
+}
+
 TEST_CASE("a file that is cut short, changed or newer gets a clear error") {
     const std::string whole = read_file(kept_file);
     const doctest::Contains damaged("this saved run is damaged");

@@ -21,6 +21,7 @@ public:
                int) override {
         texture_.assign(colors.begin(), colors.end());
     }
+    void line(viz::Point, viz::Point, const viz::Rect&, float, viz::Color) override {}
     void text(viz::Point, std::string_view text, viz::Font, viz::Color) override { text_ += text; }
     float width_of(std::string_view text, viz::Font font) override {
         return font.height / 2 * static_cast<float>(text.size());

@@ -26,6 +26,44 @@ TEST_CASE(
     CHECK(check({swapped_grid, "--launch", got.report["causes"][0]["launch"]}).status == 0);
 }
 
+TEST_CASE("hints say where the mistake is, and no report has its fix") {
+    const Scratch scratch;
+    for (const auto& [lesson, place, fix] :
+         {std::tuple{"row-start-half-fixed", "Line 4 has a mistake in", "cell / n"},
+          {"transposed-grid", "x and y are swapped", "cdiv(N, BX)"},
+          {"missing-barrier", "missing: line", "Add __syncthreads"}}) {
+        const Invocation got = invoke({lesson, "--hints", "--json", "-", "--junit",
+                                       scratch.path("x.xml"), "--csv", scratch.path("x.csv")});
+        INFO(got.output);
+        CHECK(got.status == 1);
+        CHECK(got.says(place));
+        CHECK(invoke({"--check", lesson}).says(fix));
+        for (const std::string& text :
+             {got.output, read_file(scratch.path("x.xml")), read_file(scratch.path("x.csv"))}) {
+            CHECK(text.find(fix) == std::string::npos);
+            CHECK(text.find("+++") == std::string::npos);
+        }
+    }
+    CHECK(
+        invoke({"transposed-grid", "--hints", "--diff", "-"}).says("cannot be used with --hints"));
+}
+
+TEST_CASE("in the grading table as CSV, a submission's name stays text") {
+    const Scratch scratch;
+    const std::string table = scratch.path("table.csv");
+    const Words command{"kernels/naive.toml", "--csv",         table,   "--grade",
+                        "kernels/naive.cu",   "=1+1,\"a\".cu", "@b.cu", "007"};
+    CHECK(invoke(command).status == 2);
+    const std::string text = read_file(table);
+    CHECK(
+        text.starts_with("name,verdict,summary,line,cause,seconds\r\n\"kernels/naive.cu\",pass,"));
+    for (const char* row :
+         {"\n\"'=1+1,\"\"a\"\".cu\",error,", "\n\"'@b.cu\",error,", "\n\"'007\",error,"})
+        CHECK_MESSAGE(text.find(row) != std::string::npos, text);
+    write_file(table, "name,mark\n");
+    CHECK(invoke(command).says("does not replace it"));
+}
+
 TEST_CASE("the report, the JSON and --diff have the same fix, and the source stays as it is") {
     const Scratch scratch;
     const std::string text = read_file("tests/cases/row-start-half-fixed/bug.cu");

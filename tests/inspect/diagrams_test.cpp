@@ -14,9 +14,9 @@ std::vector<Diagram> diagrams_in(const Focus& focus) {
 template <typename Subject>
 Subject subject_named(const Focus& focus, std::string_view name) {
     const std::vector<Diagram> diagrams = diagrams_in(focus);
-    const Diagram* found = diagram_to_show(diagrams, name);
-    REQUIRE(found->name == name);
-    return std::get<Subject>(found->subject);
+    const Diagram& found = diagram_to_show(diagrams, name);
+    REQUIRE(found.name == name);
+    return std::get<Subject>(found.subject);
 }
 
 double cell_of(const Focus& focus, std::size_t number, Cell cell) {
@@ -41,14 +41,45 @@ TEST_CASE("a block lists its instructions, tiles and stages") {
         lines.push_back(diagram.name + ": " + diagram.title);
     CHECK(joined(lines, "; ") ==
           "ldmatrix: ldmatrix from tile_a; ldmatrix-2: ldmatrix.trans from tile_b; "
-          "mma: mma m16n8k16; tile_a: tile_a, copied from A; tile_b: tile_b, copied from B");
-    CHECK(diagram_to_show(diagrams_in(focus), "gone")->name == "mma");
-    CHECK(diagrams_in(focus).back().where.line == 22);
-    CHECK(needs_diagrams(*focus.program));
+          "mma: mma m16n8k16; tile_a: tile_a, copied from A; tile_b: tile_b, copied from B; "
+          "divergence: divergence: which lanes ran");
+    CHECK(diagram_to_show(diagrams_in(focus), "gone").name == "mma");
+    CHECK(diagram_to_show(diagrams_in(focus), "tile_b").where.line == 22);
+    CHECK(diagrams_in(focus_on_product(0)).size() == 1);
+}
 
-    const Focus plain = focus_on_product(0);
-    CHECK_FALSE(needs_diagrams(*plain.program));
-    CHECK(diagrams_in(plain).empty());
+TEST_CASE("the rounds of a reduction make a tree") {
+    const auto rounds =
+        subject_named<Rounds>(focus_on_case("assets/lessons/reduction/packed.toml"), "rounds");
+    REQUIRE(rounds.rounds.size() == 5);
+    const std::uint64_t start = rounds.spans.at(0).address;
+    for (std::size_t number = 1, width = 8; number < 5; ++number, width /= 2) {
+        const Rounds::Round& round = rounds.rounds[number];
+        CHECK(round.barriers == number);
+        REQUIRE(round.writes.size() == width);
+        for (std::size_t at = 0; at < width; ++at) {
+            const auto& above = rounds.rounds[number - 1].writes;
+            CHECK(round.writes[at].sources ==
+                  std::vector{start + 4 * at, start + 4 * (at + width)});
+            CHECK(round.writes[at].value == above[at].value + above[at + width].value);
+        }
+    }
+}
+
+TEST_CASE("a scan's value is followed through a register, over a barrier") {
+    const auto rounds =
+        subject_named<Rounds>(focus_on_case("assets/lessons/scan/fixed.toml"), "rounds");
+    const Rounds::Write& last = rounds.rounds.back().writes.back();
+    CHECK(last.sources == std::vector{last.address - 32, last.address});
+}
+
+TEST_CASE("divergence has the lanes that ran each line") {
+    const auto divergence = subject_named<Divergence>(
+        focus_on_case("assets/lessons/reduction/spread.toml"), "divergence");
+    const Divergence::Passage& addition = divergence.passages.at(1);
+    CHECK(addition.where.line == 9);
+    CHECK(addition.threads == std::vector<std::uint16_t>{0, 2, 4, 6, 8, 10, 12, 14});
+    CHECK(divergence.split_count() == 5);
 }
 
 TEST_CASE("the fragments of a product hold the tiles of the matrices") {

@@ -51,10 +51,23 @@ TEST_CASE("a step sets the variant, the sizes, the view and the selection") {
     CHECK(step.prediction->answer == "one two\n\nthree");
 }
 
+TEST_CASE("an exercise must have something to do, and a solution that passes") {
+    Lesson lesson = find_lesson("reduction")->lesson;
+    LessonStep& step = lesson.steps.back();
+    step.claims.clear();
+    step.exercise->solution = step.variant;
+    step.of = lesson.variants[0].of;
+    const LessonProof proof = verify_lesson(lesson, *cpu::make_engine(), {});
+    REQUIRE(proof.broken.size() == 2);
+    CHECK(proof.broken[0].message.starts_with("the exercise has no finding"));
+    CHECK(proof.broken[1].message.starts_with("the solution, gap, does not pass"));
+}
+
 TEST_CASE("a mistake in a lesson is reported at its line") {
     const std::pair<const char*, const char*> mistakes[]{
         {"veiw = 'result'", "lesson.toml:7: unknown key `veiw`. Did you mean `view`?"},
         {"view = 'results'", "lesson.toml:7: `view` must be one of"},
+        {"solution = 'fixed'", "lesson.toml:7: kernel.cu needs a comment that says TODO"},
         {"view = 3", "lesson.toml:7: `view` must be text"},
         {"view = 'variable'", "lesson.toml:4: `variable` is missing"},
         {"variant = 'fix'", "lesson.toml:7: `variant` must be one of: bug, fixed"},

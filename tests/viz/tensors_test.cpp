@@ -124,7 +124,8 @@ TEST_CASE("the blocks of a flat launch are outlined where their stores landed") 
     const Layer layer = coverage_scene(batch("flat<<<7, 64>>>(X, Y, 0, 420)")).layers[0];
     CHECK(layer.shades.count(Shade::idle) == 0);
     // Block 3 begins at element 192, which is Y[1][3][10].
-    const std::vector<Box> edges = layer.borders.edges({layer.matrix, 1});
+    const std::vector<Box> edges =
+        edges_between({layer.matrix, 1}, layer.matrix, layer.borders.block_at);
     CHECK(std::ranges::count(edges, Box{{3, 10}, {4, 10}}) == 1);
     CHECK(std::ranges::count(edges, Box{{3, 10}, {3, 14}}) == 1);
     CHECK(std::ranges::count(edges, Box{{4, 0}, {4, 10}}) == 1);
@@ -178,7 +179,10 @@ void check_spots(const Subject& subject, const Layer& layer) {
             ++cells;
         }
     const std::int64_t all = subject.launch.buffers[*layer.buffer].layout.cells();
-    CHECK(cells == (layer.shows_one_slice() ? all / layer.slicing.count() : all));
+    const Slicing& slicing = subject.slicings[*layer.buffer];
+    CHECK(cells == (layer.shows_one_slice() || layer.pixel
+                        ? all / (layer.pixel ? slicing : layer.slicing).count()
+                        : all));
 }
 
 TEST_CASE("in every view, a cell is highlighted on the spot that selects it") {
@@ -202,6 +206,7 @@ TEST_CASE("each slice of rank 5 is named, in the room of a small window") {
         Reader() : Painter(light_palette(), 1) {}
         void fill(const Rect&, Color) override {}
         void image(const Rect&, const Rect&, std::span<const Color>, int) override {}
+        void line(Point, Point, const Rect&, float, Color) override {}
         void text(Point, std::string_view text, Font, Color) override { read.emplace_back(text); }
         float width_of(std::string_view text, Font font) override {
             return Bitmap(0, 0, palette(), 1).width_of(text, font);

@@ -10,8 +10,10 @@ namespace gridlens::viz {
 namespace {
 
 SharedSubject subject_of(const Case& of) {
-    const Run run = run_case(of, {*cpu::make_engine(), {.count_reads = true}}).launches[0];
-    return make_subject(run.launch, run.trace, run.report);
+    const auto execution = std::make_shared<const Execution>(
+        run_case(of, {*cpu::make_engine(), {.count_reads = true}}));
+    const Run& run = execution->launches[0];
+    return make_subject(run.launch, run.trace, run.report, execution);
 }
 
 SharedSubject subject_of(std::string_view lesson, const std::vector<Size>& sizes = {}) {
@@ -48,7 +50,8 @@ TEST_CASE("lanes that hold fragments are not mistaken for a grid with idle threa
     const Scene scene = coverage_scene(subject_of(load_case("kernels/mma-swizzled.toml")));
     CHECK(shades_of(scene, "C").extent() == Box{{}, {32, 64}});
     const Layer& output = *std::ranges::find(scene.layers, "C", &Layer::name);
-    CHECK(std::ranges::count(output.borders.edges({output.matrix}), Box{{16, 0}, {16, 64}}) == 1);
+    CHECK(std::ranges::count(edges_between(output.mosaic, output.matrix, output.borders.block_at),
+                             Box{{16, 0}, {16, 64}}) == 1);
     CHECK(subject_of("correct-kernels:register-tiled")->map.slices == 1);
 }
 
@@ -91,7 +94,10 @@ TEST_CASE("in each correct kernel, every thread stands where it stores") {
 TEST_CASE("a refused launch is drawn over an unwritten matrix, however large it is") {
     const SharedSubject subject = subject_of("transposed-grid", {{"BX", 4000}, {"BY", 100000}});
     REQUIRE(subject->trace.refusal);
-    for (const View& view : views()) CHECK(view.make(subject).layers.size() == 3);
+    for (const View& view : views())
+        CHECK(view.make(subject).layers.size() == (view.name == "image"      ? 4
+                                                   : view.name == "launches" ? 0
+                                                                             : 3));
     const Scene scene = coverage_scene(subject);
     CHECK(shades_of(scene, "C").count(Shade::missing) == 13 * 29);
     CHECK(shades_of(scene, "C").extent().rows() < 200);
@@ -149,14 +155,58 @@ TEST_CASE("every view of every lesson can be drawn, and each spot explains itsel
             Camera camera;
             const auto placements = arrange({&scene, {0, 0, 540, 500}}, camera);
             CHECK(placements.size() == scene.layers.size());
-            CHECK_FALSE(scene.legend.empty());
+            CHECK((scene.title == "Image" || scene.layers.empty() || !scene.legend.empty()));
             for (const Layer& layer : scene.layers) {
                 const Box& extent = layer.shades.extent();
                 for (const Cell spot : {extent.first, extent.end - Cell{1, 1}})
-                    if (layer.shades.at(spot) > Shade::beyond) CHECK(layer.tip({spot}).title != "");
+                    if (layer.shades.at(spot) > Shade::beyond)
+                        CHECK(layer.tip(*layer.mosaic.site_at(spot)).title != "");
             }
         }
     }
+}
+
+TEST_CASE("a vector is folded into rows that have room for its numbers") {
+    const Scene scene = coverage_scene(subject_of("vector-addition"));
+    const Layer& sums = scene.layers[0];
+    CHECK(sums.shades.extent() == Box{{}, {4, 16}});
+    CHECK(sums.shades.at({3, 1}) == Shade::good);
+    CHECK(sums.shades.at({3, 2}) == Shade::idle);
+    CHECK(sums.cell_at(*sums.mosaic.site_at({1, 5})) == Cell{0, 21});
+    CHECK(sums.spots_of({{{0, 14}, {1, 49}}}) ==
+          std::vector<Box>{{{0, 14}, {1, 16}}, {{1, 0}, {3, 16}}, {{3, 0}, {4, 1}}});
+    Camera camera;
+    CHECK(arrange({&scene, {0, 0, 540, 500}}, camera).at(0).x.spot_pixels >= 24);
+}
+
+TEST_CASE("an image has its pixels' colours, beside the expected ones") {
+    const SharedSubject subject = subject_of("image-channels:bug");
+    const Scene scene = image_scene(subject);
+    const auto pixel_of = [](const Scene& in, std::string_view name) {
+        return std::ranges::find(in.layers, name, &Layer::name)->pixel({{4, 25}}).value();
+    };
+    CHECK(pixel_of(scene, "in") == Color{255, 215, 40});
+    CHECK(pixel_of(scene, "expected out") == Color{0, 40, 215});
+    CHECK(pixel_of(scene, "out") != Color{0, 40, 215});
+    CHECK(pixel_of(image_scene(at_slice(subject, 1)), "in") == Color{215, 215, 215});
+}
+
+TEST_CASE("each buffer's reads have a scale of their own") {
+    const Scene scene = reads_scene(subject_of("shared-tiles"));
+    CHECK(shades_of(scene, "A").at({}) == shades_of(scene, "B").at({}));
+    CHECK(std::pair(scene.legend.at(0).high, scene.legend.at(1).high) ==
+          std::pair<std::string, std::string>("32", "16"));
+}
+
+TEST_CASE("a line leads from the launch that writes a buffer to the one that reads it") {
+    const Layer layer =
+        sequence_scene(subject_of(load_case("kernels/host-function.toml"))).layers.at(0);
+    REQUIRE(layer.links.size() == 1);
+    const auto [from, to] = layer.links[0];
+    CHECK(layer.label({from})->word == "writes");
+    CHECK(layer.label({to})->word == "reads");
+    CHECK(layer.launch_at({to}) == 1);
+    CHECK(layer.column_names.size() == 4);
 }
 
 TEST_CASE("the heatmaps are a PNG file, whatever bytes the caption holds") {

@@ -219,6 +219,86 @@ TEST_CASE_FIXTURE(Journey, "every view and panel draws, and the theme is remembe
           [&] { return screen().shot().patch_of(viz::dark_palette().paper, 40).has_value(); });
 }
 
+TEST_CASE_FIXTURE(Journey, "drop a case, apply its fix, and save it at another size") {
+    write_file(folder() / "my kernel.cu", kernel_with("y[threadIdx.x] = x[threadIdx.x] * 2;"));
+    write_file(folder() / "my case.toml",
+               "source = 'my kernel.cu'\nlaunch = 'copy<<<1, N>>>(x, y)'\nexpect = 'y[i] = x[i]'\n"
+               "sizes = { N = 8 }\nbuffers = { x = { shape = 'N' }, y = { shape = 'N' } }\n");
+    start({}, "No findings");
+    drop(folder() / "my case.toml");
+    await_title("my case.toml - N=8 - 1 finding");
+    std::ignore = await_cell(viz::ramp_shade(Shade::first_error, 1));
+
+    await("the fix to be offered and taken", [&] {
+        press("ctrl+r");
+        return title().find("No findings") != std::string::npos;
+    });
+    CHECK(read_file(folder() / "my kernel.cu") == kernel_with(right_copy));
+
+    press_and_watch("ctrl+m");
+    type("5");
+    press("Return");
+    await_title("N=5 - No findings");
+    press_and_watch("ctrl+shift+s");
+    type("small.toml");
+    press("Return");
+    await("the saved case", [&] { return fs::exists(folder() / "small.toml"); });
+    drop(folder() / "small.toml");
+    await_title("small.toml - N=5 - No findings - 5 right");
+}
+
+TEST_CASE_FIXTURE(Journey, "fill the gap of an exercise, and find it solved at the next start") {
+    start({"vector-addition#step=4"}, "16 right, 34 unwritten");
+    press_and_watch("F2");
+    type("int step = gridDim.x * blockDim.x; //");
+    press("ctrl+s");
+    await_title("No findings - 50 right");
+    press("ctrl+q");
+    CHECK(await_exit().succeeded());
+    CHECK(read_file(folder() / "config/gridlens/window.json").find("vector-addition/gap.cu") !=
+          std::string::npos);
+    start({"vector-addition#step=4"}, "No findings - 50 right");
+}
+
+TEST_CASE_FIXTURE(Journey, "pixels, rounds, lanes and launches are drawn") {
+    start({"image-channels"}, "No findings");
+    await("the sun", [&] { return screen().shot().patch_of({255, 215, 40}, 6).has_value(); });
+
+    fs::copy("assets/lessons/reduction", folder());
+    drop(folder() / "spread.toml");
+    await_title("spread.toml");
+    const std::int64_t one_cell = settled().count(color_of(Shade::good));
+    press_and_watch("ctrl+7");
+    await("the tree", [&] { return screen().shot().count(color_of(Shade::good)) > 8 * one_cell; });
+
+    fs::copy("tests/cases/second-pass-grid-rounded-down", folder());
+    drop(folder() / "bug.toml");
+    std::ignore = await_cell(Shade::missing);
+    press("9");
+    std::ignore = await_cell(Shade::first_error);
+    click(await_cell(Shade::good)); // what the first launch writes
+    await_none(Shade::first_error);
+    std::ignore = await_cell(Shade::good);
+    await_none(Shade::missing);
+    press("ctrl+q");
+    await_exit();
+
+    start({"reduction#step=2,answered=yes"}, "No findings");
+    await("waiting lanes", [&] { return screen().shot().count(color_of(Shade::missing)) > 5000; });
+}
+
+TEST_CASE_FIXTURE(Journey, "presenting never makes the picture smaller") {
+    for (const char* target : {"shared-tiles#step=4", "transposed-grid"}) {
+        start({target}, "finding");
+        std::ignore = await_cell(Shade::good);
+        const std::int64_t plain = settled().count(color_of(Shade::good));
+        press_and_watch("p");
+        CHECK(settled().count(color_of(Shade::good)) >= plain);
+        press("ctrl+q");
+        await_exit();
+    }
+}
+
 TEST_CASE("with no display, gridlens points to --check") {
     const TemporaryFolder folder;
     const Finished finished = run_process(gridlens_command(folder.path(), {"--engine", "cpu"}), {});

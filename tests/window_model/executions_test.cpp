@@ -224,6 +224,20 @@ TEST_CASE("a program has its cause, its command and its saved launch") {
     CHECK(causes_of(user.session.state()).at(0).proven);
 }
 
+TEST_CASE("a program's picture says that it is old until the program has run again") {
+    const TemporaryFolder folder;
+    const fs::path source = folder.path() / "program.cu";
+    fs::copy("tests/programs/right-product.cu", source);
+    User user(
+        Start{.program = ProgramRequest{.sources = {source}, .output = host::Output::collected},
+              .engine = cpu::make_engine()});
+    write_file(source, read_file(source) + "\n");
+    while (user->files_revision == 0) user.settle();
+    CHECK(why_picture_is_old(user.session.state()).starts_with("The program has changed"));
+    user.does(act::run_again);
+    CHECK(why_picture_is_old(user.session.state()).empty());
+}
+
 TEST_CASE("a tensor opens on a slice with a finding, and the slice follows the selection") {
     const Scaling scaling("both", "");
     write_file(scaling.file, R"(source = 'scale.cu'

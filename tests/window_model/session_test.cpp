@@ -1,4 +1,5 @@
 // The window's behaviour, driven through its actions with no display.
+#include "app/window/model/exercise.hpp"
 #include "tests/window_model/user.hpp"
 
 namespace gridlens::window {
@@ -220,6 +221,72 @@ TEST_CASE("a case file that is saved with a mistake is no pass, until it is mend
     write_file(own.file, good);
     user.settle();
     CHECK(user.verdict() == "No findings");
+}
+
+TEST_CASE("a case opens on the view of its first finding, unless a bookmark names another") {
+    const OwnCase own(replaced(copy_kernel, "= x[i]", "= -x[i]"));
+    User user(own.file);
+    CHECK(user.picture().scene.title == "Result");
+    user.does(act::show, ViewChoice{"coverage"});
+    CHECK(command_line(user.session.state()).ends_with("#view=coverage'"));
+    CHECK(User(own.file.string() + "#view=coverage").picture().scene.title == "Coverage");
+}
+
+TEST_CASE("a picture that is older than its source says so until it is not") {
+    const OwnCase own;
+    User user(own.file);
+    const auto is_old = [&] { return !why_picture_is_old(user.session.state()).empty(); };
+    CHECK_FALSE(is_old());
+    for (const char* guard : {"i <", "n > i"}) {
+        user.does(act::begin_edit, own.source);
+        user.does(act::type_text, replaced(copy_kernel, "i < n", guard));
+        CHECK(is_old());
+        user.does(act::save_edit);
+        user.does(act::run_again);
+        CHECK(is_old() == (user.verdict() == "Could not run"));
+    }
+    CHECK_FALSE(is_old());
+}
+
+TEST_CASE("an exercise is solved only by an answer that passes its sweep, and the answer is kept") {
+    User user("vector-addition#step=4");
+    fs::remove(answer_file(user.session.state()));
+    user.does(act::go_to_step, std::size_t{3});
+    const fs::path gap = user->document.of->source;
+    const std::string text = read_file(gap);
+    const auto answers_with = [&](std::string_view step) {
+        user.does(act::begin_edit, user->document.of->source);
+        user.does(act::type_text, replaced(text, "step = n;", step));
+        user.does(act::save_edit);
+        user.does(act::run_again);
+    };
+    CHECK(user->pointed_line.value().line == 4);
+
+    answers_with("step = 16;"); // right for this grid alone
+    CHECK(checked_of(user.session.state())->verdict() == Verdict::fail);
+    CHECK_FALSE(repair_of(user.session.state()));
+    CHECK(user->settings.solved.empty());
+
+    answers_with("step = blockDim.x * gridDim.x;");
+    CHECK(user->settings.solved == std::set<std::string>{"vector-addition/gap.cu"});
+    CHECK(read_file(gap) == text);
+    CHECK(User("vector-addition#step=4").verdict() == "No findings");
+
+    user.does(act::start_exercise_over);
+    user.answers("Delete it");
+    CHECK(user->document.of->source == gap);
+    CHECK(user.verdict() == "1 finding");
+}
+
+TEST_CASE("a lesson that is saved as a case takes its reference and its image along") {
+    const TemporaryFolder folder;
+    User user("image-channels");
+    user.does(act::export_case);
+    user.chooses(folder.path() / "mine.toml");
+    const Case saved = load_case(folder.path() / "mine.toml");
+    for (const fs::path& file :
+         {saved.source, saved.reference_source.path, saved.buffers[0].file.path})
+        CHECK(fs::equivalent(file.parent_path(), folder.path()));
 }
 
 TEST_CASE("a bare source becomes a case beside it") {

@@ -124,7 +124,7 @@ TEST_CASE("a fragment that strays is drawn within bounds, however far it goes") 
             0);
         CHECK_FALSE(make_traffic(*block).lines.empty());
         const Diagrams diagrams = make_diagrams(block);
-        REQUIRE(diagrams.list.size() == 3);
+        REQUIRE(diagrams.list.size() == 4);
         for (const inspect::Diagram& diagram : diagrams.list) {
             const viz::Layer memory = make_drawing(diagrams, {diagram.name}, 0).scene.layers[0];
             CHECK(memory.matrix.rows() <= 1024);
@@ -149,8 +149,7 @@ TEST_CASE("stages show a wait that ends too early") {
     CHECK(drawing_of("early-wait:bug", {}).scene.layers[0].shades.count(Shade::raced) >= 5);
 }
 
-TEST_CASE("diagrams are offered only where they are needed, and give way to a view") {
-    CHECK_FALSE(offers_diagrams(User("shared-tiles:tiled").session.state()));
+TEST_CASE("a diagram is chosen by its name, and gives way to a view") {
     User user("ldmatrix-rows#diagram=mma,labels=values");
     REQUIRE(user->drawing.value);
     CHECK(user->drawing.value->name == "mma");
@@ -159,7 +158,28 @@ TEST_CASE("diagrams are offered only where they are needed, and give way to a vi
     CHECK(user->drawing.value->name == "tile");
     user.does(act::show, ViewChoice{"memory"});
     CHECK_FALSE(user->drawing.value);
-    CHECK(offers_diagrams(user.session.state()));
+}
+
+TEST_CASE("a reduction is drawn as its tree, and its idle lanes by warp") {
+    const viz::Layer tree = User("reduction")->drawing.value->scene.layers[0];
+    CHECK(tree.links.size() == 2 * 15);
+    CHECK(tree.shades.count(Shade::good) == 16 + 15);
+    CHECK(tree.row_names[2] == "1");
+
+    const viz::Layer lanes = User("reduction#step=3")->drawing.value->scene.layers[0];
+    CHECK(lanes.row_names[1] == "line 9");
+    CHECK(lanes.shades.at({1, 63}) == Shade::good);
+    CHECK(lanes.shades.at({1, 64}) == Shade::idle);
+    CHECK(lanes.shades.at({5, 16}) == Shade::missing);
+}
+
+TEST_CASE("a block with a halo runs on the cells that it writes") {
+    User user("halo");
+    user.does(
+        act::set(&State::playhead, Playhead{.moment = user->replay.value->moments.size() - 3}));
+    const std::vector<viz::SliceBox>& running = user->still.value->overlay.highlights.back().cells;
+    REQUIRE(running.size() == 1);
+    CHECK(running[0].box == viz::Box{{8, 8}, {16, 16}});
 }
 
 TEST_CASE("the shape map shows where a mistake hides, and leads to those shapes") {

@@ -33,6 +33,7 @@ Case variant_case(const State& state, std::size_t variant);
 // The case. `continues` joins a change to the one before, as in a drag, so that one undo takes
 // both.
 
+bool has_rows(const BufferSpec& buffer);
 bool is_pitched(const Case& of);
 /// Also of a launch line that is half typed.
 bool calls_host_function(const Case& of);

@@ -14,13 +14,15 @@ Case resized(Case of, const Size& size) {
 
 Case with_pitch(Case of, bool pitched) {
     for (BufferSpec& buffer : of.buffers) {
-        buffer.pitched = pitched && buffer.shape.text.find(',') != std::string::npos;
+        buffer.pitched = pitched && has_rows(buffer);
         if (!pitched) buffer.pitch_alignment_bytes.reset();
     }
     return of;
 }
 
 } // namespace
+
+bool has_rows(const BufferSpec& buffer) { return buffer.shape.text.find(',') != std::string::npos; }
 
 bool is_pitched(const Case& of) { return std::ranges::any_of(of.buffers, &BufferSpec::pitched); }
 

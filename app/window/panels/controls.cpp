@@ -179,11 +179,12 @@ void draw_controls(Ui& ui) {
     for (const Size& size : of.sizes)
         size_row(ui, size, name_width - 8 * ui.scale,
                  ui.cue == Cue::sizes && &size == of.sizes.data());
-    bool pitched = act::is_pitched(of);
-    if (ImGui::Checkbox("Pitched memory", &pitched)) ui.ask(act::set_pitched, pitched);
+    if (bool pitched = act::is_pitched(of); std::ranges::any_of(of.buffers, act::has_rows)) {
+        if (ImGui::Checkbox("Pitched memory", &pitched)) ui.ask(act::set_pitched, pitched);
+        hint(ui, "Pads each row, as cudaMallocPitch does. The kernel must then be given ld(A) or "
+                 "pitch(A) in the launch.");
+    }
     ImGui::PopStyleVar(2);
-    hint(ui, "Pads each row, as cudaMallocPitch does. The kernel must then be given ld(A) or "
-             "pitch(A) in the launch.");
     if (ui.state.presenting) return;
 
     section(ui, act::calls_host_function(of) ? "Call" : "Launch");

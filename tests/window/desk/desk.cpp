@@ -8,6 +8,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
+#include "tests/window/desk/drop.hpp"
 
 namespace gridlens::desk {
 namespace {
@@ -99,6 +100,11 @@ void Desk::point_away() { point_at({1, 200}); }
 void Desk::click(Pixel pixel) {
     point_at(pixel);
     send({"click", "1"});
+}
+
+void Desk::drop(const std::filesystem::path& file) const {
+    drop_file(screen_.name(),
+              std::stoul(xdotool({"search", "--onlyvisible", "--class", "gridlens"}).output), file);
 }
 
 std::string Desk::title() const {

@@ -37,6 +37,7 @@ public:
     /// To the margin, where nothing reacts to the mouse.
     void point_away();
     void click(Pixel pixel);
+    void drop(const std::filesystem::path& file) const;
 
     [[nodiscard]] std::string title() const;
     void await_title(const std::string& part) const;

@@ -34,6 +34,7 @@ void take_manual(const fs::path& folder) {
         {"playback", "early-return", {"Next", "Next", "d"}},
         {"traffic", "coalescing", {}},
         {"diagrams", "fragments", {}},
+        {"rounds", "reduction", {}},
         {"tensor", "bug.toml", {"s", "3"}},
     };
     for (const Picture& picture : pictures) {
