@@ -206,7 +206,9 @@ bool Clues::only_switches_off(const Node& node) const {
     const Node& statement = statement_of(node);
     if (!statement.is(Kind::loop, Kind::branch)) return false;
     const Node& test = statement[statement.is(Kind::loop) ? 1 : 0];
-    if (suspect.found(FindingKind::timeout)) return calls(test, "atomic");
+    if (suspect.found(FindingKind::timeout))
+        return std::ranges::any_of(nodes_in(test),
+                                   [](const Node* part) { return part->is(Kind::call); });
     return suspect.found_only(FindingKind::misaligned) &&
            std::ranges::none_of(nodes_in(test),
                                 [](const Node* part) { return part->is_operation("%", "&"); });

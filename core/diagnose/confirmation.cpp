@@ -14,6 +14,13 @@ constexpr double cost_of_failing_elsewhere = 6, cost_of_steady_test = 3, cost_of
                  cost_of_telling_failure = 1, cost_of_distant_failure = 2,
                  cost_of_spare_threads = 4, cost_of_spare_steps = 1;
 
+/// Many kernels are meant for few shapes, and then even the right fix fails at most. So does one
+/// that passes by chance, but that is seldom the edit of a common slip.
+bool is_plain(const Fix& fix) {
+    constexpr double most = 5.5;
+    return fix.cost < most && fix.launch.empty() && fix.parts.empty();
+}
+
 class Confirmer {
 public:
     Confirmer(const Fix& fix, const Build& build)
@@ -27,13 +34,15 @@ public:
                 others.push_back(&site);
         const bool own_last = !trials_.own_is_small() && in_full && trials_.own() != nullptr;
         result_.holds = (!trials_.own_is_small() || holds_at({trials_.own()})) &&
-                        holds_at(others) && 2 * failures_ <= result_.proof.others_passed &&
-                        keeps_paths() && (!own_last || holds_at({trials_.own()}));
-        if (failures_ > 0) result_.doubt += cost_of_failing_elsewhere;
+                        holds_at(others) && (!fails_mostly() || is_plain(fix_)) && keeps_paths() &&
+                        (!own_last || holds_at({trials_.own()}));
+        if (failures_ > 0) result_.doubt += cost_of_failing_elsewhere * (fails_mostly() ? 1.5 : 1);
         return result_;
     }
 
 private:
+    [[nodiscard]] bool fails_mostly() const { return 2 * failures_ > result_.proof.others_passed; }
+
     bool holds_at(const std::vector<Site*>& sites) {
         std::vector<Trial> runs(sites.size());
         const auto run = [&](std::size_t index) {

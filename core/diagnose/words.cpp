@@ -56,7 +56,7 @@ Row row_of_edit(Mistake mistake) {
         return {harmless, "{0} missing: line {line} writes {1} while other threads still {2} it on "
                           "line {3}.| Add {4} {5}."};
     case missing_fence:
-        return {harmless, "Another thread can see line {0} happen before the store on line {1} "
+        return {harmless, "Another thread can see line {0} happen before line {1} "
                           "does.| Put __threadfence() between the two."};
     case narrow_scope:
         return {harmless, "{edits}: that holds only among some of the threads that count on it."};

@@ -126,7 +126,10 @@ void Parser::definition(Definition& made) {
         if (is_one_of(word, "__launch_bounds__", "__attribute__", "__align__", "alignas"))
             head = past_brackets(head + 1) - 1;
     }
-    if (token(head).text == "(" && peek() != "typedef") {
+    if (token(head).text == "(" && token(head + 1).text == "*") { // a pointer to a function
+        made.names.push_back(token(head + 2).text);
+        skip_statement();
+    } else if (token(head).text == "(" && peek() != "typedef") {
         made.is_function = true;
         if (is_name(head - 1)) made.names.push_back(token(head - 1).text);
         at_ = head;

@@ -1,5 +1,6 @@
 // Tests that keep a thread at the edge from an access: they are missing, or lack a part.
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include <fmt/format.h>
@@ -35,6 +36,13 @@ std::string test_of(const Bounds& bounds, bool holds) {
 std::vector<std::string> sizes_equal_to(const Clues& clues, const Node& place, std::int64_t value) {
     std::vector<Term> sizes = clues.terms.sizes_at(place);
     std::ranges::reverse(sizes);
+    // Of a width and a pitch that are equal, it is the one that is no factor anywhere.
+    const auto is_factor = [](const Term& size) {
+        return size.variable != nullptr &&
+               std::ranges::any_of(size.variable->mentions,
+                                   [](const Node* use) { return use->parent->is_operation("*"); });
+    };
+    std::ranges::stable_sort(sizes, {}, is_factor);
     std::vector<std::string> found;
     for (const Term& size : sizes)
         if (clues.value_of(size) == value) found.push_back(size.text);
@@ -75,6 +83,17 @@ std::vector<Bounds> all_bounds_for(const Clues& clues, const Node& access, const
                                     : layout.line_length();
     if (parts.row && length > 0) bound(*parts.row, layout.cells() / length);
     if (parts.column) bound(*parts.column, parts.row ? length : layout.cells());
+    // A row that is a flat index divided by a size is tested before that division.
+    for (const Variable* row : parts.row&& length > 0 ? clues.code.visible_at(access.text)
+                                                      : std::vector<const Variable*>{})
+        if (const Node* value =
+                row->name == parts.row->text ? source::initial_value(*row) : nullptr;
+            value != nullptr && value->is_operation("/") && (*value)[0].is(Kind::name))
+            for (const std::string& cells :
+                 sizes_equal_to(clues, access,
+                                layout.cells() / length * clues.value_of((*value)[1]).value_or(0)) |
+                     std::views::reverse)
+                ways.insert(ways.begin(), {{spelling_of((*value)[0]), cells}});
     // A flat index that has a name of its own is often tested as it is.
     if (access.is(Kind::index) && access[1].is(Kind::name) && parts.row) {
         const std::vector<Bounds> by_row = std::exchange(ways, {{}});
@@ -95,6 +114,12 @@ std::vector<Bounds> bounds_for(const Clues& clues, const Node& access, const Fau
                    tested.find(source::without_layout(one.text(false))) != std::string::npos;
         });
     std::erase_if(ways, [](const Bounds& way) { return way.empty(); });
+    // In the order in which they are declared.
+    const std::vector<const Variable*> visible = clues.code.visible_at(access.text);
+    for (Bounds& way : ways)
+        std::ranges::stable_sort(way, std::greater{}, [&](const Bound& bound) {
+            return std::ranges::find(visible, bound.value.text, &Variable::name) - visible.begin();
+        });
     return ways;
 }
 
@@ -154,9 +179,16 @@ std::optional<source::Edit> leaving_early(const Clues& clues, const Node& access
         if (variable->role != Variable::Role::local ||
             std::ranges::count(words, variable->name, &source::Token::text) == 0)
             continue;
-        const Node& declaration = *variable->declarator->parent;
-        return declaration.within(Kind::loop) ? std::nullopt
-                                              : leaving_after(clues, declaration, bounds);
+        const Node* declaration = variable->declarator->parent;
+        if (declaration->within(Kind::loop) || declaration->parent == nullptr) return std::nullopt;
+        // A thread's coordinates stay together.
+        const std::vector<const Node*>& all = declaration->parent->parts;
+        for (auto next = std::ranges::find(all, declaration) + 1;
+             next < all.end() && (*next)->is(Kind::declaration) &&
+             (*next)->text.find("blockIdx") != std::string_view::npos;
+             ++next)
+            declaration = *next;
+        return leaving_after(clues, *declaration, bounds);
     }
     return std::nullopt;
 }
@@ -167,6 +199,14 @@ bool can_be_told_at(const Clues& clues, const Bound& bound, const Node& access, 
     return std::ranges::none_of(clues.code.visible_at(access.text), [&](const Variable* variable) {
         return !source::lies_in(place.text, variable->scope) &&
                std::ranges::count(words, variable->name, &source::Token::text) > 0;
+    });
+}
+
+/// Then what is held to that limit is likelier to be wrong than to lack a companion.
+bool has_limit(const Node& test, const Bound& bound) {
+    return std::ranges::any_of(nodes_in(test), [&](const Node* part) {
+        return part->is_comparison() && (*part)[1].text == bound.limit &&
+               bound.value.text.find((*part)[0].text) != std::string::npos;
     });
 }
 
@@ -194,7 +234,7 @@ void missing_guards(const Clues& clues, Ranking& out) {
             if (!seen.insert(access).second) continue;
             // Where there is a test, it is likelier to be wrong than to lack a part.
             const bool has_test = std::ranges::any_of(tests_before(*access), [](const Node* test) {
-                return !test->parent->is(Kind::loop);
+                return !test->parent->is(Kind::loop) || test->is_operation("<=");
             });
             const auto add = [&](const std::optional<source::Edit>& edit, const Bounds& bounds,
                                  double cost) {
@@ -205,11 +245,12 @@ void missing_guards(const Clues& clues, Ranking& out) {
                          {name_words(fault->memory), test_of(bounds, true)},
                          {fault->party.where}});
             };
-            for (const Bounds& whole : bounds_for(clues, *access, *fault)) {
+            for (double rank = 0; const Bounds& whole : bounds_for(clues, *access, *fault)) {
+                const double later = std::exchange(rank, 0.7);
                 std::vector<Bounds> choices{whole};
                 for (const Bound& one : whole) choices.push_back({one});
                 for (const Bounds& bounds : choices) {
-                    const double part = bounds.size() < whole.size() ? 1 : 0;
+                    const double part = later + (bounds.size() < whole.size() ? 1 : 0);
                     add(leaving_early(clues, *access, bounds), bounds, 2.3 + part);
                     add(guarding(*access, bounds, true), bounds, 2.5 + part);
                     add(guarding(*access, bounds, false), bounds, 2.7 + part);
@@ -274,7 +315,8 @@ void missing_conditions(const Clues& clues, Ranking& out) {
         const auto add = [&](const Bound& bound, double cost) {
             for (const bool in_front : {false, true})
                 out.add({.mistake = Mistake::loose_test,
-                         .cost = cost + clues.distance(test) + (in_front ? 0.05 : 0),
+                         .cost = cost + (has_limit(test, bound) ? 2 : 0) + clues.distance(test) +
+                                 (in_front ? 0.05 : 0),
                          .edits = {extending(test, {bound}, in_front)},
                          .meaning = fmt::format("{} {}", fmt::ptr(node), bound.text(true))});
         };

@@ -95,11 +95,20 @@ void add_permutations(const std::vector<std::size_t>& among, const Arguments& gi
     while (among.size() <= max_permuted && std::ranges::next_permutation(order).found) add(order);
 }
 
+bool are_spelled_alike(std::string_view one, std::string_view other) {
+    const auto lower = [](unsigned char letter) { return std::tolower(letter); };
+    return std::ranges::equal(one, other, {}, lower, lower);
+}
+
 void add_replacements(const std::vector<std::size_t>& among, const Arguments& choices,
-                      const Arguments& given, std::vector<Rearranged>& out) {
+                      const Arguments& given, const ptx::Program& program,
+                      std::vector<Rearranged>& out) {
     for (const std::size_t index : among)
         for (const std::string& choice : choices) {
-            out.push_back({given, {Mistake::arguments, 2.5, {}, {"not all right"}}});
+            const bool is_as_named =
+                are_spelled_alike(program.parameters[index].name, given[index]);
+            out.push_back(
+                {given, {Mistake::arguments, is_as_named ? 7 : 2.5, {}, {"not all right"}}});
             out.back().arguments[index] = choice;
         }
 }
@@ -131,8 +140,8 @@ std::vector<Rearranged> rearrangements(const Clues& clues, const Arguments& give
     add_permutations(pointers, given, all);
     add_permutations(integers, given, all);
     add_permutations(parameters_of(program, {TypeKind::floating}), given, all);
-    add_replacements(pointers, buffers, given, all);
-    add_replacements(integers, lengths, given, all);
+    add_replacements(pointers, buffers, given, program, all);
+    add_replacements(integers, lengths, given, program, all);
     return all;
 }
 
@@ -148,10 +157,8 @@ std::string differences(const ptx::Program& program, const Arguments& given, con
 
 /// Sizes must agree in case too, since m, n and k mean other things to other people.
 bool is_namesake(const ptx::Parameter& parameter, std::string_view argument) {
-    const auto lower = [](unsigned char letter) { return std::tolower(letter); };
-    return parameter.type.kind == TypeKind::pointer
-               ? std::ranges::equal(parameter.name, argument, {}, lower, lower)
-               : parameter.name == argument;
+    return parameter.type.kind == TypeKind::pointer ? are_spelled_alike(parameter.name, argument)
+                                                    : parameter.name == argument;
 }
 
 /// Whether `due` takes arguments from the parameters of their own names, to give them to others.

@@ -106,7 +106,10 @@ void wrong_grids(const Clues& clues, Ranking& out) {
     const double doubt = suspect.found(FindingKind::unwritten) ? 0 : 4;
     const auto add = [&](Mistake mistake, double cost, const Texts& extents, const Grid& spanning) {
         line.grid = extents;
-        Fix fix{mistake, cost + doubt,   {}, span_terms(*suspect.run, spanning.covers),
+        // A flat grid runs along x. If it has to run along y, the kernel has the wrong axis.
+        const bool upright = extents.size() > 1 && extents[0] == "1" && given.size() == 1;
+        Fix fix{mistake, cost + doubt + (upright ? 7 : 0),
+                {},      span_terms(*suspect.run, spanning.covers),
                 {},      to_string(line)};
         Texts steps;
         for (std::size_t axis = 0; axis < spanning.covers.size(); ++axis)
@@ -142,7 +145,12 @@ void wrong_blocks(const Clues& clues, Ranking& out) {
         std::ranges::any_of(run.program->code, &ptx::Instruction::is_warp_wide);
     std::optional<Fix> flaw = block_flaw(suspect);
     // If the kernel has x where it means y, that is for a slip to find first.
-    if (flaw) flaw->cost = flaw->mistake == Mistake::block_has_y ? 5 : -1;
+    const bool knows_of_y =
+        reads_special(*run.program, "%ntid.y") || reads_special(*run.program, "%ctaid.y");
+    if (flaw) flaw->cost = flaw->mistake != Mistake::block_has_y ? -1 : knows_of_y ? 8 : 5;
+    // Likewise if it never asks which of the blocks it is in.
+    const double misfit =
+        run.launch.grid.count() > 1 && !reads_special(*run.program, "%ctaid") ? 10 : 5.5;
 
     const auto threads = static_cast<std::uint64_t>(std::max<std::int64_t>(given.x, 1));
     if (!std::has_single_bit(threads) && halves_in_a_loop(clues))
@@ -160,8 +168,8 @@ void wrong_blocks(const Clues& clues, Ranking& out) {
             std::find(blocks.begin(), block, *block) == block)
             add_block(
                 suspect, *block,
-                flaw.value_or(
-                    Fix{Mistake::block_misfit, 5.5, {}, {block_words(given), block_words(*block)}}),
+                flaw.value_or(Fix{
+                    Mistake::block_misfit, misfit, {}, {block_words(given), block_words(*block)}}),
                 out);
 }
 

@@ -134,9 +134,12 @@ void surplus_operands(const Clues& clues, Ranking& out) {
                 if (const auto lost = clues.terms.of(*part);
                     lost && !source::lies_in(part->text, kept->text))
                     cost += 0.2 + cost_of_losing(*lost);
+            // Parentheses round a lone name are there on purpose, as in a macro.
             out.add({Mistake::surplus,
                      cost + clues.distance(*node),
-                     {replacing(*node, spelling_of(ungrouped(*kept)))}});
+                     {replacing(
+                         *node,
+                         spelling_of(ungrouped(*kept).parts.empty() ? *kept : ungrouped(*kept)))}});
         }
     }
 }

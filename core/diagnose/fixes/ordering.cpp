@@ -132,19 +132,33 @@ void missing_fences(const Clues& clues, Ranking& out) {
     const std::optional<Race> race = race_in(clues.suspect);
     if (!race || (race->fault->kind == FindingKind::shared_race && !orders_by_itself(clues)))
         return;
-    for (const Node* statement : clues.nodes(Kind::action, Kind::declaration, Kind::branch))
-        if (statement->parent != nullptr && statement->parent->is(Kind::block) &&
-            (calls(*statement, "atomic") || takes_part(clues, *statement) ||
-             statement->is(Kind::action)))
+    const auto add = [&](const source::Edit& edit, const SourceLine& later,
+                         const SourceLine& earlier, double cost) {
+        if (later != earlier)
             out.add({Mistake::missing_fence,
-                     (calls(*statement, "atomic")     ? 2.8
-                      : takes_part(clues, *statement) ? 3
-                                                      : 5) +
-                         (statement->is(Kind::branch) ? 0.5 : 0),
-                     {inserting_before(clues.code, *statement, "__threadfence();")},
-                     {std::to_string(clues.line_of(*statement).line),
-                      std::to_string(race->writer.where.line)},
-                     {clues.line_of(*statement), race->writer.where}});
+                     cost,
+                     {edit},
+                     {std::to_string(later.line), std::to_string(earlier.line)},
+                     {later, earlier}});
+    };
+    // A fence goes after what takes a lock or sees a flag, and before what gives it up.
+    for (const Node* statement :
+         clues.nodes(Kind::action, Kind::declaration, Kind::branch, Kind::loop)) {
+        if (statement->parent == nullptr || !statement->parent->is(Kind::block)) continue;
+        const SourceLine here = clues.line_of(*statement);
+        const bool is_atomic = calls(*statement, "atomic"), races = takes_part(clues, *statement);
+        const double nested = statement->is(Kind::branch) ? 0.5 : 0;
+        if (is_atomic || statement->is(Kind::loop))
+            add(inserting_after(clues.code, *statement, "__threadfence();"), race->other.where,
+                here, (is_atomic && statement->is(Kind::loop) ? 2.7 : 3.2) + nested);
+        if (!statement->is(Kind::loop) && (is_atomic || races || statement->is(Kind::action)))
+            add(inserting_before(clues.code, *statement, "__threadfence();"), here,
+                race->writer.where,
+                (is_atomic ? 2.8
+                 : races   ? 3
+                           : 5) +
+                    nested);
+    }
 }
 
 void shared_stores(const Clues& clues, Ranking& out) {

@@ -112,6 +112,17 @@ void add_numbers(const Clues& clues, const Node& node, const Term& written, Rank
             add(std::to_string(other), (number ? 5 : 6.3) + unused);
 }
 
+/// In a launch with one block along an axis, `gridDim` is only a 1 and `blockIdx` a 0.
+double cost_of_disguise(const Clues& clues, const Term& meant) {
+    if (meant.origin != Term::Origin::built_in || clues.suspect.in_host) return 0;
+    const Launch& launch = clues.suspect.run->launch;
+    const Dim3 extents = meant.text.starts_with("gridDim") || meant.text.starts_with("blockIdx")
+                             ? launch.grid
+                             : launch.block;
+    const char axis = meant.text.back();
+    return (axis == 'x' ? extents.x : axis == 'y' ? extents.y : extents.z) == 1 ? 1 : 0;
+}
+
 /// A test of something against itself is no test.
 bool makes_twins(const Node& node, std::string_view text) {
     const Node& parent = *node.parent;
@@ -138,8 +149,14 @@ void wrong_terms(const Clues& clues, Ranking& out) {
             const std::optional<double> cost = cost_of_confusing(*written, meant);
             const bool fits = meant.sort != Sort::real || written->sort == Sort::real;
             if (!cost || !fits || makes_twins(*node, meant.text)) continue;
+            // A tile's side that is set by a number was not meant to be another name.
+            const double chosen = node->is(Kind::number) && node->parent->is(Kind::declarator) &&
+                                          node->parent->variable->role == Variable::Role::constant
+                                      ? 2
+                                      : 0;
             Fix fix{Mistake::slip,
-                    *cost + crowd + clues.distance(*node) + cost_of_place(*node, meant),
+                    *cost + crowd + chosen + cost_of_disguise(clues, meant) +
+                        clues.distance(*node) + cost_of_place(*node, meant),
                     {replacing(*node, {meant.text})}};
             for (const Term* term : {&*written, &meant})
                 if (term->origin == Term::Origin::local && term->sort == Sort::integer)
