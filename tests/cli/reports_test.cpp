@@ -75,7 +75,8 @@ TEST_CASE("the report, the JSON and --diff have the same fix, and the source sta
     CHECK(diff.starts_with("--- a/bug.cu\n+++ b/bug.cu\n"));
     CHECK(got.report["causes"][0]["diff"] == diff);
     CHECK(got.says("+    int row_start = (cell / n) * k;"));
-    CHECK(check({file, "--diff", source}).says("this file is no diff"));
+    CHECK(check({file, "--diff", source}).status == 2);
+    CHECK(check({file, "--diff", scratch.write("notes.diff", "mine")}).says("is no diff"));
     CHECK(read_file(source) == text);
 
     CHECK(check({"kernels/naive.toml", "--diff", scratch.path("fix.diff")}).status == 0);
