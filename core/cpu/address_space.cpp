@@ -144,6 +144,22 @@ bool AddressSpace::access_frame_by_lane(const Op& op, const Active& active, Loca
     return in_order;
 }
 
+bool AddressSpace::assign_batch(const Op& op, const Active& active, const Memory& memory,
+                                std::uint64_t first_address) {
+    Registers& registers = block_.registers;
+    const Slot slot = op.sources[0];
+    const std::uint64_t origin =
+        window_origin(window_of(first_address)) - static_cast<std::uint64_t>(op.memory.byte_offset);
+    if (const Pattern* pattern = registers.pattern(slot);
+        pattern != nullptr &&
+        batch_.assign(static_cast<std::int64_t>(registers.first(slot) - origin), *pattern,
+                      memory.size_bytes(), op.memory, active))
+        return true;
+    return batch_.assign(
+        reinterpret_cast<const std::uint64_t*>(registers.lanes(slot, active.first)), origin,
+        memory.size_bytes(), op.memory, active);
+}
+
 bool AddressSpace::access_batch(const Op& op, const Active& active, Memory& memory,
                                 std::uint64_t first_address) {
     Registers& registers = block_.registers;
@@ -155,11 +171,7 @@ bool AddressSpace::access_batch(const Op& op, const Active& active, Memory& memo
     } else {
         if (registers.lane_bytes(op.sources[0]) != 8 || !std::ranges::all_of(op.results, fits))
             return false;
-        const auto* addresses =
-            reinterpret_cast<const std::uint64_t*>(registers.lanes(op.sources[0], active.first));
-        const std::uint64_t origin =
-            window_origin(window_of(first_address)) - static_cast<std::uint64_t>(use.byte_offset);
-        if (!batch_.assign(addresses, origin, memory.size_bytes(), use, active)) return false;
+        if (!assign_batch(op, active, memory, first_address)) return false;
     }
     if (use.writes && !is_writable(memory)) return false;
     if (!memory.observe_batch({.block = block_, .op = op, .active = active, .atomic = use.atomic},

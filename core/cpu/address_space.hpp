@@ -39,6 +39,9 @@ private:
     bool access_batch(const Op& op, const Active& active, Memory& memory,
                       std::uint64_t first_address);
 
+    bool assign_batch(const Op& op, const Active& active, const Memory& memory,
+                      std::uint64_t first_address);
+
     void visit_lane(const Visit& visit);
     void hand_over(const Visit& visit);
     /// Returns what was there before.

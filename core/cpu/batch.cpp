@@ -1,5 +1,6 @@
 #include "core/cpu/batch.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 #include "core/cpu/simd.hpp"
@@ -9,7 +10,6 @@ namespace gridlens::cpu {
 namespace {
 
 using Spacing = Batch::Spacing;
-constexpr std::uint32_t run_lanes = Batch::run_lanes;
 
 /// Writes the low halves of `addresses - origin`, and returns all the differences ORed together.
 std::uint64_t find_offsets(std::uint32_t* offsets, const std::uint64_t* addresses,
@@ -32,6 +32,18 @@ std::uint64_t find_offsets(std::uint32_t* offsets, const std::uint64_t* addresse
         }
     }
     return any;
+}
+
+void add_steps(std::uint32_t* offsets, std::uint32_t* run_offsets, std::uint32_t first,
+               const std::int32_t* steps, std::size_t lanes) {
+    for (Lane warp = 0; warp < lanes; warp += warp_size) {
+        GRIDLENS_EACH_LANE
+        for (Lane lane = 0; lane < warp_size; ++lane)
+            offsets[warp + lane] = first + static_cast<std::uint32_t>(steps[warp + lane]);
+#pragma GCC unroll 4
+        for (Lane lane = 0; lane < warp_size; lane += run_lanes)
+            *run_offsets++ = first + static_cast<std::uint32_t>(steps[warp + lane]);
+    }
 }
 
 struct Survey {
@@ -79,6 +91,7 @@ void gather_values(std::byte* array, const std::byte* memory,
                 std::memcpy(next++, memory + offset, sizeof value);
             return;
         }
+#pragma GCC unroll 4
         for (const std::uint32_t offset : offsets) {
             if (spacing == Spacing::equal) {
                 std::memcpy(&value, memory + offset, sizeof value);
@@ -88,6 +101,20 @@ void gather_values(std::byte* array, const std::byte* memory,
             }
             next += run_lanes;
         }
+    });
+}
+
+bool scatter_runs(std::byte* memory, const std::byte* array, std::span<const std::uint32_t> offsets,
+                  std::uint32_t bytes) {
+    return with_unsigned(bytes, [&]<class T>(T) {
+        constexpr std::size_t run_bytes = run_lanes * sizeof(T);
+        bool changed = false;
+        for (const std::uint32_t offset : offsets) {
+            changed = changed || std::memcmp(memory + offset, array, run_bytes) != 0;
+            std::memcpy(memory + offset, array, run_bytes);
+            array += run_bytes;
+        }
+        return changed;
     });
 }
 
@@ -116,12 +143,32 @@ bool Batch::assign(const std::uint64_t* addresses, std::uint64_t origin, std::in
     return std::int64_t{survey.highest} + bytes_ <= size_bytes;
 }
 
+bool Batch::assign(std::int64_t first, const Pattern& pattern, std::int64_t size_bytes,
+                   const MemoryUse& use, const Active& active) {
+    bytes_ = use.bytes();
+    if (!active.solid || first + pattern.lowest < 0 ||
+        first + pattern.highest + bytes_ > std::min<std::int64_t>(size_bytes, UINT32_MAX) ||
+        ((first | pattern.any_bits) & (use.alignment_bytes - 1)) != 0)
+        return false;
+    first_ = active.first;
+    lanes_ = active.end - active.first;
+    vectorized<add_steps>()(offsets_.data(), run_offsets_.data(), static_cast<std::uint32_t>(first),
+                            pattern.steps.data() + first_, lanes_);
+    spacing_ = pattern.stride == 0                          ? Spacing::equal
+               : pattern.stride == bytes_ && use.parts == 1 ? Spacing::adjoining
+                                                            : Spacing::scattered;
+    return true;
+}
+
 void Batch::gather(std::byte* array, const std::byte* memory, std::uint32_t part_bytes) const {
     vectorized<gather_values>()(array, memory, extents(), part_bytes, spacing_);
 }
 
 bool Batch::scatter(std::byte* memory, const std::byte* array, std::size_t lane_bytes,
                     std::uint32_t part_bytes, const Active& active) const {
+    if (spacing_ == Spacing::adjoining && active.solid && lane_bytes == part_bytes)
+        return vectorized<scatter_runs>()(memory, array + first_ * lane_bytes, extents(),
+                                          part_bytes);
     return with_unsigned(part_bytes, [&]<class T>(T) {
         bool changed = false;
         active.lanes.for_each([&](Lane lane) {

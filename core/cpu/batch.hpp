@@ -8,6 +8,7 @@
 
 #include "core/cpu/code.hpp"
 #include "core/cpu/lanes.hpp"
+#include "core/cpu/pattern.hpp"
 
 namespace gridlens::cpu {
 
@@ -21,13 +22,21 @@ public:
     [[nodiscard]] bool assign(const std::uint64_t* addresses, std::uint64_t origin,
                               std::int64_t size_bytes, const MemoryUse& use, const Active& active);
 
+    /// The same for offsets that follow a pattern from `first`, that of lane 0. It may also return
+    /// false for the sake of an idle lane.
+    [[nodiscard]] bool assign(std::int64_t first, const Pattern& pattern, std::int64_t size_bytes,
+                              const MemoryUse& use, const Active& active);
+
+    [[nodiscard]] std::span<const std::uint32_t> offsets() const {
+        return {offsets_.data(), lanes_};
+    }
     [[nodiscard]] std::uint32_t byte_offset(Lane lane) const {
         return offsets_[lanes_ == 1 ? 0 : lane - first_];
     }
 
     /// All that is touched is extent_bytes() from each of these offsets on.
     [[nodiscard]] std::span<const std::uint32_t> extents() const {
-        if (spacing_ == Spacing::scattered) return {offsets_.data(), lanes_};
+        if (spacing_ == Spacing::scattered) return offsets();
         return {run_offsets_.data(), lanes_ / run_lanes};
     }
     [[nodiscard]] std::uint32_t extent_bytes() const {
@@ -41,9 +50,6 @@ public:
     bool scatter(std::byte* memory, const std::byte* array, std::size_t lane_bytes,
                  std::uint32_t part_bytes, const Active& active) const;
 
-    /// Neighbouring threads mostly touch the same element or adjoining ones. That is looked for in
-    /// runs of this many lanes, which then move as one vector.
-    static constexpr std::uint32_t run_lanes = 8;
     enum class Spacing : std::uint8_t { scattered, equal, adjoining };
 
 private:

@@ -14,7 +14,8 @@ constexpr std::size_t max_text_bytes = 1 << 16;
 
 Block::Block(Attempt& attempt, std::size_t worker, Onlooker* onlooker)
     : state_(attempt, worker, onlooker), addresses_(state_), barriers_(state_), meetings_(state_),
-      mbarriers_(state_, addresses_), warp_wide_(state_), own_turns_(attempt.lanes) {}
+      mbarriers_(state_, addresses_), warp_wide_(state_), memo_(state_.code),
+      own_turns_(attempt.lanes) {}
 
 void Block::start(std::int64_t index) {
     Attempt& attempt = state_.attempt;
@@ -41,6 +42,7 @@ void Block::start(std::int64_t index) {
 
 Block::Outcome Block::run(std::uint64_t patience) {
     Schedule& schedule = state_.schedule;
+    state_.repeats.forget(); // other blocks may have run meanwhile
     std::uint64_t idle_rounds = 0;
     for (std::uint64_t changes = state_.changes;;) {
         while (!schedule.ready.empty()) {
@@ -83,7 +85,7 @@ bool Block::advance(const Group& group) {
         profile.steps += width;
         if (op.guard) {
             const Registers& registers = state_.registers;
-            bool holds = registers.get(*op.guard, active.first) != 0;
+            bool holds = registers.first(*op.guard) != 0;
             if (!registers.is_uniform(*op.guard)) {
                 const LaneMask set = registers.where(*op.guard, active);
                 holds = !set.none();
@@ -217,8 +219,16 @@ inline void Block::show_step(const Op& op, const LaneMask& lanes) const {
 inline void Block::execute(const Op& op, const Active& active) {
     Registers& registers = state_.registers;
     if (state_.onlooker != nullptr) state_.onlooker->begin_step(op, active.lanes, registers);
+    if (op.kind == Op::Kind::compute)
+        compute(op, active);
+    else
+        act(op, active);
+    if (state_.onlooker != nullptr) state_.onlooker->end_step(op, registers);
+}
+
+void Block::act(const Op& op, const Active& active) {
+    Registers& registers = state_.registers;
     switch (op.kind) {
-    case Op::Kind::compute: compute(op, active); break;
     case Op::Kind::fence: state_.ordering.fence(active.lanes, op.memory.scope); break;
     case Op::Kind::commit: state_.copies.commit(active.lanes); break;
     case Op::Kind::await: state_.copies.await(state_, op, active.lanes); break;
@@ -235,27 +245,29 @@ inline void Block::execute(const Op& op, const Active& active) {
     case Op::Kind::print: print(op, active); break;
     default: addresses_.access(op, active);
     }
-    if (state_.onlooker != nullptr) state_.onlooker->end_step(op, registers);
 }
 
 inline void Block::compute(const Op& op, const Active& active) {
     Registers& registers = state_.registers;
-    const Operation& operation = op.operation;
-    std::array<std::uint64_t, Operation::max_operands> sources{};
-    std::array<std::uint64_t, Operation::max_operands> results{};
-    const auto compute_lane = [&](Lane lane) {
-        for (std::size_t index = 0; index < op.sources.size(); ++index)
-            sources[index] = registers.get(op.sources[index], lane);
-        operation.scalar(sources.data(), results.data(), operation.mode);
-    };
+    Operation::Operands sources;
+    std::uint64_t* source = sources.data();
+    for (const Slot slot : op.sources) {
+        if (!registers.is_uniform(slot)) return compute_lanes(op, active);
+        *source++ = registers.first(slot);
+    }
+    Operation::Operands results{};
+    op.operation.scalar(sources.data(), results.data(), op.operation.mode);
+    const std::uint64_t* result = results.data();
+    for (const Slot slot : op.results) registers.assign_uniform(slot, active, *result++);
+}
 
-    bool uniform = true;
-    for (const Slot slot : op.sources) uniform &= registers.is_uniform(slot);
-    if (uniform) {
-        compute_lane(0);
-        for (std::size_t index = 0; index < op.results.size(); ++index)
-            registers.assign_uniform(op.results[index], active, results[index]);
-    } else if (operation.lanes != nullptr) {
+void Block::compute_lanes(const Op& op, const Active& active) {
+    using enum IndexMemo::Recall;
+    Registers& registers = state_.registers;
+    const Operation& operation = op.operation;
+    const auto recall = op.growth == Growth::none ? unknown : memo_.recall(op, active, registers);
+    if (recall == done) return;
+    if (operation.lanes != nullptr) {
         std::array<const void*, 3> arrays{};
         for (std::size_t index = 0; index < op.sources.size(); ++index)
             arrays[index] = registers.lanes(op.sources[index], active.first);
@@ -263,12 +275,17 @@ inline void Block::compute(const Op& op, const Active& active) {
             operation.lanes(array, arrays[0], arrays[1], arrays[2], active.end - active.first);
         });
     } else {
+        Operation::Operands sources{};
+        Operation::Operands results{};
         active.lanes.for_each([&](Lane lane) {
-            compute_lane(lane);
+            for (std::size_t index = 0; index < op.sources.size(); ++index)
+                sources[index] = registers.get(op.sources[index], lane);
+            operation.scalar(sources.data(), results.data(), operation.mode);
             for (std::size_t index = 0; index < op.results.size(); ++index)
                 registers.set(op.results[index], lane, results[index]);
         });
     }
+    if (recall == worth_learning) memo_.learn(op, registers);
 }
 
 void Block::print(const Op& op, const Active& active) {

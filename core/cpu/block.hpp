@@ -7,6 +7,7 @@
 #include "core/cpu/address_space.hpp"
 #include "core/cpu/barriers.hpp"
 #include "core/cpu/block_state.hpp"
+#include "core/cpu/index_memo.hpp"
 #include "core/cpu/mbarriers.hpp"
 #include "core/cpu/meetings.hpp"
 #include "core/cpu/warp_wide.hpp"
@@ -39,8 +40,11 @@ private:
     /// Runs a group until it parts, waits, ends or catches up with another. False if cut short.
     bool advance(const Group& group);
     bool advance_guarded(std::uint32_t pc, const Active& active, const LaneMask& chosen);
-    void execute(const Op& op, const Active& active);
-    void compute(const Op& op, const Active& active);
+    [[gnu::always_inline]] inline void execute(const Op& op, const Active& active);
+    [[gnu::always_inline]] inline void compute(const Op& op, const Active& active);
+    void compute_lanes(const Op& op, const Active& active);
+    /// An op that does more than compute, and parts no threads.
+    void act(const Op& op, const Active& active);
     void print(const Op& op, const Active& active);
     void leave_run(std::uint32_t pc, const Active& active);
     bool branch(std::uint32_t pc, const Active& active);
@@ -56,6 +60,7 @@ private:
     Meetings meetings_;
     Mbarriers mbarriers_;
     WarpWide warp_wide_;
+    IndexMemo memo_;
     std::uint64_t clock_ = 0;
     // A thread has gone round its loops `common_turns_ + own_turns_[lane]` times.
     std::uint64_t common_turns_ = 0;

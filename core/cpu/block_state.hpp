@@ -11,6 +11,7 @@
 #include "core/cpu/faults.hpp"
 #include "core/cpu/onlooker.hpp"
 #include "core/cpu/registers.hpp"
+#include "core/cpu/repeats.hpp"
 #include "core/cpu/schedule.hpp"
 
 namespace gridlens::cpu {
@@ -77,6 +78,7 @@ struct BlockState {
     Registers registers;
     Ordering ordering;
     Copies copies;
+    Repeats repeats;
     Schedule schedule;
     Findings findings; ///< of all the blocks that have run here
 

@@ -44,6 +44,16 @@ struct MemoryUse : ptx::AccessRules {
     [[nodiscard]] std::uint32_t bytes() const { return part_bytes * parts; }
 };
 
+/// How the differences between lanes carry over from an integer op's sources to its result.
+enum class Growth : std::uint8_t {
+    none,    ///< it is no index arithmetic
+    sum,     ///< they do not depend on the values themselves
+    product, ///< those of each of the first two sources are scaled by the other
+    shift,
+    bound, ///< a comparison by order
+    any,
+};
+
 struct WarpTable;
 
 struct Op {
@@ -71,6 +81,7 @@ struct Op {
         warp_wide,
     };
     Kind kind{};
+    Growth growth{};
     bool guard_negated = false;
     bool result_is_read = false;
     std::optional<Slot> guard;

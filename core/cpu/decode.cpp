@@ -32,6 +32,36 @@ const Operation* operation_for(const Instruction& instruction, std::string modif
                           modifiers);
 }
 
+/// For an instruction with one result, whose registers are as wide as its types.
+Growth growth_of(const Instruction& instruction) {
+    const auto is_index_type = [](std::string_view word) {
+        return is_one_of(word, {"s32", "u32", "b32", "s64", "u64", "b64"});
+    };
+    const std::vector<std::string>& modifiers = instruction.modifiers;
+    if (!is_index_type(instruction.type()) || instruction.sources.size() > 3) return Growth::none;
+    const bool plain = std::ranges::all_of(modifiers, is_index_type);
+    const auto has_only = [&](std::initializer_list<std::string_view> modes) {
+        return modifiers.size() == 2 && is_one_of(modifiers[0], modes);
+    };
+    switch (instruction.opcode) {
+    case Opcode::mov: return instruction.sources.size() == 1 ? Growth::sum : Growth::none;
+    case Opcode::add:
+    case Opcode::sub:
+    case Opcode::cvt: return plain ? Growth::sum : Growth::none;
+    case Opcode::mul:
+    case Opcode::mad: return has_only({"lo", "wide"}) ? Growth::product : Growth::none;
+    case Opcode::shl: return Growth::shift;
+    case Opcode::setp: return has_only({"lt", "le", "gt", "ge"}) ? Growth::bound : Growth::none;
+    case Opcode::div:
+    case Opcode::rem:
+    case Opcode::shr:
+    case Opcode::bit_and:
+    case Opcode::bit_or:
+    case Opcode::bit_xor: return Growth::any;
+    default: return Growth::none;
+    }
+}
+
 class Decoder {
 public:
     explicit Decoder(const ptx::Program& program)
@@ -229,6 +259,8 @@ private:
                         operation->source_bits.begin(), fits) ||
             !fits(op.results[0], operation->result_bits[0]))
             op.operation.lanes = nullptr;
+        else if (op.results.size() == 1)
+            op.growth = growth_of(instruction);
         return true;
     }
 

@@ -152,6 +152,7 @@ inline void GlobalMemory::observe_write(const Visit& visit, std::int64_t element
 
 void GlobalMemory::observe(const Visit& visit, const Piece& piece) {
     const Op::Kind kind = visit.op.kind;
+    visit.block.repeats.forget(window());
     std::uint8_t marks = races(visit, piece) ? mark::raced : 0;
     if (kind != Op::Kind::load) marks |= mark::written;
     if (kind == Op::Kind::atomic) marks |= mark::atomic;
@@ -195,16 +196,55 @@ void GlobalMemory::note_first_store(const Visit& visit, std::int64_t element) co
 
 bool GlobalMemory::observe_batch(const Visit& visit, const Batch& batch) {
     require_watch(visit.op.memory);
-    if (watch_.stores) {
-        for (const std::uint32_t offset : batch.extents())
-            if (!claim(visit, {offset, batch.extent_bytes()})) return false;
-        if (!shadow_.check_batch(visit, batch, true)) return false;
+    if (!watch_.stores) return observe_loads(visit, batch);
+
+    Repeats& repeats = visit.block.repeats;
+    const Time now = visit.block.ordering.now();
+    const bool writes = visit.op.memory.writes;
+    if (const std::uint32_t count = repeats.count(window(), visit, batch, now); count != 0) {
+        if (writes)
+            count_stores_again(visit, batch, count);
+        else if (!reads_.empty())
+            count_reads(visit, batch);
+        return true;
     }
-    if (visit.op.memory.writes) return observe_stores(visit, batch);
+    for (const std::uint32_t offset : batch.extents())
+        if (!claim(visit, {offset, batch.extent_bytes()})) return false;
+    if (!shadow_.check_batch(visit, batch, true) ||
+        !(writes ? observe_stores(visit, batch) : observe_loads(visit, batch)))
+        return false;
+    if (is_buffer_) repeats.remember(window(), visit, batch, now);
+    return true;
+}
+
+inline bool GlobalMemory::observe_loads(const Visit& visit, const Batch& batch) {
     if (!is_buffer_) return true;
     if (!surely_settled(batch) && !settle(batch)) return false;
     if (!reads_.empty()) count_reads(visit, batch);
     return true;
+}
+
+void GlobalMemory::count_stores_again(const Visit& visit, const Batch& batch,
+                                      std::uint32_t repeats) {
+    const int shift = element_shift_;
+    const std::uint32_t bytes = visit.op.memory.bytes();
+    const auto count = [&](std::uint32_t offset, std::uint32_t length) {
+        const std::uint32_t elements = ((length - 1) >> shift) + 1;
+        for (std::uint32_t& writes : std::span(writes_.data() + (offset >> shift), elements))
+            writes += writes < UINT32_MAX ? 1 : 0;
+    };
+    // No two lanes share a place, since that would have been a race.
+    if (visit.active.solid && bytes >> shift != 0)
+        for (const std::uint32_t offset : batch.extents()) count(offset, batch.extent_bytes());
+    else
+        visit.active.lanes.for_each([&](Lane lane) { count(batch.byte_offset(lane), bytes); });
+    if (repeats >= UINT8_MAX) return;
+    const std::uint32_t elements = ((bytes - 1) >> shift) + 1;
+    ThreadRecord* records = &visit.block.record(0);
+    visit.active.lanes.for_each([&](Lane lane) {
+        std::uint8_t& stores = records[lane].stores;
+        stores = static_cast<std::uint8_t>(std::min<std::uint32_t>(stores + elements, UINT8_MAX));
+    });
 }
 
 bool GlobalMemory::observe_stores(Visit visit, const Batch& batch) {

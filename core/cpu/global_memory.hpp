@@ -51,7 +51,9 @@ private:
     [[nodiscard]] bool settle(const Batch& batch);
     [[nodiscard]] bool surely_settled(const Batch& batch) const;
     void count_reads(const Visit& visit, const Batch& batch);
+    [[nodiscard]] bool observe_loads(const Visit& visit, const Batch& batch);
     [[nodiscard]] bool observe_stores(Visit visit, const Batch& batch);
+    void count_stores_again(const Visit& visit, const Batch& batch, std::uint32_t repeats);
     void require_watch(const MemoryUse& use) const;
     /// False if other blocks have read it too. Throws Entangled if one of the two stores.
     bool claim(const Visit& visit, const Piece& piece);

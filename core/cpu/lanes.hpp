@@ -107,12 +107,15 @@ struct Active {
         : lanes(executing), first(executing.lowest() / warp_size * warp_size),
           everyone(executing == alive) {
         while (lanes.warps[end / warp_size - 1] == 0) end -= warp_size;
+        for (Lane warp = first; solid && warp < end; warp += warp_size)
+            solid = lanes.warps[warp / warp_size] == whole_warp;
     }
 
     LaneMask lanes;
     Lane first; ///< `first` to `end` is the shortest run of whole warps that holds them all
     Lane end = max_lanes;
-    bool everyone; ///< no other thread of the block is alive, so no other value need be kept
+    bool everyone;     ///< no other thread of the block is alive, so no other value need be kept
+    bool solid = true; ///< no lane from `first` to `end` is idle
 };
 
 } // namespace gridlens::cpu

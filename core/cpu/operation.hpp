@@ -51,6 +51,7 @@ struct Meeting {
 
 struct Operation {
     static constexpr std::size_t max_operands = 4;
+    using Operands = std::array<std::uint64_t, max_operands>;
     using Scalar = void(const std::uint64_t* sources, std::uint64_t* results, const Mode& mode);
     using Lanes = void(void* result, const void* a, const void* b, const void* c,
                        std::size_t lanes);

@@ -19,6 +19,19 @@ void fill_lanes(std::byte* array, std::size_t lane_bytes, std::uint64_t value, s
     });
 }
 
+void follow_pattern(std::byte* array, std::size_t lane_bytes, std::uint64_t first,
+                    const Pattern& pattern) {
+    with_unsigned(lane_bytes, [&]<class T>(T) {
+        T* values = reinterpret_cast<T*>(array);
+        const std::int32_t* steps = pattern.steps.data();
+        for (Lane warp = 0, end = pattern.steps.size(); warp < end; warp += warp_size) {
+            GRIDLENS_EACH_LANE
+            for (Lane lane = 0; lane < warp_size; ++lane)
+                values[warp + lane] = static_cast<T>(first + static_cast<T>(steps[warp + lane]));
+        }
+    });
+}
+
 void blend_lanes(std::byte* to, const std::byte* from, std::size_t lane_bytes,
                  const Active& active) {
     with_unsigned(lane_bytes, [&]<class T>(T) {
@@ -39,7 +52,8 @@ void blend_lanes(std::byte* to, const std::byte* from, std::size_t lane_bytes,
 Registers::Registers(const Code& code, const Launch& launch)
     : code_(code), launch_(launch),
       lanes_(warps_for(static_cast<std::size_t>(launch.block.count())) * warp_size),
-      fill_(vectorized<fill_lanes>()), blend_(vectorized<blend_lanes>()) {
+      follow_(vectorized<follow_pattern>()), fill_(vectorized<fill_lanes>()),
+      blend_(vectorized<blend_lanes>()) {
     // The spare line keeps arrays from lying a multiple of the cache's size apart.
     const auto array_bytes = [&](std::size_t lane_bytes) {
         return (lanes_ * lane_bytes / cache_line_bytes + 1) * cache_line_bytes;
@@ -62,6 +76,7 @@ Registers::Registers(const Code& code, const Launch& launch)
         for (std::int64_t lane = 0; lane < launch.block.count(); ++lane)
             if (const std::int64_t value = info.special->value({launch, 0, lane}); value != 0)
                 set(slot, static_cast<Lane>(lane), static_cast<std::uint64_t>(value));
+        if (!is_uniform(slot) && lane_bytes(slot) >= sizeof(std::uint32_t)) find_pattern(slot);
     }
     scratch_ = next;
 }
@@ -73,9 +88,14 @@ void Registers::start_block(std::int64_t block) {
         if (!per_block && info.role != SlotInfo::Role::lasting) continue;
         Cell& cell = cells_[slot];
         const std::int64_t value = per_block ? info.special->value({launch_, block, 0}) : 0;
-        cell.scalar = low_bytes(static_cast<std::uint64_t>(value), cell.lane_bytes);
-        cell.uniform = cell.stale = true;
+        cell.hold(static_cast<std::uint64_t>(value), nullptr);
     }
+}
+
+const Pattern* Registers::find_pattern(Slot slot) {
+    Cell& cell = cells_[slot];
+    cell.scalar = read_unsigned(cell.lanes, cell.lane_bytes);
+    return cell.pattern = patterns_.pattern_of(cell.lanes, cell.lane_bytes, lanes_);
 }
 
 void Registers::get_warp(Slot slot, Lane first, Meeting::Values& values) {
@@ -89,7 +109,7 @@ void Registers::get_warp(Slot slot, Lane first, Meeting::Values& values) {
 void Registers::set_warp(Slot slot, Lane first, const Meeting::Values& values) {
     Cell& cell = cells_[slot];
     spread(cell);
-    cell.uniform = false;
+    cell.hold_array();
     const auto fill = [&]<class Word>(Word* array) {
         for (Lane lane = 0; lane < warp_size; ++lane)
             array[first + lane] = static_cast<Word>(values[lane]);

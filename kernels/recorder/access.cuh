@@ -65,6 +65,7 @@ public:
             allowed |= unsigned{judge_part()} << part;
             offset_ += site_.part_bytes;
         }
+        if (in_buffer() && memory().shadow_at != 0) note_repeatable(offset_ - site_.bytes, allowed);
         return allowed;
     }
 
@@ -120,15 +121,19 @@ private:
         return true;
     }
 
+    __device__ void note_repeatable(std::uint64_t offset, unsigned allowed) {
+        const bool plain = allowed != 0 && reported_ == 0 && unison_ == Unison::alone &&
+                           offset <= UINT32_MAX && (has(Site::writes) || memory().reads_at == 0);
+        thread_.repeatable[has(Site::writes)] = plain ? footprint(site_, index_, offset) : 0;
+    }
+
     __device__ void record_store() {
-        ThreadRecord& record = record_of(thread_);
         const std::int64_t element = first_element();
-        const int elements = static_cast<int>(last_element() - element) + !continues_element_;
-        record.stores = min(record.stores + elements, 255);
-        if (thread_.stored) return;
-        thread_.stored = true;
-        record.buffer = index_;
-        record.element = element;
+        if (thread_.stores == 0) {
+            record_of(thread_).buffer = index_;
+            record_of(thread_).element = element;
+        }
+        count_stores(thread_, static_cast<int>(last_element() - element) + !continues_element_);
     }
 
     __device__ void mark_margin() {

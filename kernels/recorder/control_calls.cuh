@@ -104,7 +104,7 @@ extern "C" __device__ __noinline__ void leave(Thread& thread, std::uint32_t inst
     end_thread();
 }
 
-extern "C" __device__ std::uint32_t has_stored(const Thread& thread) { return thread.stored; }
+extern "C" __device__ std::uint32_t has_stored(const Thread& thread) { return thread.stores; }
 
 extern "C" __device__ void record_variable(const Thread& thread, std::uint32_t variable,
                                            std::int64_t value) {

@@ -190,7 +190,7 @@ inline constexpr std::uint32_t plain_shadow_words = 3;
 inline constexpr std::uint32_t atomic_shadow_words = 7;
 
 /// What the recorder keeps for itself at the start of a thread's local and a block's shared memory.
-inline constexpr std::uint32_t thread_state_bytes = 48;
+inline constexpr std::uint32_t thread_state_bytes = 64;
 inline constexpr std::uint32_t block_state_bytes = 64;
 
 } // namespace gridlens::recorder

@@ -32,6 +32,7 @@ enum Slot : std::uint32_t { plain_write = 0, plain_reads = 1, atomic_writes = 3,
 
 __device__ inline void set_time(Thread& thread, std::uint32_t time) {
     thread.time = time;
+    thread.repeatable[0] = thread.repeatable[1] = 0;
     if (time >= plan.max_time) stop(Stop::clock_overflow);
 }
 

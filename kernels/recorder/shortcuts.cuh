@@ -14,18 +14,17 @@ template <unsigned bytes>
 class Shortcut {
 public:
     __device__ Shortcut() {
-        std::uint32_t memory;
         asm volatile("mov.b64 %0, %%thread;" : "=l"(thread_));
         asm volatile("mov.b64 %0, %%site;" : "=l"(site_));
         asm volatile("mov.b64 %0, %%address;" : "=l"(address_));
-        asm volatile("mov.b32 %0, %%memory;" : "=r"(memory));
+        asm volatile("mov.b32 %0, %%memory;" : "=r"(index_));
         asm volatile("mov.b32 %0, %%stamp;" : "=r"(stamp_));
         __builtin_assume(__isLocal(thread_));
-        memory_ = &plan.memories[memory];
+        memory_ = &plan.memories[index_];
     }
 
-    /// For global memory that nothing writes. `Marks` spans the marks of the elements that it
-    /// reads.
+    /// For global memory that nothing writes, or a load that the thread has just made. `Marks`
+    /// spans the marks of the elements that it reads.
     template <typename Marks>
     __device__ void load_global() const {
         constexpr auto all_read = static_cast<Marks>(0x01010101U * mark::read);
@@ -35,8 +34,26 @@ public:
             give(*array_at<const Words>(memory_->data_at + offset()));
             if (old == 0) marks = all_read;
             if (old == 0 || old == all_read) return;
+        } else if (repeats(false)) {
+            Words loaded;
+            for (unsigned word = 0; word < bytes / 4; ++word)
+                loaded.words[word] = global_word(word);
+            return give(loaded);
         }
         load_in_full();
+    }
+
+    /// For a store to where the thread has just stored, which need only be counted.
+    template <typename Marks>
+    __device__ void store_global() const {
+        if (!repeats(true)) return store_in_full();
+        const Words stored = take<Words>();
+        for (unsigned word = 0; word < bytes / 4; ++word) global_word(word) = stored.words[word];
+        unsigned* const writes =
+            array_at<unsigned>(memory_->writes_at) + offset() / (bytes / sizeof(Marks));
+        for (unsigned element = 0; element < sizeof(Marks); ++element)
+            atomicAdd(writes + element, 1);
+        count_stores(*thread_, sizeof(Marks));
     }
 
     __device__ void load_local() const {
@@ -82,6 +99,15 @@ private:
                (offset() & (bit_cast<Site>(site_).alignment_bytes - 1)) == 0;
     }
 
+    __device__ bool repeats(bool writes) const {
+        return address_ - memory_->origin <= UINT32_MAX &&
+               thread_->repeatable[writes] == footprint(bit_cast<Site>(site_), index_, offset());
+    }
+
+    __device__ volatile std::uint32_t& global_word(unsigned word) const {
+        return array_at<std::uint32_t>(memory_->data_at + offset())[word];
+    }
+
     __device__ Words& local_words() const {
         return *reinterpret_cast<Words*>(reinterpret_cast<char*>(thread_) + place());
     }
@@ -125,6 +151,7 @@ private:
     Thread* thread_;
     Word site_;
     Address address_;
+    std::uint32_t index_;
     const Memory* memory_;
     std::uint32_t stamp_;
 };
@@ -137,6 +164,9 @@ private:
 #define GRIDLENS_GLOBAL_SHORTCUT(bytes, elements, Marks)                                           \
     extern "C" __device__ void shortcut_load_global_##bytes##_##elements() {                       \
         Shortcut<bytes>().load_global<Marks>();                                                    \
+    }                                                                                              \
+    extern "C" __device__ void shortcut_store_global_##bytes##_##elements() {                      \
+        Shortcut<bytes>().store_global<Marks>();                                                   \
     }
 
 GRIDLENS_SHORTCUTS(load_local)

@@ -24,11 +24,15 @@ struct Thread {
     std::uint32_t time;
     std::uint32_t barrier_time;
     bool fenced;
-    bool stored;
+    std::uint8_t stores; ///< as in its ThreadRecord
 
     std::uint32_t stamp;      ///< see quick.cuh
     std::uint32_t exits;      ///< Block::exits at its last barrier
     std::uint32_t first_exit; ///< likewise
+
+    /// The footprint() of its last faultless load, and store, in a shadowed buffer since `time`
+    /// changed. To make one again can race with nothing that the first did not.
+    Word repeatable[2];
 };
 static_assert(sizeof(Thread) <= thread_state_bytes);
 
@@ -81,6 +85,16 @@ __device__ inline ThreadRecord& record_of(const Thread& thread) {
 
 __device__ inline std::uint32_t place_of(const Thread& thread, std::uint32_t instruction) {
     return thread.index << instruction_bits | instruction;
+}
+
+/// Tells accesses apart by their instruction and place. It is never zero.
+__device__ inline Word footprint(Site site, std::uint32_t memory, std::uint32_t offset) {
+    return Word{(memory + 1) << instruction_bits | site.instruction} << 32 | offset;
+}
+
+__device__ inline void count_stores(Thread& thread, int elements) {
+    if (thread.stores < UINT8_MAX)
+        record_of(thread).stores = thread.stores = min(thread.stores + elements, UINT8_MAX);
 }
 
 /// `place` is that of a thread in the same block as `thread`.

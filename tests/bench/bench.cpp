@@ -13,11 +13,15 @@
 
 namespace gridlens::bench {
 
-Case product_case(const std::string& name, Shape shape) {
-    Case of = load_case("kernels/" + name + ".toml");
+Case product_case(std::string_view file, Shape shape) {
+    Case of = load_case(file);
     for (Size& size : of.sizes)
         if (size.name == "BX" || size.name == "BY") size.value = 16;
     return with_size(with_size(with_size(of, "M", shape.m), "N", shape.n), "K", shape.k);
+}
+
+Case reduction_case() {
+    return with_size(load_case("tests/bench/kernels/reduction.toml"), "N", 1 << 24);
 }
 
 double seconds_of(const std::function<void()>& action) {
@@ -52,6 +56,13 @@ double check_seconds(std::vector<std::string> arguments, int repeats) {
             if (finished.exit.signal != 0 || finished.exit.status > 1) throw Error(finished.output);
         });
     });
+}
+
+double check_seconds(const Case& of, std::string engine, int repeats) {
+    std::vector<std::string> arguments{"--engine", std::move(engine), of.file};
+    for (const Size& size : of.sizes)
+        arguments.insert(arguments.end(), {"--set", fmt::format("{}={}", size.name, size.value)});
+    return check_seconds(std::move(arguments), repeats);
 }
 
 double peak_megabytes(std::vector<std::string> arguments) {

@@ -1,6 +1,7 @@
 // What the groups of benchmarks share: products to run, a stopwatch, and the table's rows.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <string>
@@ -18,8 +19,26 @@ struct Shape {
 
 constexpr Shape cube(std::int64_t size) { return {size, size, size}; }
 
-/// kernels/NAME.toml at that shape, with blocks of 16 x 16 threads.
-Case product_case(const std::string& name, Shape shape);
+/// A kernel that both engines are measured on, and their targets for it.
+struct Subject {
+    std::string_view name;
+    std::string_view file;
+    double most_loops;          ///< a whole check on the CPU, over a plain loop
+    double least_over_memcheck; ///< on the GPU
+};
+
+inline constexpr auto products = std::to_array<Subject>({
+    {"naive", "kernels/naive.toml", 0.5, 50},
+    {"shared tiles", "kernels/tiled.toml", 0.8, 15},
+    {"sum in C", "tests/bench/kernels/accumulating.toml", 1.5, 15},
+    {"register tiles", "kernels/register-tiled.toml", 0.5, 5},
+});
+inline constexpr Subject tensor_cores{"mma, half", "kernels/mma-swizzled.toml", 1, 1};
+
+/// At that shape, and with blocks of 16 x 16 threads if it has the choice.
+Case product_case(std::string_view file, Shape shape);
+/// A tree in shared memory, over 2^24 floats.
+Case reduction_case();
 
 double seconds_of(const std::function<void()>& action);
 /// The median of `repeats` calls of `measure`, after one more that warms the caches.
@@ -29,6 +48,7 @@ double median_of(int repeats, const std::function<double()>& measure);
 double kernel_seconds(const Case& of, Engine& engine, int repeats);
 /// The gridlens beside this program, from its start to its exit, which must be a verdict.
 double check_seconds(std::vector<std::string> arguments, int repeats);
+double check_seconds(const Case& of, std::string engine, int repeats);
 
 /// Of this program with these arguments, which start with --peak: a peak cannot be measured twice.
 double peak_megabytes(std::vector<std::string> arguments);

@@ -1,4 +1,6 @@
 // The CPU engine beside a plain loop, and how its time and memory grow.
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "tests/bench/bench.hpp"
@@ -36,17 +38,23 @@ double peak_megabytes_of(const std::string& kernel, Shape shape) {
 void measure_cpu_engine(Engine& cpu) {
     constexpr int size = 512;
     const double loop = loop_seconds(size);
-    for (const auto& [kernel, bound] : {std::pair{"naive", 4.0}, {"tiled", 8.0}}) {
-        const double engine = kernel_seconds(product_case(kernel, cube(size)), cpu, 5);
-        report(fmt::format("CPU engine, {}, 512³, over a one-thread loop", kernel), engine / loop,
-               {bound, "×"},
-               fmt::format("{} against {}", milliseconds(engine), milliseconds(loop)));
-    }
+    const auto measure = [&](const Subject& subject) {
+        const Case of = product_case(subject.file, cube(size));
+        const double whole = check_seconds(of, "cpu", 5);
+        report(fmt::format("whole `--check`, CPU, {}, 512³, over a one-thread loop", subject.name),
+               whole / loop, {subject.most_loops, "×"},
+               fmt::format("{} against {}; the kernel takes {}", milliseconds(whole),
+                           milliseconds(loop), milliseconds(kernel_seconds(of, cpu, 3))));
+    };
+    std::ranges::for_each(products, measure);
+    measure(tensor_cores);
+    report("whole `--check`, CPU, tree reduction, 2²⁴ floats",
+           check_seconds(reduction_case(), "cpu", 1), {1, " s"});
 }
 
 void measure_scaling(Engine& cpu) {
     constexpr Shape base = cube(320);
-    for (const std::string kernel : {"naive", "tiled"}) {
+    for (const std::string kernel : {"kernels/naive.toml", "kernels/tiled.toml"}) {
         // This also fills nvcc's cache for the processes below.
         const double base_seconds = kernel_seconds(product_case(kernel, base), cpu, 5);
         const double base_megabytes = peak_megabytes_of(kernel, base);

@@ -1,36 +1,62 @@
 // The GPU engine beside compute-sanitizer, on the same kernels.
+#include <cstring>
+
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "core/base/process.hpp"
 #include "core/compile/nvcc.hpp"
+#include "core/workload/task.hpp"
 #include "tests/bench/bench.hpp"
 
 namespace gridlens::bench {
 namespace {
 
-constexpr std::int64_t gpu_size = 4096;
-
-/// A small launch first, so that the time of the second leaves out loading and patching the kernel.
+/// One block first, so that the time of the whole grid leaves out loading and patching the kernel.
 constexpr std::string_view timing_main = R"(
 #include <cstdio>
+struct Zeros {{
+    void* data;
+    Zeros(size_t bytes) {{ cudaMalloc(&data, bytes); cudaMemset(data, 0, bytes); }}
+    template <class T> operator T*() const {{ return static_cast<T*>(data); }}
+}};
 int main() {{
-    const int n = {0};
-    float *a, *b, *c, milliseconds = 0;
-    for (float** matrix : {{&a, &b, &c}}) {{
-        cudaMalloc(matrix, sizeof(float) * n * n);
-        cudaMemset(*matrix, 0, sizeof(float) * n * n);
-    }}
+    Zeros buffers[]{{{sizes}}};
     cudaEvent_t start, end;
     cudaEventCreate(&start);
     cudaEventCreate(&end);
-    {1}<<<1, dim3(16, 16)>>>(a, b, c, 16, 16, 16, n, n, n);
+    {kernel}<<<1, {block}>>>({arguments});
     cudaEventRecord(start);
-    {1}<<<dim3(n / 16, n / 16), dim3(16, 16)>>>(a, b, c, n, n, n, n, n, n);
+    {kernel}<<<{grid}, {block}>>>({arguments});
     cudaEventRecord(end);
     if (cudaEventSynchronize(end) != cudaSuccess || cudaGetLastError() != cudaSuccess) return 1;
+    float milliseconds = 0;
     cudaEventElapsedTime(&milliseconds, start, end);
     std::printf("seconds %f\n", milliseconds / 1000);
 }})";
+
+/// For a kernel that takes buffers and ints.
+std::string timing_main_for(const Run& run) {
+    std::vector<std::int64_t> sizes;
+    for (const Buffer& buffer : run.launch.buffers) sizes.push_back(buffer.layout.size_bytes());
+    std::vector<std::string> arguments;
+    for (const ptx::Parameter& parameter : run.program->parameters) {
+        std::uint64_t value = 0;
+        std::memcpy(&value, run.launch.arguments.data() + parameter.byte_offset,
+                    static_cast<std::size_t>(parameter.type.size_bytes));
+        arguments.push_back(parameter.pointee
+                                ? fmt::format("buffers[{}]", window_of(value) - first_buffer_window)
+                                : std::to_string(value));
+    }
+    const auto spelled = [](const auto& extents) {
+        return fmt::format("dim3({}, {}, {})", extents.x, extents.y, extents.z);
+    };
+    return fmt::format(timing_main, fmt::arg("sizes", fmt::format("{}", fmt::join(sizes, ", "))),
+                       fmt::arg("kernel", run.program->name),
+                       fmt::arg("grid", spelled(run.launch.grid)),
+                       fmt::arg("block", spelled(run.launch.block)),
+                       fmt::arg("arguments", fmt::format("{}", fmt::join(arguments, ", "))));
+}
 
 double seconds_printed_by(const Command& command) {
     constexpr std::string_view label = "seconds ";
@@ -41,37 +67,40 @@ double seconds_printed_by(const Command& command) {
     return std::stod(finished.output.substr(found + label.size()));
 }
 
-void compare_with_memcheck(Engine& gpu, const std::string& kernel, double least_ratio) {
+void compare_with(const std::vector<std::string>& tools, Engine& gpu, const std::string& name,
+                  const Case& of, double least_ratio) {
     const std::string what =
-        fmt::format("memcheck over GPU engine, {}, 4096³, kernel time", kernel);
-    const Case of = product_case(kernel, cube(gpu_size));
+        fmt::format("{} over GPU engine, {}, kernel time", fmt::join(tools, " and "), name);
+    const std::string main = timing_main_for(run_case(of, {gpu}).launches.at(0));
     const double engine = kernel_seconds(of, gpu, 1);
     const auto sanitizer = find_on_path("compute-sanitizer");
     if (!sanitizer)
         return report_unmeasured(what, "compute-sanitizer is not on PATH; the engine took " +
                                            milliseconds(engine));
     Nvcc nvcc({});
-    nvcc.run({"--resource-usage", "-o", "plain",
-              nvcc.wrap(of.source, fmt::format(timing_main, gpu_size, kernel))},
-             {});
+    nvcc.run({"--resource-usage", "-o", "plain", nvcc.wrap(of.source, main)}, {});
     const std::filesystem::path program = nvcc.folder() / "plain";
-    const double plain = seconds_printed_by({program});
-    const double memcheck = seconds_printed_by({*sanitizer, {"--tool", "memcheck", program}});
-    report(what, memcheck / engine, {least_ratio, "×", true},
-           fmt::format("{} against {}; {} unchecked", milliseconds(memcheck), milliseconds(engine),
-                       milliseconds(plain)));
+    double sanitized = 0;
+    for (const std::string& tool : tools)
+        sanitized += seconds_printed_by({*sanitizer, {"--tool", tool, program}});
+    report(what, sanitized / engine, {least_ratio, "×", true},
+           fmt::format("{} against {}; {:.2f} ms unchecked", milliseconds(sanitized),
+                       milliseconds(engine), 1000 * seconds_printed_by({program})));
 }
 
 } // namespace
 
 void measure_gpu_engine(Engine& gpu) {
-    compare_with_memcheck(gpu, "naive", 25);
-    compare_with_memcheck(gpu, "tiled", 3);
-    std::vector<std::string> arguments{"--engine", "gpu", "kernels/naive.toml"};
-    for (const char* size : {"M=4096", "N=4096", "K=4096", "BX=16", "BY=16"})
-        arguments.insert(arguments.end(), {"--set", size});
-    report("whole `--check`, GPU, naive, 4096³", check_seconds(arguments, 1), {5, " s"},
+    for (const Subject& subject : products)
+        compare_with({"memcheck"}, gpu, fmt::format("{}, 4096³", subject.name),
+                     product_case(subject.file, cube(4096)), subject.least_over_memcheck);
+    report("whole `--check`, GPU, naive, 4096³",
+           check_seconds(product_case(products[0].file, cube(4096)), "gpu", 1), {1.2, " s"},
            "warm cache, reference included");
+    // racecheck is too slow for a larger product.
+    compare_with({"memcheck", "racecheck"}, gpu, fmt::format("{}, 1024³", tensor_cores.name),
+                 product_case(tensor_cores.file, cube(1024)), tensor_cores.least_over_memcheck);
+    compare_with({"memcheck", "racecheck"}, gpu, "tree reduction, 2²⁴ floats", reduction_case(), 1);
 }
 
 } // namespace gridlens::bench

@@ -50,7 +50,7 @@ viz::SharedSubject subject_of(const Case& of, Engine& engine) {
 /// Every step has a new shape, most of them with threads that hang over the edge.
 double slider_seconds(const std::string& name, Shape shape, Engine& engine) {
     return median_of(9, [&] {
-        const Case of = product_case(name, shape);
+        const Case of = product_case("kernels/" + name + ".toml", shape);
         ++shape.m;
         ++shape.n;
         return seconds_of([&] {
@@ -73,7 +73,8 @@ void measure_slider(Engine& engine, std::string_view engine_name) {
 }
 
 void measure_frames(Engine& cpu) {
-    const viz::SharedSubject subject = subject_of(product_case("naive", {4096, 4096, 1}), cpu);
+    const viz::SharedSubject subject =
+        subject_of(product_case("kernels/naive.toml", {4096, 4096, 1}), cpu);
     double slowest = 0;
     for (const viz::View& view : viz::views().first(viz::principal_views)) {
         const viz::Scene scene = view.make(subject);

@@ -310,3 +310,26 @@ __global__ void lanes_deadlock(int* c) {
 // What the recorder cannot follow.
 
 __global__ void part_barrier() { asm volatile("bar.arrive 1, 64;"); }
+
+// Accesses that a thread repeats.
+
+__global__ void sums_in_place(int* c, int turns, int mask) {
+    for (int turn = 0; turn < turns; ++turn) c[ID & mask] += turn;
+}
+
+__global__ void sums_pairs_in_place(int* c) {
+    int2* pair = reinterpret_cast<int2*>(c) + ID;
+    for (int turn = 0; turn < 20; ++turn) {
+        const int2 old = *pair;
+        *pair = make_int2(old.y + turn, old.x + 1);
+    }
+}
+
+// Only the stores after the barrier can race with the loads.
+__global__ void stores_again(int* c, int turns) {
+    for (int turn = 0; turn <= 5; ++turn) {
+        if (turn == 5) __syncthreads();
+        if (turn < turns) c[ID] = 1;
+    }
+    c[1024 + ID] = c[ID ^ 32];
+}
