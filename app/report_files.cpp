@@ -86,15 +86,15 @@ std::string csv_table(std::span<const Entry> entries) {
     return table;
 }
 
-/// Diffs of one file would not apply after each other, so each file comes once.
-std::string proven_diff(const Result& result) {
-    std::string diff;
-    if (!result.checked) return diff;
-    for (const Cause& cause : result.checked->execution.causes())
-        if (cause.proven &&
-            diff.find(cause.diff.substr(0, cause.diff.find('\n') + 1)) == std::string::npos)
-            diff += cause.diff;
-    return diff;
+/// Only a whole program has several proven causes, whose diffs would not apply after each other.
+std::string proven_diff(std::vector<Cause> causes) {
+    std::erase_if(causes, [](const Cause& cause) { return !cause.proven; });
+    std::vector<source::Change> changes;
+    for (const Cause& cause : causes)
+        changes.insert(changes.end(), cause.changes.begin(), cause.changes.end());
+    if (causes.size() > 1 && !changes.empty())
+        return source::unified_diff(source::merged(changes), {});
+    return causes.empty() ? "" : causes[0].diff;
 }
 
 void write_or_print(const std::string& file, std::string_view content) {
@@ -123,7 +123,7 @@ Entry entry_for(const Result& result, const Options& options) {
             .seconds = result.seconds,
             .json = options.json.empty() ? "" : to_json(result),
             .details = details.bytes(),
-            .diff = proven_diff(result)};
+            .diff = proven_diff(causes)};
 }
 
 void write_report_files(std::span<const Entry> entries, const Options& options) {

@@ -233,8 +233,8 @@ void GlobalMemory::count_stores_again(const Visit& visit, const Batch& batch,
         for (std::uint32_t& writes : std::span(writes_.data() + (offset >> shift), elements))
             writes += writes < UINT32_MAX ? 1 : 0;
     };
-    // No two lanes share a place, since that would have been a race.
-    if (visit.active.solid && bytes >> shift != 0)
+    // No two plain stores share a place, since that would have been a race.
+    if (visit.active.solid && !visit.atomic && bytes >> shift != 0)
         for (const std::uint32_t offset : batch.extents()) count(offset, batch.extent_bytes());
     else
         visit.active.lanes.for_each([&](Lane lane) { count(batch.byte_offset(lane), bytes); });

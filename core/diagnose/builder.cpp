@@ -206,7 +206,7 @@ Builder::Drafts Builder::host_drafts(const Suspect& suspect,
             return from_program(executable, picked, copy);
         };
     }
-    const auto draft = [copy](std::size_t fix) {
+    auto draft = [copy](std::size_t fix) {
         return from_case([copy, fix](Case of) {
             LaunchLine call{"gridlens_pick"};
             call.arguments = parse_launch_line(of.launch).arguments;

@@ -156,7 +156,10 @@ private:
             else if (!fix.edits.empty())
                 cause.message += " The launch must then be " + fix.launch + ".";
         }
-        cause.diff = source::unified_diff(changes, case_.file.parent_path());
+        const std::filesystem::path folder = case_.file.parent_path();
+        cause.diff = source::unified_diff(changes, folder);
+        if (const auto root = source::root_of(changes, folder); root != source::root_of({}, folder))
+            cause.message += " The diff applies in " + root.string() + ".";
         return cause;
     }
 

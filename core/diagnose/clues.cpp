@@ -50,11 +50,11 @@ std::string pattern_of(const Node& statement) {
 const Node& seen_through(const Node& node) {
     const Variable* variable = node.variable;
     const Node* value = variable != nullptr ? source::initial_value(*variable) : nullptr;
-    if (value == nullptr || std::ranges::any_of(variable->mentions, [](const Node* mention) {
+    const bool is_constant =
+        value != nullptr && std::ranges::none_of(variable->mentions, [](const Node* mention) {
             return is_target(*mention);
-        }))
-        return node;
-    return *value;
+        });
+    return *(is_constant ? value : &node);
 }
 
 bool only_shapes_launches(const Variable& variable, int depth) {

@@ -72,7 +72,8 @@ std::string essence_of(const source::Edit& edit) {
         removed.remove_suffix(1);
         added.remove_suffix(1);
     }
-    return fmt::format("{} {} {}\n", fmt::ptr(removed.data()), removed.size(), added);
+    return fmt::format("{} {} {}\n", fmt::ptr(std::to_address(removed.begin())), removed.size(),
+                       added);
 }
 
 /// Host code is to blame first for findings of its own, and for a launch that falls short or is

@@ -83,7 +83,8 @@ Row row_of_edit(Mistake mistake) {
         return {removes,
                 "`{0}` is unsigned, so below 0 it wraps round to a huge number.| Make it signed."};
     case wrong_space:
-        return {alters | removes, "`{0}` on line {line} is {1}, but it is used as if it were {2}."};
+        return {alters | removes,
+                "`{0}` on line {line} is {1}, but it is not used so|: it must be {2}."};
     case overlapping_arrays:
         return {alters, "All `extern __shared__` arrays start at the same address, so `{0}` "
                         "overwrites `{1}`.| Let it point past the end of `{1}`."};
@@ -154,9 +155,10 @@ Row row_of(Mistake mistake) {
                     "share of the shared memory that the others then read.| Let every thread load "
                     "and reach the barrier, and guard only its accesses to the buffers.");
     case endless_wait:
-        return told("Line {line} waits for a value that never comes. If that is a lock, the thread "
-                    "that took it must give it back. If it is a flag, check which thread sets it, "
-                    "and that nothing holds that thread up.");
+        return told(
+            "Line {line} waits for a value that never comes.| If that is a lock, the thread "
+            "that took it must give it back. If it is a flag, check which thread sets it, "
+            "and that nothing holds that thread up.");
     case copy_in_flight:
         return told("Line {0} uses a cell that the copy on line {1} may not have filled yet.| "
                     "Commit that copy, or give it to the barrier, and wait for it first: a wait "
@@ -201,7 +203,7 @@ Row row_of(Mistake mistake) {
         return told("{0} is fed by exactly the right cells, so what is wrong is how they are "
                     "paired or combined ({1}), or what it is compared with.");
     case bad_access:
-        return told("No fix was found. The first bad access is on line {line}, by {0}. {1}");
+        return told("No fix was found. The first bad access is on line {line}, by {0}.| {1}");
     case unexplained: return told("No fix was found, and no access is out of place by itself.");
     default: return row_of_launch(mistake);
     }

@@ -75,7 +75,8 @@ std::string diff_of_hunks(const Change& change) {
             keep_until(hunk->line);
             for (const std::string& text : hunk->old_lines) add('-', text);
             for (const std::string& text : hunk->new_lines) add('+', text);
-        } while (++hunk != hunks.end() && hunk->line <= line_after(hunk[-1]) + 2 * context_lines);
+            ++hunk;
+        } while (hunk != hunks.end() && hunk->line <= line_after(hunk[-1]) + 2 * context_lines);
         keep_until(line_after(hunk[-1]) + context_lines);
         diff += fmt::format("@@ -{},{} +{},{} @@\n{}", first, old_count, first + growth, new_count,
                             body);
@@ -107,11 +108,44 @@ std::vector<Hunk> Change::hunks() const {
     return all;
 }
 
+std::vector<Change> merged(std::span<const Change> changes) {
+    std::vector<Change> all;
+    for (const Change& change : changes) {
+        const auto same = std::ranges::find(all, change.file, &Change::file);
+        if (same == all.end()) {
+            all.push_back(change);
+            continue;
+        }
+        std::vector<Replacement>& kept = same->replacements;
+        const auto touches_kept = [&](const Replacement& one) {
+            return std::ranges::any_of(kept, [&](const Replacement& other) {
+                return one.offset <= other.offset + other.length &&
+                       other.offset <= one.offset + one.length;
+            });
+        };
+        if (std::ranges::any_of(change.replacements, touches_kept)) continue;
+        kept.insert(kept.end(), change.replacements.begin(), change.replacements.end());
+        std::ranges::stable_sort(kept, {}, &Replacement::offset);
+    }
+    return all;
+}
+
+std::filesystem::path root_of(std::span<const Change> changes,
+                              const std::filesystem::path& folder) {
+    namespace fs = std::filesystem;
+    fs::path root = fs::weakly_canonical(fs::absolute(folder / "x")).parent_path();
+    for (const Change& change : changes)
+        while (*fs::relative(fs::absolute(change.file), root).begin() == "..")
+            root = root.parent_path();
+    return root;
+}
+
 std::string unified_diff(std::span<const Change> changes, const std::filesystem::path& folder) {
+    const std::filesystem::path root = root_of(changes, folder);
     std::string diff;
     for (const Change& change : changes) {
-        const std::string path = std::filesystem::relative(std::filesystem::absolute(change.file),
-                                                           std::filesystem::absolute(folder / "."));
+        const std::string path =
+            std::filesystem::relative(std::filesystem::absolute(change.file), root);
         diff += fmt::format("--- {}\n+++ {}\n{}", path_in_diff("a/" + path),
                             path_in_diff("b/" + path), diff_of_hunks(change));
     }

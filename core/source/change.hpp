@@ -29,7 +29,13 @@ struct Change {
     [[nodiscard]] std::vector<Hunk> hunks() const;
 };
 
-/// With `a/` and `b/` before paths from `folder`, as `git apply` and `patch -p1` take it there.
+/// One change for each file. Of two that touch the same text, the first holds.
+std::vector<Change> merged(std::span<const Change> changes);
+
+/// `folder`, or the nearest above it that holds all the files: no tool applies a path with "..".
+std::filesystem::path root_of(std::span<const Change> changes, const std::filesystem::path& folder);
+
+/// With `a/` and `b/` before paths from root_of(), as `git apply` and `patch -p1` take it there.
 std::string unified_diff(std::span<const Change> changes, const std::filesystem::path& folder);
 
 } // namespace gridlens::source

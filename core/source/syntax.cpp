@@ -47,7 +47,11 @@ std::vector<const Node*> nodes_in(const Node& node) {
     return all;
 }
 
-const Node& ungrouped(const Node& node) { return node.is(Kind::group) ? ungrouped(node[0]) : node; }
+const Node& ungrouped(const Node& node) {
+    const Node* inner = &node;
+    while (inner->is(Kind::group)) inner = inner->parts[0];
+    return *inner;
+}
 
 std::vector<const Node*> chain_of(const Node& node, std::string_view word) {
     std::vector<const Node*> operands;

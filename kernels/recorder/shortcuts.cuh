@@ -46,7 +46,8 @@ public:
     /// For a store to where the thread has just stored, which need only be counted.
     template <typename Marks>
     __device__ void store_global() const {
-        if (!repeats(true)) return store_in_full();
+        // A lane that is new to its place may store in unison with one that is not.
+        if (!__all_sync(__activemask(), repeats(true))) return store_in_full();
         const Words stored = take<Words>();
         for (unsigned word = 0; word < bytes / 4; ++word) global_word(word) = stored.words[word];
         unsigned* const writes =

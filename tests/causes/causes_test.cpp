@@ -102,6 +102,12 @@ TEST_CASE("two missing barriers are both found") {
     CHECK(cause.proven);
 }
 
+TEST_CASE("of two sizes that are equal, a guard takes the one that is already there") {
+    const Cause cause = first_cause(load_case("assets/lessons/tile-edges/bug.toml"));
+    CHECK(cause.proven);
+    CHECK(cause.changes.at(0).after() == read_file("assets/lessons/tile-edges/repaired.cu"));
+}
+
 TEST_CASE("a grid is repaired in terms of the block's own sizes") {
     const Case naive = with_size(with_size(load_case("kernels/naive.toml"), "BX", 16), "BY", 2);
     const auto cause_of = [&](const std::string& grid) {

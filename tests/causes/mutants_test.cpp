@@ -9,7 +9,7 @@ namespace gridlens::test {
 
 TEST_CASE("most of a sample of mutants get their original text back" *
           doctest::test_suite("bulk")) {
-    constexpr std::uint32_t first_seed = 1000; // as in docs/causes.md
+    constexpr std::uint32_t first_seed = 1000;
     std::vector<std::optional<Mutant>> mutants(20);
     parallel_for(mutants.size(), [&](std::size_t at) {
         mutants[at] = try_mutant(first_seed + static_cast<std::uint32_t>(at));

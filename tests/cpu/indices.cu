@@ -32,3 +32,7 @@ __global__ void stores_again(int* out, int* in) {
     }
     in[threadIdx.x] = out[threadIdx.x ^ 32];
 }
+
+__global__ void stores_atomically(int* out, int* in) {
+    for (int turn = 0; turn < 5; ++turn) asm volatile("st.relaxed.gpu.u32 [%0], 7;" ::"l"(out));
+}

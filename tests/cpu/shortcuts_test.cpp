@@ -64,6 +64,10 @@ TEST_CASE("every turn of a sum in global memory is counted") {
     }
 }
 
+TEST_CASE("atomic stores to one cell are counted for every lane") {
+    CHECK(run_with("stores_atomically<<<1, 32>>>", {}).buffers[0].writes[0] == 5 * 32);
+}
+
 TEST_CASE("a repeated access hides no race") {
     CHECK(kinds_of(run_with("peeks_late<<<1, 64>>>", {0})) == Kinds{FindingKind::write_race});
     CHECK(run_with("peeks_late<<<1, 64>>>", {1}).faults.empty());

@@ -34,6 +34,19 @@ TEST_CASE("git applies a diff to give the changed text, whatever the file's name
     }
 }
 
+TEST_CASE("changes of one file are merged, and one that comes twice is made once") {
+    const Change first{"k.cu", "a b c", {{4, 1, "z"}}}, second{"k.cu", "a b c", {{0, 1, "x"}}};
+    const std::vector<Change> all = merged(std::vector{first, second, first});
+    REQUIRE(all.size() == 1);
+    CHECK(all[0].after() == "x b z");
+}
+
+TEST_CASE("a diff starts at the folder that holds both the case and its source") {
+    const std::vector<Change> changes{{"/none/cases/../src/k.cu", "a\n", {{0, 1, "b"}}}};
+    CHECK(root_of(changes, "/none/cases") == "/none");
+    CHECK(unified_diff(changes, "/none/cases").starts_with("--- a/src/k.cu\n"));
+}
+
 TEST_CASE("a hunk has only the lines that differ") {
     const std::vector<Hunk> hunks =
         Change{"k.cu", "a\nb\nc\n", {{2, 0, "new\n"}, {4, 2, ""}}}.hunks();

@@ -17,7 +17,8 @@ std::string random_case(std::mt19937& random) {
     };
     const int slices = among(1, 3), rows = among(5, 40), columns = among(5, 40);
     const int halo = among(0, 3) / 2 * among(1, 2), patch = among(0, 1) * among(0, 3) + 1;
-    const int way = among(0, 31) & among(0, 31), width = among(1, 8), height = among(1, 8);
+    const int some = among(0, 31), way = some & among(0, 31);
+    const int width = among(1, 8), height = among(1, 8);
     const auto blocks = [&](int cells, int threads) {
         return std::max(1,
                         (cells - 1) / (threads * patch) + 1 - among(0, 5) / 5); // sometimes too few

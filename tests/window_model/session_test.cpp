@@ -74,6 +74,9 @@ TEST_CASE("a fix changes the file only when it is applied, and never a newer fil
     CHECK(read_file(own.source) == copy_kernel);
     write_file(own.source, std::string(copy_kernel) + "// saved elsewhere");
     CHECK(is_refused(act::undo));
+    State state = user.session.state();
+    CHECK_THROWS_AS(act::undo(state), Error);
+    CHECK(state.document.undo.empty()); // so that it bars no earlier step
 }
 
 TEST_CASE("a lesson's fix is applied and undone with its files left alone") {

@@ -37,7 +37,10 @@ void run_from(State& state, const fs::path& old, const Case& replacement) {
     };
     redirect(*document.of);
     for (std::vector<Reversal>* steps : {&document.undo, &document.redo})
-        for (Reversal& step : *steps) redirect(*step.of);
+        for (Reversal& step : *steps) {
+            redirect(*step.of);
+            std::erase_if(step.rewrites, [&](const Rewrite& one) { return one.file == old; });
+        }
     document.before = state.main.outcome.value;
     ++state.revision;
 }

@@ -9,7 +9,9 @@
 namespace gridlens::window::act {
 namespace {
 
-/// All or none.
+constexpr const char* changed_since = "this file has changed since, so it stays as it is";
+
+/// Writes nothing unless all the files may be written.
 void rewrite(State& state, const std::vector<Rewrite>& rewrites) {
     std::optional<Edit>& edit = state.document.edit;
     for (const auto& [file, from, to] : rewrites) {
@@ -17,7 +19,7 @@ void rewrite(State& state, const std::vector<Rewrite>& rewrites) {
         if (edit && (edit->showing || !edit->of_lesson) && has_unsaved_edit(state))
             refuse("save or discard your own edit first");
         if (is_read_only(file)) refuse("this file is read-only, so it stays as it is");
-        if (read_file(file) != from) refuse("this file has changed since, so it stays as it is");
+        if (read_file(file) != from) refuse(changed_since);
     }
     for (const auto& [file, from, to] : rewrites) {
         write_file(file, to);
@@ -31,6 +33,12 @@ void rewrite(State& state, const std::vector<Rewrite>& rewrites) {
 
 void restore(State& state, std::vector<Reversal>& from, std::vector<Reversal>& to) {
     if (from.empty()) return;
+    for (const Rewrite& one : from.back().rewrites) {
+        if (read_file(one.file) == one.from) continue;
+        const std::filesystem::path name = one.file.filename();
+        from.pop_back(); // or it would bar the way to the steps before it
+        throw Error({name}, changed_since);
+    }
     rewrite(state, from.back().rewrites);
     Reversal& step = to.emplace_back(std::move(from.back()));
     from.pop_back();

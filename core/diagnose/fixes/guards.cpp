@@ -103,6 +103,12 @@ std::vector<Bounds> all_bounds_for(const Clues& clues, const Node& access, const
     return ways;
 }
 
+bool has_upper_bound(const Node& test, const source::Spelling& value) {
+    return std::ranges::any_of(nodes_in(test), [&](const Node* part) {
+        return part->is_operation("<") && (*part)[0].text == value.text;
+    });
+}
+
 /// The same, with the tests that are there left out.
 std::vector<Bounds> bounds_for(const Clues& clues, const Node& access, const Fault& fault) {
     std::vector<Bounds> ways = all_bounds_for(clues, access, fault);
@@ -114,6 +120,16 @@ std::vector<Bounds> bounds_for(const Clues& clues, const Node& access, const Fau
                    tested.find(source::without_layout(one.text(false))) != std::string::npos;
         });
     std::erase_if(ways, [](const Bounds& way) { return way.empty(); });
+    // Of sizes that are equal here, the author has shown which is meant.
+    const auto retests = [&](const Bounds& way) {
+        return std::ranges::any_of(way, [&](const Bound& one) {
+            return !one.limit.empty() &&
+                   std::ranges::any_of(tests_before(access), [&](const Node* test) {
+                       return has_upper_bound(*test, one.value);
+                   });
+        });
+    };
+    std::ranges::stable_sort(ways, {}, retests);
     // In the order in which they are declared.
     const std::vector<const Variable*> visible = clues.code.visible_at(access.text);
     for (Bounds& way : ways)

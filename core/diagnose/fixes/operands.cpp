@@ -19,7 +19,8 @@ bool is_whole_sum(const Node& node) {
 }
 
 std::string meaning_of(const Node& node, std::string_view word, std::string_view operand) {
-    return fmt::format("{} {} {} {}", fmt::ptr(node.text.data()), node.text.size(), word, operand);
+    return fmt::format("{} {} {} {}", fmt::ptr(std::to_address(node.text.begin())),
+                       node.text.size(), word, operand);
 }
 
 /// `operand` in every place of the chain that `node` is, since the author had it in one of them.
@@ -208,7 +209,11 @@ void divisions(const Clues& clues, Ranking& out) {
         out.add({Mistake::rounded_down, cost, {edit}});
         source::Edits& all = by_statement[&statement_of(*node)];
         all.push_back(edit);
-        if (all.size() > 1) out.add({Mistake::rounded_down, cost - 0.1, all});
+        // A sum that is divided has most likely been rounded up already.
+        if (ungrouped((*node)[0]).is_operation("+", "-"))
+            all.pop_back();
+        else if (all.size() > 1)
+            out.add({Mistake::rounded_down, cost - 0.1, all});
         const Node* user = node->parent->is(Kind::group) ? node->parent->parent : node->parent;
         if (user->sort == Sort::real || user->is(Kind::list))
             out.add({Mistake::integer_quotient,
