@@ -35,7 +35,7 @@ void take_manual(const fs::path& folder) {
         {"traffic", "coalescing", {}},
         {"diagrams", "fragments", {}},
         {"rounds", "reduction", {}},
-        {"tensor", "bug.toml", {"s", "3"}},
+        {"tensor", "bug.toml", {"s"}},
     };
     for (const Picture& picture : pictures) {
         Desk desk(1600, 900);
