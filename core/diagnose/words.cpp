@@ -48,7 +48,8 @@ Row row_of_edit(Mistake mistake) {
         return {harmless,
                 "Threads past the edge of {0} still get to line {line}.| Guard it with `{1}`."};
     case missing_guards:
-        return {harmless, "Threads past the edge still get to several accesses.| Guard {0}."};
+        return {harmless, "Threads past the edge still get to several accesses, from line {line} "
+                          "on.| Guard {0}."};
     case vector_tail:
         return {alters, "Line {line} moves {0} elements at once, so the last vector runs past the "
                         "end.| Use a vector only where all {0} fit, and do the rest one by one."};

@@ -58,6 +58,14 @@ TEST_CASE("a wrong test is mended, and gets no second guard") {
     kernel.must_be_restored_by(kernel.cause_in("kernels/naive.toml"));
 }
 
+TEST_CASE("half a guard is completed, and not made up for at each access") {
+    const Spoiled kernel("kernels/naive.cu", "row >= m || col >= n", "col >= n");
+    const Cause cause = kernel.cause_in("kernels/naive.toml");
+    CHECK(cause.proven);
+    REQUIRE(cause.changes.at(0).replacements.size() == 1);
+    CHECK(cause.lines.at(0).line == 12);
+}
+
 TEST_CASE("a sum that starts at 1 is blamed there, and not on its loop") {
     const Spoiled kernel("kernels/naive.cu", "sum = 0", "sum = 1");
     kernel.must_be_restored_by(kernel.cause_in("kernels/naive.toml"));

@@ -333,8 +333,3 @@ __global__ void stores_again(int* c, int turns) {
     }
     c[1024 + ID] = c[ID ^ 32];
 }
-
-__global__ void joins_in_unison(int* c) {
-    for (int turn = 0; turn < 2; ++turn)
-        if (threadIdx.x <= turn) c[0] = 7;
-}

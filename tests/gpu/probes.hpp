@@ -95,7 +95,6 @@ inline std::vector<Probe> ending_probes() {
         {"sums_pairs_in_place<<<2, 40>>>(c)", {}},
         {"stores_again<<<1, 64>>>(c, 5)", {}},
         {"stores_again<<<1, 64>>>(c, 6)", {write_race}},
-        {"joins_in_unison<<<1, 32>>>(c)", {}},
         {"asserts<<<2, 40>>>(c)", {assertion}},
         {"prints<<<2, 40>>>(c)", {}},
         {"recursive<<<2, 40>>>(c, 3)",

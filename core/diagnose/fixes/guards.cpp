@@ -244,6 +244,7 @@ std::vector<const Fault*> stray_accesses(const Suspect& suspect) {
 void missing_guards(const Clues& clues, Ranking& out) {
     Fix all{Mistake::missing_guards, 3.5};
     std::vector<std::string> tests;
+    std::set<std::string> distinct_tests;
     std::set<const Node*> seen, guarded;
     for (const Fault* fault : stray_accesses(clues.suspect))
         for (const Node* access : clues.accesses_of(*fault)) {
@@ -274,12 +275,14 @@ void missing_guards(const Clues& clues, Ranking& out) {
                 const auto edit = guarding(*access, whole, true);
                 if (!edit || !guarded.insert(&statement_of(*access)).second) continue;
                 all.edits.push_back(*edit);
+                distinct_tests.insert(test_of(whole, true));
                 all.lines.push_back(fault->party.where);
                 tests.push_back(fmt::format("line {} with `{}`", fault->party.where.line,
                                             test_of(whole, true)));
             }
         }
     all.terms = {listed(tests)};
+    if (distinct_tests.size() == 1) all.cost += 2; // one test ahead of them all may do
     if (all.edits.size() > 1) out.add(std::move(all));
 }
 
