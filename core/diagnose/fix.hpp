@@ -39,6 +39,7 @@ enum class Mistake : std::uint8_t {
     // In host code.
     size_in_elements,
     missing_wait,
+    small_grid,
     // In a launch.
     grid_swapped,
     grid_rounded_down,

@@ -257,6 +257,10 @@ bool Trials::passes(Site& site, const Trial& trial) {
         // A result that cannot be told from a wrong one proves nothing.
         return now.verdict() == Verdict::pass || now.oracle->results.size() < now.results().size();
     const std::optional<Execution>& before = unchanged(site).execution;
+    // A program could also lose that finding by no longer asking for its result.
+    if (before && of_program && std::ranges::count(kinds_, FindingKind::unwritten) > 0 &&
+        written_cells(now) == written_cells(*before))
+        return false;
     return !before || (written_cells(now) >= written_cells(*before) &&
                        judged_launches(now) >= judged_launches(*before) &&
                        now.launch_count >= before->launch_count);

@@ -90,6 +90,7 @@ Row row_of_edit(Mistake mistake) {
         return {alters, "All `extern __shared__` arrays start at the same address, so `{0}` "
                         "overwrites `{1}`.| Let it point past the end of `{1}`."};
     case size_in_elements: return {harmless, "{edits}: that size is in bytes."};
+    case small_grid: return {harmless, "{edits}: the grid does not reach all of {0}."};
     case missing_wait:
         return {harmless,
                 "The host goes on to line {0} while the GPU is still at work.| Wait for it first."};

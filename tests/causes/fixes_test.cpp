@@ -146,6 +146,11 @@ TEST_CASE("a program's host code gets its fix" * doctest::test_suite("bulk")) {
     }
 }
 
+TEST_CASE("a program gets a grid, and is not spared from copying its result") {
+    const Cause cause = cause_in_program("tests/causes/misled/one-block.cu");
+    CHECK(says(cause.diff, "+    add<<<(n + 255) / 256, 256>>>"));
+}
+
 TEST_CASE("a right kernel is not guarded against the host's wrong numbers" *
           doctest::test_suite("bulk")) {
     const Spoiled right("tests/programs/stale-row-length.cu", "row * 5", "row * k");

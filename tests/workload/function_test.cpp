@@ -87,7 +87,7 @@ TEST_CASE("a cause names the host's line, and a sweep the host's tile") {
     CHECK(cause.proven);
     CHECK(cause.lines.at(0) == SourceLine{"tests/workload/products.cu", 34});
     CHECK(check({product_case(one_block)}, on_cpu()).execution.causes().at(0).message ==
-          doctest::Contains("With a grid of dim3(2, 2)"));
+          doctest::Contains("dim3((n + 15) / 16, (m + 15) / 16)"));
     CHECK(checked.sweep->rule ==
           "passes only when M is a multiple of 16 and N is a multiple of 16");
 }

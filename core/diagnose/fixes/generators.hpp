@@ -20,7 +20,7 @@ Generator missing_barriers, missing_fences, shared_stores;               // orde
 Generator misplaced_statements, early_exits, missing_resets, last_turns; // statements.cpp
 Generator wrong_types, wrong_spaces, unset_variables;                    // declarations.cpp
 Generator byte_pitches, ignored_pitches;                                 // pitches.cpp
-Generator host_sizes, host_waits;                                        // host_calls.cpp
+Generator host_sizes, host_grids, host_waits;                            // host_calls.cpp
 Generator wrong_grids, wrong_blocks;                                     // launch_shapes.cpp
 Generator wrong_arguments, wrong_shared_bytes;                           // launch_arguments.cpp
 
@@ -36,7 +36,7 @@ inline constexpr std::array generators_for_kernels{
     shared_stores,      early_exits,     missing_resets,   last_turns,
     wrong_spaces,       unset_variables, byte_pitches,     ignored_pitches};
 
-inline constexpr std::array generators_for_host_code{host_sizes, host_waits};
+inline constexpr std::array generators_for_host_code{host_sizes, host_grids, host_waits};
 
 /// For a case that launches the kernel itself.
 inline constexpr std::array generators_for_launch_lines{wrong_grids, wrong_blocks, wrong_arguments,

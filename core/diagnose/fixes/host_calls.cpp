@@ -1,9 +1,13 @@
-// Mistakes in calls of the CUDA runtime: a size that is not in bytes, or a call that is missing.
+// Mistakes in calls of the CUDA runtime: a size that is not in bytes, a grid that is too small,
+// or a call that is missing.
 #include <algorithm>
+#include <cstring>
 #include <set>
 
 #include <fmt/format.h>
 
+#include "core/check/phrases.hpp"
+#include "core/check/words.hpp"
 #include "core/diagnose/fixes/generators.hpp"
 
 namespace gridlens::diagnose {
@@ -38,7 +42,74 @@ void add_element_sizes(const Clues& clues, const Node& size, const std::set<std:
     }
 }
 
+/// The launch's integer arguments, and products of two, that had this value.
+std::vector<source::Spelling> arguments_equal_to(const Node& call, const Run& run,
+                                                 std::int64_t wanted) {
+    const std::vector<ptx::Parameter>& parameters = run.program->parameters;
+    std::vector<std::pair<source::Spelling, std::int64_t>> sizes;
+    for (std::size_t at = 0; at < std::min(parameters.size(), call[1].parts.size()); ++at) {
+        if (parameters[at].pointee || call[1][at].sort != Sort::integer) continue;
+        std::uint32_t value = 0;
+        std::memcpy(&value, run.launch.arguments.data() + parameters[at].byte_offset,
+                    std::min<std::size_t>(
+                        sizeof value, static_cast<std::size_t>(parameters[at].type.size_bytes)));
+        sizes.emplace_back(spelling_of(call[1][at]), static_cast<std::int32_t>(value));
+    }
+    std::vector<source::Spelling> found;
+    for (const auto& [spelling, value] : sizes)
+        if (value == wanted) found.push_back(spelling);
+    for (auto one = sizes.begin(); one != sizes.end() && found.empty(); ++one)
+        for (auto other = one; other != sizes.end(); ++other)
+            if (one->second * other->second == wanted)
+                found.push_back(operation(one->first, "*", other->first));
+    return found;
+}
+
+/// One thread for each cell of the output, with x along its rows or down its columns.
+std::vector<std::string> grids_for(const Node& call, const Run& run) {
+    const Layout& layout = run.launch.buffers[*run.launch.output].layout;
+    const Dim3 block = run.launch.block;
+    const auto blocks = [](const source::Spelling& size, std::int64_t threads) {
+        return fmt::format("({} + {}) / {}", size.text, threads - 1, threads);
+    };
+    std::vector<std::string> grids;
+    for (const auto& [x, y] :
+         {std::pair{layout.columns(), layout.rows()}, {layout.rows(), layout.columns()}})
+        for (const source::Spelling& across : arguments_equal_to(call, run, x))
+            for (const source::Spelling& down : arguments_equal_to(call, run, y))
+                grids.push_back(
+                    fmt::format("dim3({}, {})", blocks(across, block.x), blocks(down, block.y)));
+    if (block.y == 1)
+        for (const source::Spelling& cells : arguments_equal_to(call, run, layout.cells()))
+            grids.insert(grids.begin(), blocks(cells, block.x));
+    return grids;
+}
+
 } // namespace
+
+void host_grids(const Clues& clues, Ranking& out) {
+    const Run* run = clues.suspect.run;
+    // More blocks would only hide the bug of a kernel that strides by its grid.
+    if (run == nullptr || !run->launch.output || !clues.suspect.found(FindingKind::unwritten) ||
+        reads_special(*run->program, "%nctaid"))
+        return;
+    for (const Node* statement : clues.statements_on(run->origin.where))
+        for (const Node* call : nodes_in(*statement)) {
+            if (!call->is(Kind::call) || call->parts.size() < 3 || (*call)[2].parts.empty() ||
+                !clues.may_edit(*call))
+                continue;
+            // A slip in the author's own formula comes first.
+            const bool has_formula =
+                std::ranges::any_of(nodes_in((*call)[2][0]),
+                                    [](const Node* part) { return part->variable != nullptr; });
+            for (double cost = has_formula ? 5.5 : 2;
+                 const std::string& grid : grids_for(*call, *run))
+                out.add({Mistake::small_grid,
+                         cost += 0.1,
+                         {{(*call)[2][0].text, grid}},
+                         {name_words(run->launch.buffers[*run->launch.output].name)}});
+        }
+}
 
 void host_sizes(const Clues& clues, Ranking& out) {
     for (const Node* call : clues.nodes(Kind::call)) {
