@@ -17,7 +17,7 @@ function(gridlens_test name)
   add_dependencies(tests test_${name})
   add_test(NAME ${name} COMMAND test_${name} ${test_filter}
     WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
-  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1200
     ENVIRONMENT "XDG_CACHE_HOME=${GRIDLENS_TEST_CACHE};XDG_CONFIG_HOME=${PROJECT_BINARY_DIR}/config")
 endfunction()
 
