@@ -1,7 +1,6 @@
 // Mistakes in calls of the CUDA runtime: a size that is not in bytes, a grid that is too small,
 // or a call that is missing.
 #include <algorithm>
-#include <cstring>
 #include <set>
 
 #include <fmt/format.h>
@@ -9,6 +8,7 @@
 #include "core/check/phrases.hpp"
 #include "core/check/words.hpp"
 #include "core/diagnose/fixes/generators.hpp"
+#include "core/inspect/arguments.hpp"
 
 namespace gridlens::diagnose {
 namespace {
@@ -46,14 +46,14 @@ void add_element_sizes(const Clues& clues, const Node& size, const std::set<std:
 std::vector<source::Spelling> arguments_equal_to(const Node& call, const Run& run,
                                                  std::int64_t wanted) {
     const std::vector<ptx::Parameter>& parameters = run.program->parameters;
+    const std::vector<LaunchArgument> arguments = arguments_of(*run.program, run.launch);
     std::vector<std::pair<source::Spelling, std::int64_t>> sizes;
     for (std::size_t at = 0; at < std::min(parameters.size(), call[1].parts.size()); ++at) {
-        if (parameters[at].pointee || call[1][at].sort != Sort::integer) continue;
-        std::uint32_t value = 0;
-        std::memcpy(&value, run.launch.arguments.data() + parameters[at].byte_offset,
-                    std::min<std::size_t>(
-                        sizeof value, static_cast<std::size_t>(parameters[at].type.size_bytes)));
-        sizes.emplace_back(spelling_of(call[1][at]), static_cast<std::int32_t>(value));
+        const auto passed =
+            std::ranges::find(arguments, &parameters[at], &LaunchArgument::parameter);
+        if (passed != arguments.end() && passed->is_integer() && call[1][at].sort == Sort::integer)
+            sizes.emplace_back(spelling_of(call[1][at]),
+                               static_cast<std::int32_t>(passed->integer));
     }
     std::vector<source::Spelling> found;
     for (const auto& [spelling, value] : sizes)
