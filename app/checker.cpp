@@ -256,8 +256,7 @@ Result Checker::check_program(const Control& control) const {
     return attempt(asked.sources.front(), control, [&](Result& result, const Control& limited) {
         if (std::filesystem::exists(asked.save_case))
             throw Error({asked.save_case}, "this file exists, and --save-case replaces none");
-        // No line of progress: it would run into the program's own output.
-        check_subject(result, {program_request(options_)}, limited.silent());
+        check_subject(result, {program_request(options_)}, limited);
         if (const Run* run = result.shown_run(); run != nullptr && !asked.save_case.empty())
             write_file(asked.save_case,
                        to_toml(infer::to_case(*run, compiler_flags(options_), asked.save_case)));

@@ -1,6 +1,7 @@
 #include "app/terminal.hpp"
 
 #include <cerrno>
+#include <cmath>
 #include <cstdlib>
 #include <system_error>
 
@@ -23,6 +24,15 @@ std::string_view environment(const char* name) {
 
 bool is_terminal(std::FILE* stream) {
     return isatty(fileno(stream)) != 0 && environment("TERM") != "dumb";
+}
+
+std::string progress_words(std::string_view stage, double fraction,
+                           std::chrono::duration<double> spent) {
+    std::string words = fmt::format("{} {:3.0f}%", one_line(stage), 100 * fraction);
+    if (fraction < 0.01 || spent < progress_delay) return words;
+    const double left = std::ceil(spent.count() * (1 - fraction) / fraction);
+    return words + (left < 100 ? fmt::format(", {:.0f} s left", left)
+                               : fmt::format(", {:.0f} min left", left / 60));
 }
 
 } // namespace
@@ -49,14 +59,21 @@ void Terminal::require_written() const {
 void Terminal::progress(std::string_view stage, double fraction) {
     if (!wants_progress_) return;
     const std::scoped_lock lock(mutex_);
-    if (Clock::now() < next_progress_) return;
-    next_progress_ = Clock::now() + progress_interval;
-    std::fputs(fmt::format("\r{} {:3.0f}%\x1b[K", one_line(stage), 100 * fraction).c_str(), stderr);
+    const Clock::time_point now = Clock::now();
+    if (stage != stage_ || fraction == 0) std::tie(stage_, stage_start_) = std::pair(stage, now);
+    if (fraction >= 1) return erase_progress();
+    if (now < next_progress_) return;
+    next_progress_ = now + progress_interval;
+    // The cursor goes back to where it was, which may be in a line of a program's own output.
+    std::fputs(fmt::format("\0337\033[?7l{}\033[K\033[?7h\0338",
+                           progress_words(stage, fraction, now - stage_start_))
+                   .c_str(),
+               stderr);
     progress_shown_ = true;
 }
 
 void Terminal::erase_progress() {
-    if (progress_shown_) std::fputs("\r\x1b[K", stderr);
+    if (progress_shown_) std::fputs("\033[K", stderr);
     progress_shown_ = false;
 }
 

@@ -25,6 +25,7 @@ public:
     void require_written() const;
 
     /// Shown on standard error if that is a terminal, once the work has lasted long enough to miss.
+    /// It says how long the stage will still take, and goes when the stage is complete.
     void progress(std::string_view stage, double fraction);
 
 private:
@@ -37,6 +38,8 @@ private:
     int write_error_ = 0;
     bool progress_shown_ = false;
     std::chrono::steady_clock::time_point next_progress_;
+    std::string stage_;
+    std::chrono::steady_clock::time_point stage_start_;
 };
 
 } // namespace gridlens::app

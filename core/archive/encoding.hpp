@@ -37,6 +37,17 @@ private:
     void write(const Indices& indices) { write(std::vector(indices.begin(), indices.end())); }
     void write(const std::vector<std::byte>& bytes) { write_block(bytes); }
 
+    void write(const ThreadRecords& records) {
+        constexpr std::size_t records_at_once = 4096;
+        write(std::uint64_t{records.size()});
+        std::vector<ThreadRecord> some;
+        for (std::size_t thread = 0; thread < records.size(); some.clear()) {
+            while (thread < records.size() && some.size() < records_at_once)
+                some.push_back(records[thread++]);
+            packer_.put(std::as_bytes(std::span(some)));
+        }
+    }
+
     template <typename T>
     void write(const SharedArray<T>& items) {
         write_block(items);
@@ -108,6 +119,11 @@ private:
             indices.push_back(0);
             read(indices[indices.size() - 1]);
         }
+    }
+    void read(ThreadRecords& records) {
+        SharedArray<ThreadRecord> listed;
+        read(listed);
+        records = ThreadRecords(std::move(listed));
     }
     void read(bool& flag) {
         std::uint8_t byte = 0;

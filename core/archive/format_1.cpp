@@ -43,7 +43,7 @@ struct Format1 : Format2 {
            it.globals, it.kernel_seconds);
         std::vector<ThreadRecord> records;
         for (const ThreadWithCell& thread : threads) records.push_back(thread.record);
-        it.threads = SharedArray(std::move(records));
+        it.threads = ThreadRecords(SharedArray(std::move(records)));
     }
 
     static void fields(auto& io, CellResults& it) {

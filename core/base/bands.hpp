@@ -20,4 +20,15 @@ void for_each_row(std::int64_t rows, std::int64_t columns, const auto& body) {
                  });
 }
 
+/// Calls `body(row, column)` for every cell. A long row is shared out too.
+void for_each_cell(std::int64_t rows, std::int64_t columns, const auto& body) {
+    constexpr std::int64_t stretch = 1 << 12;
+    const std::int64_t across = (columns + stretch - 1) / stretch;
+    for_each_row(rows * across, std::min(columns, stretch), [&](std::int64_t piece) {
+        const std::int64_t row = piece / across, first = piece % across * stretch;
+        for (std::int64_t column = first; column < std::min(columns, first + stretch); ++column)
+            body(row, column);
+    });
+}
+
 } // namespace gridlens

@@ -67,22 +67,22 @@ SharedArray<Byte> tabulated(const Layout& layout, std::int64_t item_bytes, const
                             auto put) {
     constexpr std::int64_t chunk = 1 << 16;
     const std::int64_t elements = layout.elements();
-    const auto size = static_cast<std::size_t>(elements * item_bytes);
-    const auto bytes = std::make_shared_for_overwrite<Byte[]>(size);
+    ZeroedArray<Byte> bytes(static_cast<std::size_t>(elements * item_bytes));
     parallel_for(static_cast<std::size_t>((elements + chunk - 1) / chunk), [&](std::size_t index) {
         control.throw_if_stopped();
         std::int64_t element = static_cast<std::int64_t>(index) * chunk;
         const std::int64_t end = std::min(element + chunk, elements);
-        std::fill(&bytes[element * item_bytes], bytes.get() + end * item_bytes, Byte{});
         for (std::int64_t line = element / layout.pitch_elements; element < end;
              element = ++line * layout.pitch_elements) {
             const auto last = std::min(end, line * layout.pitch_elements + layout.line_length());
-            Cell cell = layout.cell_at(element);
-            std::int64_t& along = layout.order == Order::row ? cell.column : cell.row;
-            for (; element < last; ++element, ++along) put(&bytes[element * item_bytes], cell);
+            const auto [row, column] = layout.cell_at(element);
+            const bool along_row = layout.order == Order::row;
+            for (std::int64_t step = 0; element < last; ++element, ++step)
+                put(bytes.data() + element * item_bytes,
+                    along_row ? Cell{row, column + step} : Cell{row + step, column});
         }
     });
-    return {bytes, {bytes.get(), size}};
+    return std::move(bytes).share();
 }
 
 /// Evenly spread, and in the range even once it is stored.
@@ -101,16 +101,19 @@ SharedArray<std::byte> random_content(const BufferSpec& spec, const Layout& layo
     for (const char letter : spec.name) seed = scrambled(seed + static_cast<unsigned>(letter));
     return tabulated<std::byte>(layout, traits.bytes, control, [&](std::byte* to, Cell cell) {
         std::uint64_t slice = 0;
+        std::int64_t row = cell.row;
         if (layout.rank() > 2) {
-            const Indices indices = layout.indices_of(cell);
+            const Indices indices = layout.indices_of({row, cell.column});
             for (const std::int64_t index : std::span(indices.begin(), indices.end() - 2))
                 slice = scrambled(slice + 1 + static_cast<std::uint64_t>(index));
-            cell.row = indices[layout.rank() - 2];
+            row = indices[layout.rank() - 2];
         }
-        const auto place = static_cast<std::uint64_t>(cell.row << 32 | cell.column);
+        const auto place = static_cast<std::uint64_t>(row << 32 | cell.column);
         const std::uint64_t bits = scrambled(seed + slice + place * 0x9e3779b97f4a7c15);
-        traits.store(to,
-                     spec.range ? random_within(*spec.range, traits, bits) : traits.random(bits));
+        if (spec.range)
+            traits.store(to, random_within(*spec.range, traits, bits));
+        else
+            traits.store_random(to, bits);
     });
 }
 

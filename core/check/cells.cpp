@@ -11,15 +11,13 @@ namespace {
 /// One `value_of(cell, element)` for each cell, in logical order.
 template <typename T>
 SharedArray<T> map_cells(const Layout& layout, const auto& value_of) {
-    std::vector<T> values(static_cast<std::size_t>(layout.cells()));
-    for_each_row(layout.rows(), layout.columns(), [&](std::int64_t row) {
-        for (std::int64_t column = 0; column < layout.columns(); ++column) {
-            const auto cell = static_cast<std::size_t>(row * layout.columns() + column);
-            values[cell] =
-                value_of(cell, static_cast<std::size_t>(layout.element_at({row, column})));
-        }
+    ZeroedArray<T> values(static_cast<std::size_t>(layout.cells()));
+    const std::int64_t columns = layout.columns();
+    for_each_cell(layout.rows(), columns, [&](std::int64_t row, std::int64_t column) {
+        const auto cell = static_cast<std::size_t>(row * columns + column);
+        values[cell] = value_of(cell, static_cast<std::size_t>(layout.element_at({row, column})));
     });
-    return SharedArray<T>(std::move(values));
+    return std::move(values).share();
 }
 
 /// Gives each cell its state.

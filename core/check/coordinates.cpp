@@ -38,9 +38,11 @@ std::set<std::int64_t> plausible_strides(const Launch& launch) {
 OwnCoordinates own_coordinates(const Launch& launch, const Trace& trace, std::size_t output) {
     if (trace.variables.empty()) return {};
     std::vector<ThreadId> writers;
-    for (ThreadId thread = 0; thread < trace.threads.size(); ++thread)
-        if (trace.threads[thread].stores != 0 && trace.threads[thread].buffer == output)
-            writers.push_back(thread);
+    std::vector<std::int64_t> elements(trace.threads.size());
+    for (ThreadId thread = 0; const ThreadRecord record : trace.threads) {
+        if (record.stores != 0 && record.buffer == output) writers.push_back(thread);
+        elements[thread++] = record.element;
+    }
     if (writers.empty()) return {};
 
     const auto value = [&](std::size_t variable, ThreadId thread) {
@@ -50,7 +52,7 @@ OwnCoordinates own_coordinates(const Launch& launch, const Trace& trace, std::si
     const Layout& layout = launch.buffers[output].layout;
     // A kernel counts its row within one slice.
     const auto place_of = [&](ThreadId thread) {
-        const Cell cell = layout.cell_at(trace.threads[thread].element);
+        const Cell cell = layout.cell_at(elements[thread]);
         return layout.rank() > 2 ? Cell{cell.row % layout.slice_rows(), cell.column} : cell;
     };
     const auto equal_to = [&](std::int64_t Cell::* axis) -> std::optional<std::size_t> {
@@ -70,7 +72,7 @@ OwnCoordinates own_coordinates(const Launch& launch, const Trace& trace, std::si
                    std::int64_t element = 0;
                    return !__builtin_mul_overflow(value(line, thread), stride, &element) &&
                           !__builtin_add_overflow(element, value(along, thread), &element) &&
-                          element == trace.threads[thread].element;
+                          element == elements[thread];
                });
     };
     const std::set<std::int64_t> strides = plausible_strides(launch);

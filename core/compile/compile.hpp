@@ -30,7 +30,7 @@ public:
     /// The source, and the user's headers that it includes.
     [[nodiscard]] const std::vector<std::filesystem::path>& sources() const { return sources_; }
 
-    /// The bytes of the linked host code, for a job that has a HostBuild.
+    /// What the job's HostBuild made, if it has one.
     [[nodiscard]] const std::string& executable() const { return executable_; }
 
     /// The kernel that instance_epilogue() named, or null.
@@ -59,11 +59,11 @@ private:
     mutable std::map<std::string, std::shared_ptr<const ptx::Program>> programs_;
 };
 
-/// How to make an executable of a source's host code.
+/// What to make of a source's host code.
 struct HostBuild {
     std::span<const EmbeddedFile> files; ///< what `link` rests on
     std::vector<std::string> arguments;  ///< for nvcc, when it compiles the source
-    /// Returns the executable's bytes.
+    /// Returns the bytes of an executable, or of an object that is to be linked with others.
     std::string (*link)(const Nvcc& nvcc, const std::string& object, const Control& control);
 };
 

@@ -99,13 +99,20 @@ std::optional<CacheEntry> decode_entry(std::string_view bytes) {
 /// Every save of a source makes a new entry, so the oldest have to go.
 void remove_old_entries() {
     constexpr std::size_t max_entries = 1000;
+    constexpr std::uintmax_t max_bytes = 1 << 30;
     std::vector<std::pair<fs::file_time_type, fs::path>> entries;
     std::error_code ignored; // another process may be removing the same files
     for (const fs::directory_entry& file : fs::directory_iterator(entries_folder()))
         entries.emplace_back(file.last_write_time(ignored), file.path());
     std::ranges::sort(entries, std::greater{});
-    for (std::size_t index = max_entries; index < entries.size(); ++index)
-        fs::remove(entries[index].second, ignored);
+    std::uintmax_t newer_bytes = 0;
+    for (std::size_t index = 0; index < entries.size(); ++index) {
+        if (index >= max_entries || newer_bytes > max_bytes)
+            fs::remove(entries[index].second, ignored);
+        else if (const std::uintmax_t bytes = fs::file_size(entries[index].second, ignored);
+                 !ignored)
+            newer_bytes += bytes;
+    }
 }
 
 } // namespace

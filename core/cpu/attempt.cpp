@@ -19,7 +19,8 @@ Buffer as_buffer(const ptx::Region& region, const Launch& launch) {
 
 Attempt::Attempt(const Job& work, const Plan& preparation)
     : job(work), plan(preparation), lanes(static_cast<std::size_t>(job.launch.block.count())),
-      memories(plan.watches.size()), threads(static_cast<std::size_t>(job.launch.threads())) {
+      memories(plan.watches.size()),
+      threads(std::make_shared<BlockPatterns>(job.launch.grid, job.launch.block)) {
     const auto add = [&](std::uint32_t window, Space space, const Buffer& buffer,
                          bool count_reads) {
         const GlobalMemory::Options options{.watch = plan.watches[window],
@@ -38,25 +39,11 @@ Attempt::Attempt(const Job& work, const Plan& preparation)
         ++window;
     }
     for (std::size_t count = job.code.holders.size(); count > 0; --count)
-        variables.emplace_back(threads.size());
+        variables.emplace_back(threads->threads());
 }
 
-void Attempt::start_records(std::int64_t block) {
+void Attempt::start_variables(std::int64_t block) {
     const std::size_t first = static_cast<std::size_t>(block) * lanes;
-    const Dim3 index = job.launch.grid.index_at(block);
-    const Dim3& shape = job.launch.block;
-    ThreadRecord* next = &threads[first];
-    const ThreadRecord record{.block_x = static_cast<std::uint32_t>(index.x),
-                              .block_y = static_cast<std::uint16_t>(index.y),
-                              .block_z = static_cast<std::uint16_t>(index.z)};
-    for (std::int64_t z = 0; z < shape.z; ++z)
-        for (std::int64_t y = 0; y < shape.y; ++y)
-            for (std::int64_t x = 0; x < shape.x; ++x, ++next) {
-                *next = record;
-                next->thread_x = static_cast<std::uint16_t>(x);
-                next->thread_y = static_cast<std::uint16_t>(y);
-                next->thread_z = static_cast<std::uint8_t>(z);
-            }
     for (const auto& values : variables) std::fill_n(&values[first], lanes, unassigned);
 }
 

@@ -33,8 +33,8 @@ struct Plan {
 struct Attempt {
     Attempt(const Job& work, const Plan& preparation);
 
-    /// Gives a block's threads their records, as threads that have done nothing.
-    void start_records(std::int64_t block);
+    /// Marks the variables of a block's threads as unassigned.
+    void start_variables(std::int64_t block);
 
     const Job& job;
     const Plan& plan;
@@ -42,7 +42,7 @@ struct Attempt {
     std::deque<Buffer> variables_as_buffers;
     std::vector<std::unique_ptr<GlobalMemory>> memories; ///< by window; null for any other kind
     Flags flags;
-    ZeroedArray<ThreadRecord> threads;
+    std::shared_ptr<BlockPatterns> threads;
     std::vector<ZeroedArray<std::int64_t>> variables; ///< as Code::holders, and then by thread
     std::atomic<bool> abandoned = false;
 };

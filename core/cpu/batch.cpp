@@ -124,6 +124,7 @@ void Batch::assign(std::uint32_t byte_offset, const MemoryUse& use) {
     offsets_[0] = byte_offset;
     lanes_ = 1;
     bytes_ = use.bytes();
+    end_byte_ = std::int64_t{byte_offset} + bytes_;
     spacing_ = Spacing::scattered;
 }
 
@@ -140,14 +141,16 @@ bool Batch::assign(const std::uint64_t* addresses, std::uint64_t origin, std::in
     // The parts of vectors go to different registers, so they cannot be copied as they lie.
     spacing_ =
         survey.spacing == Spacing::adjoining && use.parts > 1 ? Spacing::scattered : survey.spacing;
-    return std::int64_t{survey.highest} + bytes_ <= size_bytes;
+    end_byte_ = std::int64_t{survey.highest} + bytes_;
+    return end_byte_ <= size_bytes;
 }
 
 bool Batch::assign(std::int64_t first, const Pattern& pattern, std::int64_t size_bytes,
                    const MemoryUse& use, const Active& active) {
     bytes_ = use.bytes();
+    end_byte_ = first + pattern.highest + bytes_;
     if (!active.solid || first + pattern.lowest < 0 ||
-        first + pattern.highest + bytes_ > std::min<std::int64_t>(size_bytes, UINT32_MAX) ||
+        end_byte_ > std::min<std::int64_t>(size_bytes, UINT32_MAX) ||
         ((first | pattern.any_bits) & (use.alignment_bytes - 1)) != 0)
         return false;
     first_ = active.first;

@@ -43,6 +43,9 @@ public:
         return spacing_ == Spacing::adjoining ? run_lanes * bytes_ : bytes_;
     }
 
+    /// Nothing is touched from here on.
+    [[nodiscard]] std::int64_t end_byte() const { return end_byte_; }
+
     /// Fills a register's array from lane active.first on with values of `part_bytes`.
     void gather(std::byte* array, const std::byte* memory, std::uint32_t part_bytes) const;
     /// Stores the low `part_bytes` of each active lane of a register's whole array. Returns whether
@@ -59,6 +62,7 @@ private:
     Lane first_ = 0;
     std::size_t lanes_ = 0;
     std::uint32_t bytes_ = 0;
+    std::int64_t end_byte_ = 0;
     Spacing spacing_ = Spacing::scattered;
 };
 

@@ -20,7 +20,8 @@ Block::Block(Attempt& attempt, std::size_t worker, Onlooker* onlooker)
 void Block::start(std::int64_t index) {
     Attempt& attempt = state_.attempt;
     attempt.job.control.throw_if_stopped();
-    attempt.start_records(index);
+    attempt.start_variables(index);
+    state_.records = attempt.threads->idle();
     state_.findings.profile.guards.resize(attempt.job.program.code.size());
     state_.index = index;
     state_.first_thread = static_cast<ThreadId>(static_cast<std::size_t>(index) * attempt.lanes);
@@ -67,8 +68,10 @@ Block::Outcome Block::run(std::uint64_t patience) {
 }
 
 void Block::stop() {
+    state_.repeats.forget();
     addresses_.end_block();
     record_variables(state_.alive);
+    state_.attempt.threads->set(state_.index, state_.records);
 }
 
 bool Block::advance(const Group& group) {
@@ -152,10 +155,11 @@ bool Block::count_turn(const Op& op, const Active& active) {
     if (attempt.abandoned || (state_.onlooker != nullptr && state_.onlooker->has_seen_enough()))
         return false;
     if (active.everyone)
-        ++common_turns_;
+        common_turns_ += op.turns;
     else
-        active.lanes.for_each(
-            [&](Lane lane) { most_own_turns_ = std::max(most_own_turns_, ++own_turns_[lane]); });
+        active.lanes.for_each([&](Lane lane) {
+            most_own_turns_ = std::max(most_own_turns_, own_turns_[lane] += op.turns);
+        });
     if (common_turns_ + most_own_turns_ <= attempt.job.step_budget) return true;
 
     bool in_time = true;
@@ -206,7 +210,7 @@ void Block::settle_warps() {
 void Block::record_variables(const LaneMask& lanes) const {
     if (state_.code.holders.empty()) return;
     lanes.for_each([&](Lane lane) {
-        if (state_.record(lane).stores == 0) state_.record_variables(lane);
+        if (state_.records[lane].stores == 0) state_.record_variables(lane);
     });
 }
 

@@ -70,7 +70,7 @@ void SharedMemory::report_race(const Visit& visit, const Piece& piece, const Act
     else if (visit.op.memory.pending)
         race.detail = CopyState{CopyState::Stage::unissued};
     block.findings.faults.add(race);
-    block.record(visit.lane).deeds |= deed::shared_race;
+    block.records[visit.lane].deeds |= deed::shared_race;
     raced_ = true;
     if (block.onlooker != nullptr)
         block.onlooker->races_at(window_origin(window()) +

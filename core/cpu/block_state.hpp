@@ -36,12 +36,16 @@ struct Findings {
 struct BlockState {
     BlockState(Attempt& run, std::size_t worker_index, Onlooker* watching)
         : attempt(run), code(run.job.code), worker(worker_index), onlooker(watching),
-          registers(code, run.job.launch), ordering(run.flags, run.lanes) {}
+          registers(code, run.job.launch), ordering(run.flags, run.lanes),
+          repeats([this](std::uint32_t window, const Repeats::Access& store) {
+              attempt.memories[window]->count_repeats(store, records);
+          }) {}
+    BlockState(const BlockState&) = delete;
+    BlockState& operator=(const BlockState&) = delete;
 
     [[nodiscard]] ThreadId thread(Lane lane) const {
         return first_thread + static_cast<ThreadId>(lane);
     }
-    [[nodiscard]] ThreadRecord& record(Lane lane) const { return attempt.threads[thread(lane)]; }
 
     /// Space::none for a wild pointer.
     [[nodiscard]] Space space_at(std::uint64_t address) const;
@@ -84,6 +88,7 @@ struct BlockState {
 
     std::int64_t index = 0;
     ThreadId first_thread = 0;
+    std::vector<ThreadRecord> records; ///< by lane
     LaneMask alive;
     std::optional<Actor> missed_barrier; ///< the lowest thread to have exited before a barrier
     bool polled = false;                 ///< since the last yield, an op may have waited for a flag

@@ -89,6 +89,7 @@ struct Op {
     Slots results;
     std::uint32_t target = 0;      ///< index into Code::ops
     std::uint32_t instruction = 0; ///< index into ptx::Program::code
+    std::uint32_t turns = 1;       ///< as in ptx::Instruction
     Operation operation;
     MemoryUse memory;
     ptx::BarrierRules barrier;
@@ -114,6 +115,8 @@ enum class Detail : std::uint8_t { accesses, variables, steps };
 
 /// Throws Error for an instruction that the engine cannot run.
 Code decode(const ptx::Program& program, Detail detail);
+/// The ops are those of ptx::streamlined(), and name the instructions of `program`.
+Code decode_streamlined(const ptx::Program& program, Detail detail);
 
 /// Finds the temporaries and lets them share a few slots, which then stay in the cache. Slots that
 /// nothing uses are dropped.

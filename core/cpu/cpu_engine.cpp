@@ -13,6 +13,9 @@
 namespace gridlens::cpu {
 namespace {
 
+/// A few milliseconds, which is what streamlining takes.
+constexpr double streamlining_work = 1 << 22;
+
 /// Expects stores only to the output.
 Plan first_plan(const Job& job, std::size_t workers) {
     Plan plan{workers, std::vector<Watch>(first_region_window + job.program.regions.size())};
@@ -42,6 +45,7 @@ auto with_attempts(const Job& job, Plan plan, auto action) {
             return action(attempt);
         } catch (const Unprepared& unprepared) {
             plan.watches[unprepared.window].*unprepared.need = true;
+            if (unprepared.entangled) plan.workers = 1;
         } catch (const Entangled&) {
             plan.workers = 1;
         }
@@ -52,7 +56,7 @@ Trace make_trace(Attempt& attempt, const GridOutcome& outcome) {
     const ptx::Program& program = attempt.job.program;
     const Launch& launch = attempt.job.launch;
     const Findings& findings = outcome.findings;
-    Trace trace{.threads = std::move(attempt.threads).share(),
+    Trace trace{.threads = ThreadRecords(attempt.threads),
                 .faults = findings.faults.faults(program, launch),
                 .cut_short = outcome.cut_short,
                 .step_budget = attempt.job.step_budget,
@@ -101,10 +105,12 @@ public:
         std::optional<Trace> trace = refused_trace(program, launch);
         if (!trace) {
             const bool variables = recording.variables && records_variables(program, launch);
+            const auto decoder =
+                streamlines(launch, recording, streamlining_work) ? decode_streamlined : decode;
             const Job job{program,
                           launch,
                           control,
-                          decode(program, variables ? Detail::variables : Detail::accesses),
+                          decoder(program, variables ? Detail::variables : Detail::accesses),
                           recording.step_budget.value_or(default_step_budget(launch)),
                           recording.count_reads};
             trace = with_attempts(

@@ -5,6 +5,7 @@
 #include "core/cpu/code.hpp"
 #include "core/cpu/warp_wide.hpp"
 #include "core/ptx/polling.hpp"
+#include "core/ptx/streamline.hpp"
 
 namespace gridlens::cpu {
 namespace {
@@ -93,6 +94,7 @@ public:
             if (!instruction.results.empty() && is_dropped[instruction.results[0].index]) continue;
             Op& op = code_.ops.emplace_back();
             op.instruction = index;
+            op.turns = instruction.turns;
             if (!translate(instruction, op)) throw ptx::unsupported(program_, instruction);
             const bool fences = op.kind == Op::Kind::fence || op.memory.releases;
             code_.has_fences |= fences;
@@ -101,7 +103,6 @@ public:
             code_.has_atomics |= op.memory.atomic || op.memory.atomic_after_fence();
         }
         for (Op& op : code_.ops) op.target = op_at[op.target];
-        code_.polls = ptx::polling_loads(program_);
         allocate_slots(code_);
         return std::move(code_);
     }
@@ -322,6 +323,18 @@ private:
 
 } // namespace
 
-Code decode(const ptx::Program& program, Detail detail) { return Decoder(program).decode(detail); }
+Code decode(const ptx::Program& program, Detail detail) {
+    Code code = Decoder(program).decode(detail);
+    code.polls = ptx::polling_loads(program);
+    return code;
+}
+
+Code decode_streamlined(const ptx::Program& program, Detail detail) {
+    const ptx::Program quicker = ptx::streamlined(program);
+    Code code = Decoder(quicker).decode(detail);
+    for (Op& op : code.ops) op.instruction = quicker.code[op.instruction].origin;
+    code.polls = ptx::polling_loads(program);
+    return code;
+}
 
 } // namespace gridlens::cpu

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <bit>
+#include <limits>
 
 #include "core/cpu/block_state.hpp"
 
@@ -11,11 +12,32 @@ namespace {
 
 /// A mark of the engine's own: reading the element again is no fault and changes no mark.
 constexpr std::uint8_t settled = 0x80;
-
-// A claim is 0, or `read_by_many`, or twice a block's number counted from 1, plus 1 if it stored.
-constexpr std::uint32_t read_by_many = ~std::uint32_t{1};
+constexpr std::uint64_t all_settled = 0x0101010101010101U * settled;
 
 constexpr auto relaxed = std::memory_order_relaxed;
+
+// A claim is 0, or `read_by_many`, or twice the number of a thread or block, counted from 1, plus 1
+// if it stored.
+constexpr std::uint32_t read_by_many = ~std::uint32_t{1};
+
+constexpr std::uint32_t claimant_of(std::uint32_t claim) { return claim / 2 - 1; }
+
+/// Returns another's claim that was there, or zero. It stays as it is if either of the two stores.
+inline std::uint32_t stake(std::uint32_t& place, std::uint32_t claimant, bool stores) {
+    const std::uint32_t as_reader = 2 * (claimant + 1), wanted = as_reader + (stores ? 1 : 0);
+    const std::atomic_ref entry(place);
+    for (std::uint32_t held = entry.load(relaxed); held != wanted && held != as_reader + 1;) {
+        const bool own = held == 0 || held == as_reader;
+        if (!own && ((held | wanted) % 2 == 1 || held == read_by_many)) return held;
+        if (entry.compare_exchange_weak(held, own ? wanted : read_by_many, relaxed))
+            return own ? 0 : held;
+    }
+    return 0;
+}
+
+constexpr bool clashes(std::uint32_t other, bool stores) {
+    return other != 0 && (stores || other % 2 == 1);
+}
 
 } // namespace
 
@@ -35,6 +57,10 @@ GlobalMemory::GlobalMemory(std::uint32_t window, Space space, const Buffer& buff
     allocate(static_cast<std::size_t>(size_bytes()));
     std::ranges::copy(buffer.content, writable().begin());
     writes_ = ZeroedArray<std::uint32_t>(elements);
+    if (!watch_.shared_cells) {
+        owners_ = ZeroedArray<std::uint32_t>(elements);
+        return;
+    }
     lowest_writer_ = ZeroedArray<ThreadId>(elements);
     highest_writer_ = ZeroedArray<ThreadId>(elements);
     if (options.side_by_side) claims_ = ZeroedArray<std::uint32_t>(elements);
@@ -74,33 +100,41 @@ inline void GlobalMemory::require_watch(const MemoryUse& use) const {
 
 void GlobalMemory::prepare(const Visit& visit, const Piece& piece) {
     require_watch(visit.op.memory);
-    claim(visit, piece);
+    if (watch_.shared_cells)
+        claim(visit, piece);
+    else if (watch_.stores)
+        own(visit, visit.thread, piece);
+}
+
+inline void GlobalMemory::own(const Visit& visit, ThreadId thread, const Piece& piece) {
+    const bool stores = visit.op.memory.writes;
+    const auto [first, end] = elements_of(piece);
+    for (std::int64_t element = first; element < end; ++element)
+        if (const std::uint32_t other = stake(owners_.data()[element], thread, stores);
+            clashes(other, stores))
+            throw Unprepared{window(), &Watch::shared_cells,
+                             other != read_by_many &&
+                                 !visit.block.ordering.in_block(claimant_of(other))};
 }
 
 inline bool GlobalMemory::claim(const Visit& visit, const Piece& piece) {
     if (claims_.empty()) return true;
     // A claim covers a word or an element, whichever is wider: no record is finer than that.
     const int shift = std::max(element_shift_, 2);
-    const std::uint32_t as_reader = 2 * (static_cast<std::uint32_t>(visit.block.index) + 1);
-    const std::uint32_t wanted = as_reader + (visit.op.memory.writes ? 1 : 0);
+    const bool stores = visit.op.memory.writes;
     const std::int64_t last = (piece.byte_offset + piece.bytes - 1) >> shift;
     bool alone = true;
     for (std::int64_t unit = piece.byte_offset >> shift; unit <= last; ++unit) {
-        const std::atomic_ref entry(claims_.data()[unit]);
-        std::uint32_t held = entry.load(relaxed);
-        while (held != wanted && held != as_reader + 1) {
-            const bool own = held == 0 || held == as_reader;
-            if (!own && (held | wanted) % 2 == 1) throw Entangled{};
-            alone &= own;
-            if (held == read_by_many) break;
-            if (entry.compare_exchange_weak(held, own ? wanted : read_by_many, relaxed)) break;
-        }
+        const std::uint32_t other =
+            stake(claims_.data()[unit], static_cast<std::uint32_t>(visit.block.index), stores);
+        if (clashes(other, stores)) throw Entangled{};
+        alone &= other == 0;
     }
     return alone;
 }
 
 inline bool GlobalMemory::races(const Visit& visit, const Piece& piece) {
-    if (!watch_.stores) return false;
+    if (!watch_.shared_cells) return false;
     Actor other;
     bool found = false;
     const std::uint32_t step = std::min(piece.bytes, 4U);
@@ -121,7 +155,7 @@ inline std::uint8_t GlobalMemory::observe_read(const Visit& visit, std::int64_t 
     if (padding) {
         if (visit.op.memory.writes) return mark::read;
         report(visit, FindingKind::padding_read, element);
-        visit.block.record(visit.lane).deeds |= deed::stray_read;
+        visit.block.records[visit.lane].deeds |= deed::stray_read;
         return mark::read;
     }
     if (!is_junk(element) || !visit.op.memory.reads || (marks_of(element) & mark::written) != 0)
@@ -131,11 +165,13 @@ inline std::uint8_t GlobalMemory::observe_read(const Visit& visit, std::int64_t 
 }
 
 inline void GlobalMemory::count_write(const Visit& visit, std::int64_t element) {
-    ThreadId& lowest = lowest_writer_.data()[element];
-    ThreadId& highest = highest_writer_.data()[element];
     std::uint32_t& writes = writes_.data()[element];
-    lowest = writes == 0 ? visit.thread : std::min(lowest, visit.thread);
-    highest = std::max(highest, visit.thread);
+    if (watch_.shared_cells) {
+        ThreadId& lowest = lowest_writer_.data()[element];
+        ThreadId& highest = highest_writer_.data()[element];
+        lowest = writes == 0 ? visit.thread : std::min(lowest, visit.thread);
+        highest = std::max(highest, visit.thread);
+    }
     if (writes < UINT32_MAX) ++writes;
     note_store(visit, element);
 }
@@ -144,7 +180,7 @@ inline void GlobalMemory::observe_write(const Visit& visit, std::int64_t element
     count_write(visit, element);
     if (padding) {
         report(visit, FindingKind::padding_write, element);
-        visit.block.record(visit.lane).deeds |= deed::stray_write;
+        visit.block.records[visit.lane].deeds |= deed::stray_write;
     } else if (buffer_.read_only) {
         report(visit, FindingKind::input_overwritten, element);
     }
@@ -169,7 +205,7 @@ void GlobalMemory::observe(const Visit& visit, const Piece& piece) {
 void GlobalMemory::observe_stray(const Visit& visit, const Piece& piece) {
     if (!is_buffer_) return;
     const bool writes = visit.op.memory.writes;
-    visit.block.record(visit.lane).deeds |= writes ? deed::stray_write : deed::stray_read;
+    visit.block.records[visit.lane].deeds |= writes ? deed::stray_write : deed::stray_read;
     const auto [first, end] = elements_of(piece);
     const std::int64_t elements = buffer_.layout.elements();
     for (std::int64_t element = first; element < end; ++element) {
@@ -182,13 +218,13 @@ void GlobalMemory::observe_stray(const Visit& visit, const Piece& piece) {
 
 inline void GlobalMemory::note_store(const Visit& visit, std::int64_t element) const {
     if (!is_buffer_) return;
-    ThreadRecord& record = visit.block.record(visit.lane);
+    ThreadRecord& record = visit.block.records[visit.lane];
     if (record.stores == 0) note_first_store(visit, element);
     if (record.stores < UINT8_MAX) ++record.stores;
 }
 
 void GlobalMemory::note_first_store(const Visit& visit, std::int64_t element) const {
-    ThreadRecord& record = visit.block.record(visit.lane);
+    ThreadRecord& record = visit.block.records[visit.lane];
     record.buffer = static_cast<std::uint8_t>(window() - first_buffer_window);
     record.element = element;
     visit.block.record_variables(visit.lane);
@@ -201,49 +237,51 @@ bool GlobalMemory::observe_batch(const Visit& visit, const Batch& batch) {
     Repeats& repeats = visit.block.repeats;
     const Time now = visit.block.ordering.now();
     const bool writes = visit.op.memory.writes;
-    if (const std::uint32_t count = repeats.count(window(), visit, batch, now); count != 0) {
-        if (writes)
-            count_stores_again(visit, batch, count);
-        else if (!reads_.empty())
-            count_reads(visit, batch);
+    if (repeats.take(window(), visit, batch, now)) {
+        if (!writes && !reads_.empty()) count_reads(visit, batch);
         return true;
     }
-    for (const std::uint32_t offset : batch.extents())
-        if (!claim(visit, {offset, batch.extent_bytes()})) return false;
-    if (!shadow_.check_batch(visit, batch, true) ||
+    if (!cannot_race(visit, batch) ||
         !(writes ? observe_stores(visit, batch) : observe_loads(visit, batch)))
         return false;
     if (is_buffer_) repeats.remember(window(), visit, batch, now);
     return true;
 }
 
+inline bool GlobalMemory::cannot_race(const Visit& visit, const Batch& batch) {
+    if (!watch_.shared_cells) {
+        visit.active.lanes.for_each([&](Lane lane) {
+            own(visit, visit.block.thread(lane),
+                {batch.byte_offset(lane), visit.op.memory.bytes()});
+        });
+        return true;
+    }
+    for (const std::uint32_t offset : batch.extents())
+        if (!claim(visit, {offset, batch.extent_bytes()})) return false;
+    return shadow_.check_batch(visit, batch, true);
+}
+
 inline bool GlobalMemory::observe_loads(const Visit& visit, const Batch& batch) {
     if (!is_buffer_) return true;
-    if (!surely_settled(batch) && !settle(batch)) return false;
+    if (batch.end_byte() > settled_start_.load(relaxed) << element_shift_) {
+        if (!surely_settled(batch) && !settle(batch)) return false;
+        extend_settled_start();
+    }
     if (!reads_.empty()) count_reads(visit, batch);
     return true;
 }
 
-void GlobalMemory::count_stores_again(const Visit& visit, const Batch& batch,
-                                      std::uint32_t repeats) {
-    const int shift = element_shift_;
-    const std::uint32_t bytes = visit.op.memory.bytes();
-    const auto count = [&](std::uint32_t offset, std::uint32_t length) {
-        const std::uint32_t elements = ((length - 1) >> shift) + 1;
-        for (std::uint32_t& writes : std::span(writes_.data() + (offset >> shift), elements))
-            writes += writes < UINT32_MAX ? 1 : 0;
+void GlobalMemory::count_repeats(const Repeats::Access& store, std::span<ThreadRecord> records) {
+    const auto add = []<class T>(T& count, std::uint64_t more) {
+        count =
+            static_cast<T>(std::min<std::uint64_t>(count + more, std::numeric_limits<T>::max()));
     };
-    // No two plain stores share a place, since that would have been a race.
-    if (visit.active.solid && !visit.atomic && bytes >> shift != 0)
-        for (const std::uint32_t offset : batch.extents()) count(offset, batch.extent_bytes());
-    else
-        visit.active.lanes.for_each([&](Lane lane) { count(batch.byte_offset(lane), bytes); });
-    if (repeats >= UINT8_MAX) return;
-    const std::uint32_t elements = ((bytes - 1) >> shift) + 1;
-    ThreadRecord* records = &visit.block.record(0);
-    visit.active.lanes.for_each([&](Lane lane) {
-        std::uint8_t& stores = records[lane].stores;
-        stores = static_cast<std::uint8_t>(std::min<std::uint32_t>(stores + elements, UINT8_MAX));
+    store.lanes.for_each([&](Lane lane) {
+        const auto [first, end] = elements_of({store.byte_offset(lane), store.op->memory.bytes()});
+        for (std::int64_t element = first; element < end; ++element) {
+            add(writes_.data()[element], store.repeats);
+            add(records[lane].stores, store.repeats);
+        }
     });
 }
 
@@ -260,7 +298,9 @@ bool GlobalMemory::observe_stores(Visit visit, const Batch& batch) {
         const auto [first, end] = elements_of({batch.byte_offset(lane), visit.op.memory.bytes()});
         for (std::int64_t element = first; element < end; ++element) {
             count_write(visit, element);
-            add_marks(element, mark::written);
+            // No mark is lost, since this block has the element to itself.
+            std::atomic_ref(marks_.data()[margin_elements_ + element])
+                .store(marks_of(element) | mark::written, relaxed);
         }
     });
     return true;
@@ -279,7 +319,6 @@ inline bool GlobalMemory::surely_settled(const Batch& batch) const {
         return common != 0;
     }
     // Eight marks at a time, which may take in some neighbours.
-    constexpr std::uint64_t all_settled = 0x0101010101010101U * settled;
     auto* words = reinterpret_cast<std::uint64_t*>(marks_.data());
     std::uint64_t common = all_settled;
     for (const std::uint32_t offset : batch.extents()) {
@@ -288,6 +327,13 @@ inline bool GlobalMemory::surely_settled(const Batch& batch) const {
             common &= std::atomic_ref(words[word]).load(relaxed);
     }
     return common == all_settled;
+}
+
+void GlobalMemory::extend_settled_start() {
+    const std::int64_t before = settled_start_.load(relaxed);
+    std::int64_t now = before;
+    while (now < size_bytes() >> element_shift_ && (marks_of(now) & settled) != 0) ++now;
+    if (now != before) settled_start_.store(now, relaxed);
 }
 
 bool GlobalMemory::settle(const Batch& batch) {
@@ -317,16 +363,26 @@ void GlobalMemory::count_reads(const Visit& visit, const Batch& batch) {
 
 BufferTrace GlobalMemory::finish() && {
     BufferTrace trace{.content = buffer_.content};
-    for (std::uint8_t& marks : marks_) marks &= static_cast<std::uint8_t>(~settled);
+    // Eight at a time, and with no store to a page that has none.
+    for (std::uint64_t& eight :
+         std::span(reinterpret_cast<std::uint64_t*>(marks_.data()), (marks_.size() + 7) / 8))
+        if ((eight & all_settled) != 0) eight &= ~all_settled;
     trace.marks = std::move(marks_).share();
     if (std::ranges::any_of(writes_, [](std::uint32_t writes) { return writes != 0; })) {
-        for (std::size_t element = 0; element < writes_.size(); ++element)
-            if (writes_[element] == 0)
-                lowest_writer_[element] = highest_writer_[element] = no_thread;
+        const auto writers = [&](ZeroedArray<ThreadId> kept, auto thread_of) {
+            std::ranges::transform(kept, writes_, kept.begin(), [&](auto held, auto writes) {
+                return writes == 0 ? no_thread : thread_of(held);
+            });
+            return std::move(kept).share();
+        };
+        if (watch_.shared_cells) {
+            trace.lowest_writer = writers(std::move(lowest_writer_), std::identity{});
+            trace.highest_writer = writers(std::move(highest_writer_), std::identity{});
+        } else {
+            trace.lowest_writer = trace.highest_writer = writers(std::move(owners_), claimant_of);
+        }
         trace.content = std::move(writable()).share();
         trace.writes = std::move(writes_).share();
-        trace.lowest_writer = std::move(lowest_writer_).share();
-        trace.highest_writer = std::move(highest_writer_).share();
     }
     if (reads_.empty()) return trace;
     for (const auto& counts : std::span(reads_).subspan(1))

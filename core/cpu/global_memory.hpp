@@ -1,15 +1,19 @@
 // Memory that all blocks see: a buffer of the launch, a module's variable, or the arguments.
 #pragma once
 
+#include <atomic>
 #include <vector>
 
 #include "core/cpu/memory.hpp"
+#include "core/cpu/repeats.hpp"
 #include "core/cpu/shadow.hpp"
 
 namespace gridlens::cpu {
 
 /// Fills in a BufferTrace, and checks padding, uninitialized cells, stores to inputs and races.
-/// Workers may use it at once if `side_by_side`: each first claims what it touches for its block.
+/// As long as no thread touches an element that another stores to, it is enough to know each one's
+/// owner. Once one does, a Shadow looks for races, and workers that run `side_by_side` first claim
+/// what they touch for their blocks.
 class GlobalMemory final : public Memory {
 public:
     struct Options {
@@ -31,6 +35,9 @@ public:
     void observe_stray(const Visit& visit, const Piece& piece) override;
     bool observe_batch(const Visit& visit, const Batch& batch) override;
 
+    /// `records` are those of the block that made the store.
+    void count_repeats(const Repeats::Access& store, std::span<ThreadRecord> records);
+
     [[nodiscard]] BufferTrace finish() &&;
 
 private:
@@ -50,11 +57,14 @@ private:
     /// Marks first reads. False if one of them is a fault, which must be looked at by itself.
     [[nodiscard]] bool settle(const Batch& batch);
     [[nodiscard]] bool surely_settled(const Batch& batch) const;
+    void extend_settled_start();
     void count_reads(const Visit& visit, const Batch& batch);
     [[nodiscard]] bool observe_loads(const Visit& visit, const Batch& batch);
     [[nodiscard]] bool observe_stores(Visit visit, const Batch& batch);
-    void count_stores_again(const Visit& visit, const Batch& batch, std::uint32_t repeats);
     void require_watch(const MemoryUse& use) const;
+    /// Throws Unprepared if the thread has to share an element that is stored to.
+    void own(const Visit& visit, ThreadId thread, const Piece& piece);
+    [[nodiscard]] bool cannot_race(const Visit& visit, const Batch& batch);
     /// False if other blocks have read it too. Throws Entangled if one of the two stores.
     bool claim(const Visit& visit, const Piece& piece);
     [[nodiscard]] bool races(const Visit& visit, const Piece& piece);
@@ -71,10 +81,14 @@ private:
     int element_shift_;
     std::int64_t margin_elements_;
     ZeroedArray<std::uint8_t> marks_;
+    /// So many elements from the start have been read without a fault. Blocks mostly go in order.
+    alignas(64) std::atomic<std::int64_t> settled_start_ = 0;
     ZeroedArray<std::uint32_t> writes_;
+    std::vector<ZeroedArray<std::uint32_t>> reads_; ///< by worker
+    ZeroedArray<std::uint32_t>
+        owners_; ///< threads' claims. With Watch::shared_cells, the rest instead.
     ZeroedArray<ThreadId> lowest_writer_;
     ZeroedArray<ThreadId> highest_writer_;
-    std::vector<ZeroedArray<std::uint32_t>> reads_; ///< by worker
     ZeroedArray<std::uint32_t> claims_;
     Shadow shadow_;
 };

@@ -28,7 +28,7 @@ void report_progress(const Attempt& attempt, std::int64_t started) {
 GridOutcome cut_short_before(Attempt& attempt, std::int64_t unstarted, Findings findings) {
     for (; unstarted < attempt.job.launch.grid.count(); ++unstarted) {
         attempt.job.control.throw_if_stopped();
-        attempt.start_records(unstarted);
+        attempt.start_variables(unstarted);
     }
     return {std::move(findings), true};
 }

@@ -10,6 +10,7 @@
 #include "core/cpu/lanes.hpp"
 #include "core/cpu/ordering.hpp"
 #include "core/cpu/storage.hpp"
+#include "core/trace/zeroed_array.hpp"
 
 namespace gridlens::cpu {
 
@@ -19,6 +20,7 @@ struct BlockState;
 /// kernel that does more makes it start again. So none of this changes a trace.
 struct Watch {
     bool stores = false;        ///< global memory is stored to
+    bool shared_cells = false;  ///< one thread stores to an element of it that another touches
     bool mixed_phases = false;  ///< shared memory is read and then stored to between two barriers
     bool partial_words = false; ///< a store is narrower than four bytes
     bool every_access = false;  ///< barriers for whole warps and blocks do not settle all races
@@ -28,6 +30,7 @@ struct Watch {
 struct Unprepared {
     std::uint32_t window;
     bool Watch::* need;
+    bool entangled = false; ///< it is as if Entangled had been thrown too
 };
 
 /// Thrown when blocks that run side by side turn out to depend on each other.

@@ -154,14 +154,23 @@ void add_products(Table& table) {
 }
 
 // PTX leaves division by zero to the machine, which answers with all ones.
+/// All ones for a divisor of zero. It has no branch, so that it vectorizes.
+template <class T>
+T quotient_of(T a, T b) {
+    using Unsigned = std::make_unsigned_t<T>;
+    const auto by_zero = Unsigned(-int{b == 0});
+    const auto negates = Unsigned(-int{std::is_signed_v<T> && b == T(-1)});
+    const T divisor = T((Unsigned(b) ^ negates) + ((by_zero | negates) & 1));
+    // Doubles divide narrower integers exactly, and several at a time.
+    const T plain = sizeof(T) == sizeof(double) ? T(a / divisor) : T(double(a) / double(divisor));
+    return T(((Unsigned(plain) ^ negates) - negates) | by_zero);
+}
+
 void add_quotients(Table& table) {
-    const auto quotient = []<class T>(T a, T b) {
-        if (b == 0) return T(-1);
-        return std::is_signed_v<T> && b == T(-1) ? negated(a) : T(a / b);
-    };
+    const auto quotient = []<class T>(T a, T b) { return quotient_of(a, b); };
     const auto remainder = []<class T>(T a, T b) {
-        if (b == 0) return T(-1);
-        return std::is_signed_v<T> && b == T(-1) ? T{0} : T(a % b);
+        using Unsigned = std::make_unsigned_t<T>;
+        return T((Unsigned(a) - Unsigned(low_product(quotient_of(a, b), b))) | -Unsigned(b == 0));
     };
     table.add_common<u32, u64, s32, s64>(Opcode::div, "$", quotient);
     table.add_common<u32, u64, s32, s64>(Opcode::rem, "$", remainder);

@@ -51,6 +51,7 @@ public:
     void start_block(ThreadId first_thread);
 
     [[nodiscard]] Time now() const { return now_; }
+    [[nodiscard]] Time last_barrier() const { return barrier_time_; }
     [[nodiscard]] bool before_last_barrier(Time time) const { return time <= barrier_time_; }
     [[nodiscard]] bool has_fenced(Lane lane) const { return fenced_.has(lane); }
     [[nodiscard]] bool in_block(ThreadId thread) const { return lane_of(thread) < lanes_; }

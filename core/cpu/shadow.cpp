@@ -33,11 +33,13 @@ Shadow::Shadow(std::uint32_t window, Space space, std::int64_t size_bytes, Watch
       kinds_seen_(granule_at(size_bytes + (1 << granule_shift_) - 1)) {
     for (unsigned kind = 0; kind < (code.has_atomics ? kinds : atomic); ++kind)
         witnesses_[kind] = std::make_unique_for_overwrite<Witnesses[]>(kinds_seen_.size());
+    if (space == Space::shared) latest_ = ZeroedArray<Time>(kinds_seen_.size());
     if (watch.every_access) pasts_ = ZeroedArray<Past>(kinds_seen_.size());
 }
 
 void Shadow::clear() {
     std::ranges::fill(kinds_seen_, 0);
+    std::ranges::fill(latest_, 0);
     std::ranges::fill(pasts_, Past{});
     if (!crowds_.empty()) crowds_.clear();
 }
@@ -137,6 +139,7 @@ bool Shadow::is_ordered(const Visit& visit, std::size_t granule, const Access& e
                                                                  auto precedes) {
     auto& [first, second] = witnesses_[kind][granule];
     std::uint8_t& seen = kinds_seen_[granule];
+    if (!latest_.empty()) latest_[granule] = std::max(latest_[granule], own.time);
     if ((seen >> kind & 1) == 0) {
         seen |= static_cast<std::uint8_t>(1 << kind);
         first = own;
@@ -210,18 +213,50 @@ bool Shadow::check(const Visit& visit, const Piece& piece, bool remember, Actor&
     return found;
 }
 
+LaneMask Shadow::keep_first_in_phase(const Visit& visit, const Batch& batch) {
+    const unsigned kind = kind_of(visit);
+    const Time barrier = visit.block.ordering.last_barrier();
+    Access own{0, visit.block.ordering.now(), visit.op.instruction};
+    // Copies, since a store to the bytes of kinds_seen_ could be one to anything.
+    Time* const latest = latest_.data();
+    std::uint8_t* const seen = kinds_seen_.data();
+    Witnesses* const witnesses = witnesses_[kind].get();
+    const ThreadId first_thread = visit.block.first_thread;
+    const int shift = granule_shift_;
+    LaneMask others;
+    if (batch.offsets().size() == 1) return visit.active.lanes;
+    const std::uint32_t* offsets = batch.offsets().data();
+    for (Lane warp = visit.active.first; warp < visit.active.end;
+         warp += warp_size, offsets += warp_size)
+        for (WarpMask left = visit.active.lanes.warps[warp / warp_size]; left != 0;
+             left &= left - 1) {
+            const std::size_t lane = lowest_bit(left), granule = offsets[lane] >> shift;
+            if (latest[granule] > barrier) {
+                others.warps[warp / warp_size] |= bit_of(lane);
+                continue;
+            }
+            own.thread = first_thread + static_cast<ThreadId>(warp + lane);
+            latest[granule] = own.time;
+            witnesses[granule] = {own, own};
+            seen[granule] |= static_cast<std::uint8_t>(1 << kind);
+        }
+    return others;
+}
+
 bool Shadow::check_batch(const Visit& visit, const Batch& batch, bool remember) {
     if (!pasts_.empty()) return false;
     const Ordering& ordering = visit.block.ordering;
     const unsigned kind = kind_of(visit);
     const unsigned suspects = kinds_conflicting_with(kind);
     const std::size_t granules = granule_at(visit.op.memory.bytes() - 1) + 1;
+    const LaneMask others = remember && granules == 1 && !latest_.empty()
+                                ? keep_first_in_phase(visit, batch)
+                                : visit.active.lanes;
     const ThreadId first_thread = visit.block.first_thread;
     const Time now = ordering.now();
     const std::uint32_t instruction = visit.op.instruction;
     for (Lane warp = visit.active.first; warp < visit.active.end; warp += warp_size)
-        for (WarpMask left = visit.active.lanes.warps[warp / warp_size]; left != 0;
-             left &= left - 1) {
+        for (WarpMask left = others.warps[warp / warp_size]; left != 0; left &= left - 1) {
             const Lane lane = warp + lowest_bit(left);
             const auto precedes = [&](const Access& earlier) {
                 return ordering.plainly_precedes(earlier, lane);

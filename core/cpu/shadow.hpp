@@ -92,6 +92,9 @@ private:
     /// Returns an access that was not kept, though nothing stands in for it.
     std::optional<Access> keep(const Ordering& ordering, const Access& own, std::size_t granule,
                                unsigned kind, auto precedes);
+    /// Remembers the lanes that are the first at their granule since a barrier, and returns the
+    /// others.
+    LaneMask keep_first_in_phase(const Visit& visit, const Batch& batch);
     void keep_exactly(const Visit& visit, const Access& own, std::size_t granule);
 
     std::uint32_t window_ = 0;
@@ -99,6 +102,7 @@ private:
     int granule_shift_ = 2;
     ZeroedArray<std::uint8_t> kinds_seen_;
     std::array<std::unique_ptr<Witnesses[]>, kinds> witnesses_; ///< valid where the kind was seen
+    ZeroedArray<Time> latest_; ///< of the accesses that were remembered; only for shared memory
     // These two are empty without Watch::every_access.
     ZeroedArray<Past> pasts_;
     std::unordered_map<std::size_t, Crowd> crowds_; ///< by granule * kinds + kind

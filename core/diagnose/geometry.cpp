@@ -18,9 +18,10 @@ constexpr std::size_t max_grids = 12;
 
 std::optional<Cell> first_store(const Run& run, std::int64_t block) {
     const auto count = static_cast<std::size_t>(run.launch.block.count());
-    for (const ThreadRecord& thread :
-         run.trace.threads.span().subspan(static_cast<std::size_t>(block) * count, count))
-        if (thread.stores > 0 && thread.buffer == run.report.cells()->buffer)
+    const std::size_t first = static_cast<std::size_t>(block) * count;
+    for (std::size_t id = first; id < first + count; ++id)
+        if (const ThreadRecord thread = run.trace.threads[id];
+            thread.stores > 0 && thread.buffer == run.report.cells()->buffer)
             return run.launch.buffers[thread.buffer].layout.cell_at(thread.element);
     return std::nullopt;
 }

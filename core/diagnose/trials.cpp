@@ -73,9 +73,11 @@ public:
               const Control& control) override {
         if (!refused_trace(program, launch) && launch.threads() > most_threads_)
             throw Error("the launch has too many threads for a trial");
-        Trace trace =
-            inner_.run(program, launch,
-                       {.variables = false, .step_budget = trial_step_budget(launch)}, control);
+        Trace trace = inner_.run(program, launch,
+                                 {.variables = false,
+                                  .step_budget = trial_step_budget(launch),
+                                  .streamlining = Streamlining::never},
+                                 control);
         effort += effort_of(trace, program, launch);
         return trace;
     }

@@ -12,6 +12,9 @@
 
 namespace gridlens {
 
+/// When an engine runs ptx::streamlined() of a program. Only Trace::profile shows that it did.
+enum class Streamlining : std::uint8_t { if_long, never, always };
+
 /// What a run records beyond the checks, which are always on.
 struct Recording {
     bool variables = true;    ///< fill Trace::variables, if records_variables() allows
@@ -19,6 +22,7 @@ struct Recording {
     /// How many times one thread may go round its loops (take a backward branch) before it counts
     /// as endless. Unset: default_step_budget().
     std::optional<std::uint64_t> step_budget;
+    Streamlining streamlining = Streamlining::if_long;
 };
 
 /// Safe to call from several threads at once.

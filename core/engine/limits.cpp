@@ -38,6 +38,15 @@ std::optional<Refusal> refusal(const ptx::Program& program, const Launch& launch
     return std::nullopt;
 }
 
+/// A product of matrices with a, b and c cells takes sqrt(a * b * c) multiply-adds.
+double likely_work(const Launch& launch) {
+    std::vector<double> cells{1, 1, 1};
+    for (const Buffer& buffer : launch.buffers)
+        cells.push_back(static_cast<double>(buffer.layout.cells()));
+    std::ranges::sort(cells, std::greater{});
+    return std::max(std::sqrt(cells[0] * cells[1] * cells[2]), cells[0]);
+}
+
 } // namespace
 
 std::int64_t threads_within_registers(int registers) {
@@ -61,19 +70,22 @@ std::optional<Trace> refused_trace(const ptx::Program& program, const Launch& la
 }
 
 std::uint64_t default_step_budget(const Launch& launch) {
-    // A product of matrices with a, b and c cells takes sqrt(a * b * c) multiply-adds. A guard may
-    // leave all the work to one thread in each block, but hardly to fewer.
-    std::vector<double> cells{1, 1, 1};
-    for (const Buffer& buffer : launch.buffers)
-        cells.push_back(static_cast<double>(buffer.layout.cells()));
-    std::ranges::sort(cells, std::greater{});
-    const double work = std::max(std::sqrt(cells[0] * cells[1] * cells[2]), cells[0]);
-    const double block_work = work / static_cast<double>(launch.grid.count());
+    // A guard may leave all the work to one thread in each block, but hardly to fewer.
+    const double block_work = likely_work(launch) / static_cast<double>(launch.grid.count());
 
     // A turn takes longer in a larger block, and an endless loop should end within seconds in any.
     const auto threads = static_cast<double>(launch.block.count());
     const double allowance = (1 << 27) / std::max(threads, 16.0);
     return static_cast<std::uint64_t>(allowance + block_work * (1.5 + 16 / threads));
+}
+
+bool streamlines(const Launch& launch, const Recording& recording, double least_work) {
+    if (recording.streamlining != Streamlining::if_long)
+        return recording.streamlining == Streamlining::always;
+    // Unrolled turns are counted late, or not at all, which a small budget would notice.
+    constexpr std::uint64_t least_budget = 1 << 16;
+    return likely_work(launch) >= least_work &&
+           recording.step_budget.value_or(least_budget) >= least_budget;
 }
 
 bool records_variables(const ptx::Program& program, const Launch& launch) {

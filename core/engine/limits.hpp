@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "core/engine/engine.hpp"
 #include "core/ptx/program.hpp"
 #include "core/trace/launch.hpp"
 #include "core/trace/trace.hpp"
@@ -28,6 +29,9 @@ std::optional<Trace> refused_trace(const ptx::Program& program, const Launch& la
 
 /// Far more loop turns than a thread needs for its share of any product of the launch's buffers.
 std::uint64_t default_step_budget(const Launch& launch);
+
+/// `least_work` is the number of multiply-adds from which it pays on the engine that asks.
+bool streamlines(const Launch& launch, const Recording& recording, double least_work);
 
 /// Whether a value of every variable for every thread is little enough to keep.
 bool records_variables(const ptx::Program& program, const Launch& launch);

@@ -16,15 +16,15 @@ bool is_the_arbiters(const Fault& fault) {
 }
 
 /// `items`, with each one's `bit` taken from `judged`.
-template <typename T>
-SharedArray<T> with_bit(const SharedArray<T>& items, const SharedArray<T>& judged, std::uint8_t bit,
-                        auto bits_of) {
-    std::vector<T> mended(items.begin(), items.end());
+template <typename Items>
+auto with_bit(const Items& items, const Items& judged, std::uint8_t bit, auto bits_of) {
+    std::vector<std::ranges::range_value_t<Items>> mended(items.size());
+    std::ranges::copy(items, mended.begin());
     for (std::size_t at = 0; at < mended.size(); ++at) {
         std::uint8_t& bits = std::invoke(bits_of, mended[at]);
         bits = static_cast<std::uint8_t>((bits & ~bit) | (std::invoke(bits_of, judged[at]) & bit));
     }
-    return SharedArray<T>(std::move(mended));
+    return SharedArray(std::move(mended));
 }
 
 } // namespace
@@ -54,8 +54,8 @@ Trace arbitrated(Trace trace, const Trace& judged) {
     std::ranges::stable_sort(trace.faults, {}, [](const Fault& fault) {
         return std::pair(fault.party.instruction, fault.kind);
     });
-    trace.threads =
-        with_bit(trace.threads, judged.threads, deed::shared_race, &ThreadRecord::deeds);
+    trace.threads = ThreadRecords(
+        with_bit(trace.threads, judged.threads, deed::shared_race, &ThreadRecord::deeds));
     for (std::size_t buffer = 0; buffer < trace.buffers.size(); ++buffer) {
         SharedArray<std::uint8_t>& marks = trace.buffers[buffer].marks;
         marks = with_bit(marks, judged.buffers[buffer].marks, mark::raced, std::identity{});

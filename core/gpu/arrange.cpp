@@ -82,8 +82,7 @@ private:
         const std::size_t buffers = job_.launch.buffers.size();
         const Space space = job_.space(index);
         Memory& memory = plan_.memories[index];
-        memory.origin =
-            index < buffers ? buffer_address(index) : ptx::region_address(index - buffers);
+        memory.origin = job_.origin(index);
         memory.size_bytes = job_.size_bytes(index);
         memory.quick_bytes =
             static_cast<std::uint32_t>(std::min<std::uint64_t>(memory.size_bytes, UINT32_MAX));
@@ -184,8 +183,8 @@ private:
 } // namespace
 
 Tracking::Tracking(const Job& job, std::size_t max_shared_bytes)
-    : shadowed(job.memories()), by_byte(job.memories()) {
-    for (const auto& [role, site, memory] : job.survey.code) {
+    : shadowed(job.memories()), by_byte(job.memories()), hurried(job.memories()) {
+    for (const auto& [role, site, memory, quiet] : job.survey.code) {
         if (!memory) continue;
         const Space space = job.space(*memory);
         const bool narrow = site.part_bytes < 4;
@@ -199,10 +198,16 @@ Tracking::Tracking(const Job& job, std::size_t max_shared_bytes)
         throw Error(fmt::format("the kernel and the recorder need {} bytes of shared memory, and "
                                 "this GPU has {} for a block. Use --engine cpu.",
                                 block_bytes(job), max_shared_bytes));
+    for (std::size_t memory = 0; job.streamlined && memory < job.memories(); ++memory)
+        hurried[memory] = job.region(memory) != nullptr
+                              ? job.space(memory) == Space::shared && !exact_shared
+                              : !shadowed[memory] && !job.counts_reads &&
+                                    job.launch.buffers[memory].uninitialized.empty();
 }
 
 bool Tracking::tighten(recorder::Stop stop) {
     switch (stop.reason) {
+    case recorder::Stop::needs_care: hurried.assign(hurried.size(), false); return true;
     case recorder::Stop::needs_shadow: shadowed.at(stop.detail) = true; return true;
     case recorder::Stop::needs_byte_granules: by_byte.at(stop.detail) = true; return true;
     case recorder::Stop::needs_exact_shared: exact_shared = true; return true;

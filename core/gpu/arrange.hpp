@@ -25,6 +25,7 @@ struct Tracking {
 
     std::vector<bool> shadowed; ///< by memory: something may write it, so races are looked for
     std::vector<bool> by_byte;  ///< by memory: it is accessed in parts of words
+    std::vector<bool> hurried;  ///< loads from it do without the full path; see shortcuts.cuh
     bool exact_shared = false;
     bool loose_warps = false; ///< parts of a warp meet by themselves
 };

@@ -2,14 +2,12 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstdlib>
 #include <set>
 #include <tuple>
 
-#include <sys/mman.h>
-
 #include <fmt/format.h>
 
+#include "core/base/bands.hpp"
 #include "core/engine/limits.hpp"
 #include "core/engine/printf.hpp"
 
@@ -17,17 +15,6 @@ namespace gridlens::gpu {
 namespace {
 
 using recorder::Trouble;
-
-/// Memory that is about to be overwritten. Huge pages save most of the time of a large download.
-std::shared_ptr<void> fresh_memory(std::size_t bytes) {
-    constexpr std::size_t huge_page_bytes = 2 << 20;
-    const std::size_t alignment = bytes < huge_page_bytes ? 64 : huge_page_bytes;
-    bytes = rounded_up(bytes + 1, alignment);
-    std::shared_ptr<void> memory(std::aligned_alloc(alignment, bytes), std::free);
-    if (!memory) throw std::bad_alloc();
-    if (alignment == huge_page_bytes) madvise(memory.get(), bytes, MADV_HUGEPAGE);
-    return memory;
-}
 
 FindingKind finding_of(Trouble trouble, Space space, bool writes) {
     using enum FindingKind;
@@ -79,11 +66,10 @@ private:
     /// `mend` gets the items before they become immutable.
     template <typename T>
     SharedArray<T> fetch(DeviceAddress from, std::size_t count, auto mend) {
-        std::shared_ptr<void> memory = fresh_memory(count * sizeof(T));
-        const std::span items(static_cast<T*>(memory.get()), count);
-        device_.download(std::as_writable_bytes(items), from, control_);
-        mend(items);
-        return {std::move(memory), items};
+        ZeroedArray<T> items(count);
+        device_.download(std::as_writable_bytes(items.span()), from, control_);
+        mend(items.span());
+        return std::move(items).share();
     }
 
     template <typename T>
@@ -131,10 +117,7 @@ private:
         // Blocks start in order, and those behind a deadlock never filled in their records.
         const std::size_t threads = plan_.threads;
         const std::size_t started = std::size_t{status_.blocks_started} * plan_.block_threads;
-        trace_.threads = fetch<ThreadRecord>(plan_.records_at, threads, [&](auto records) {
-            for (std::size_t id = started; id < threads; ++id)
-                records[id] = idle_record(static_cast<ThreadId>(id));
-        });
+        trace_.threads = records_of(started);
         for (std::size_t index = 0; index < job_.variables; ++index) {
             const ptx::Variable& variable = job_.program.variables[index];
             const DeviceAddress from = plan_.variables_at + index * threads * sizeof(std::int64_t);
@@ -145,12 +128,23 @@ private:
         }
     }
 
-    [[nodiscard]] ThreadRecord idle_record(ThreadId id) const {
-        const Dim3 block = job_.launch.block_index(id);
-        const Dim3 thread = job_.launch.thread_index(id);
-        return {static_cast<std::uint32_t>(block.x),  static_cast<std::uint16_t>(block.y),
-                static_cast<std::uint16_t>(block.z),  static_cast<std::uint16_t>(thread.x),
-                static_cast<std::uint16_t>(thread.y), static_cast<std::uint8_t>(thread.z)};
+    ThreadRecords records_of(std::size_t threads) {
+        auto patterns = std::make_shared<BlockPatterns>(job_.launch.grid, job_.launch.block);
+        const std::size_t each = plan_.block_threads;
+        const ZeroedArray<ThreadRecord> room(
+            std::min(threads, staging_bytes / sizeof(ThreadRecord) / each * each));
+        for (std::size_t first = 0; first < threads; first += room.size()) {
+            const std::span some = room.span().first(std::min(room.size(), threads - first));
+            device_.download(std::as_writable_bytes(some),
+                             plan_.records_at + first * sizeof(ThreadRecord), control_);
+            for_each_row(std::ssize(some) / plan_.block_threads, plan_.block_threads,
+                         [&](std::int64_t block) {
+                             patterns->set(
+                                 static_cast<std::int64_t>(first / each) + block,
+                                 some.subspan(static_cast<std::size_t>(block) * each, each));
+                         });
+        }
+        return ThreadRecords(std::move(patterns));
     }
 
     void collect_globals() {

@@ -38,7 +38,6 @@ public:
         if (std::optional<Trace> refused = refused_trace(program, launch))
             return as_own(*std::move(refused), "", control);
         const Job job(program, launch, recording);
-        const std::string module = instrument(job, architecture_);
         StepBudget budget = step_budget_of(launch, recording);
         std::optional<Trace> judged;
         if (job.survey.has_mbarriers) {
@@ -54,6 +53,7 @@ public:
         Tracking tracking(job, device(control).max_shared_bytes());
         while (true) {
             Device& gpu = device(control);
+            const std::string module = instrument(job, tracking, architecture_);
             const Execution execution = execute(gpu, job, module, tracking, budget, control);
             if (execution.deadlock) hung_ = true;
             if (tracking.tighten(execution.stop())) continue;

@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cstddef>
 #include <span>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -44,8 +45,9 @@ ptx::Instruction with_rounding(ptx::Instruction instruction) {
 
 class KernelWriter : PtxWriter {
 public:
-    KernelWriter(const Job& job, Architecture target)
-        : job_(job), program_(job.program), target_(target) {}
+    KernelWriter(const Job& job, const Tracking& tracking, Architecture target)
+        : job_(job), tracking_(tracking),
+          program_(job.streamlined ? *job.streamlined : job.program), target_(target) {}
 
     std::string write() && {
         begin();
@@ -53,30 +55,53 @@ public:
         for (const ptx::Instruction& instruction : program_.code)
             if (instruction.is(Opcode::bra)) targets[instruction.target] = true;
         for (; index_ < program_.code.size(); ++index_) {
+            if (targets[index_] || (instruction().does(ptx::effect::any) && !hurries()))
+                test_doubt();
             if (targets[index_]) line("$I{}:", index_);
             write_instruction();
         }
+        line("$doubted:");
+        call("ask_for_care");
+        line("exit;");
         line("}}");
         return std::move(text);
     }
 
 private:
     [[nodiscard]] const ptx::Instruction& instruction() const { return program_.code[index_]; }
-    [[nodiscard]] const Surveyed& surveyed() const { return job_.survey.code[index_]; }
+    /// Its number in the job's own program, which is the one that the recorder reports.
+    [[nodiscard]] std::size_t origin() const {
+        return job_.streamlined ? instruction().origin : index_;
+    }
+    [[nodiscard]] const Surveyed& surveyed() const { return job_.survey.code[origin()]; }
 
     [[nodiscard]] std::string source(std::size_t at, std::string_view type) const {
         return ptx::to_text(instruction().sources[at], type);
     }
 
+    [[nodiscard]] bool hurries() const {
+        const auto& [role, site, memory, quiet] = surveyed();
+        return instruction().is(Opcode::ld) && memory && tracking_.hurried[*memory] &&
+               (quiet || job_.space(*memory) != Space::shared) && shortcut_for("hurry") != nullptr;
+    }
+
+    /// Before anything can come of a value that a hurried load should not have given.
+    void test_doubt() {
+        if (std::exchange(may_doubt_, false)) line("@%doubt bra $doubted;");
+    }
+
     void begin() {
         const std::size_t local_bytes =
             recorder::thread_state_bytes + job_.packed_bytes(Space::local);
-        // The bound keeps registers few enough for any block, so its size can change freely.
-        line(".visible .entry {}() .maxntid 1024, 1, 1 {{", kernel_symbol);
+        // The bound keeps registers few enough for any block, so its size can change freely. A long
+        // launch mostly waits for loads, and gains from more warps unless it has arrays to keep.
+        const bool is_light = job_.streamlined && job_.packed_bytes(Space::local) == 0;
+        line(".visible .entry {}() {} {{", kernel_symbol,
+             is_light ? ".maxnreg 48" : ".maxntid 1024, 1, 1");
         line(".local .align 16 .b8 thread_bytes[{}];", local_bytes);
-        line(".reg .b64 %thread, %site, %address, %low, %high, %bits;");
+        line(".reg .b64 %thread, %site, %address, %offset, %low, %high, %bits;");
         line(".reg .b32 %memory, %stamp, %steps, %word;");
-        line(".reg .pred %test, %variables_pending;");
+        line(".reg .pred %test, %variables_pending, %doubt;");
         for (std::uint32_t index = 0; index < program_.register_bits.size(); ++index) {
             const int bits = program_.register_bits[index];
             line(".reg .{} {};", bits == 1 ? "pred" : fmt::format("b{}", bits),
@@ -84,6 +109,7 @@ private:
         }
         line("cvta.local.u64 %thread, thread_bytes;");
         line("mov.b32 %steps, 0;");
+        line("mov.pred %doubt, 0;");
         line("mov.pred %variables_pending, 1;");
         call("enter", {}, b32("%stamp"));
         line("setp.eq.u32 %test, %stamp, 0;");
@@ -91,10 +117,10 @@ private:
     }
 
     void write_instruction() {
-        const Role role = surveyed().role;
-        const bool loops = role == Role::branch && instruction().target <= index_;
-        if (role == Role::plain || (role == Role::branch && !loops)) return write_plain();
+        const bool skips = instruction().is(Opcode::bra) && instruction().target > index_;
+        if (skips || !instruction().does(ptx::effect::any)) return write_plain();
 
+        const Role role = surveyed().role;
         const std::optional<ptx::Guard>& guard = instruction().guard;
         if (guard)
             line("@{}{} bra $skip{};", guard->negated ? "" : "!", ptx::to_text(guard->predicate),
@@ -116,7 +142,7 @@ private:
         case Role::print: write_print(); break;
         case Role::assertion: write_assertion(); break;
         case Role::give_up:
-            call("give_up", {number(index_)});
+            call("give_up", {number(origin())});
             line("exit;");
             break;
         }
@@ -133,14 +159,13 @@ private:
     }
 
     void write_loop() {
-        line("setp.ne.u32 %test, %steps, 0;");
-        line("@%test bra $granted{};", index_);
-        call("grant_steps", {number(index_)}, b32("%steps"));
-        line("setp.eq.u32 %test, %steps, 0;");
-        line("@%test exit;");
-        line("$granted{}:", index_);
-        line("sub.u32 %steps, %steps, 1;");
-        line("bra $I{};", instruction().target);
+        line("sub.s32 %steps, %steps, {};", instruction().turns);
+        line("setp.ge.s32 %test, %steps, 0;");
+        line("@%test bra $I{};", instruction().target);
+        call("grant_steps", {number(origin()), b32("%steps")}, b32("%steps"));
+        line("setp.ge.s32 %test, %steps, 0;");
+        line("@%test bra $I{};", instruction().target);
+        line("exit;");
     }
 
     void write_site_and_address() {
@@ -148,23 +173,32 @@ private:
         line("add.s64 %address, {}, {};", source(0, "u64"), instruction().byte_offset);
     }
 
-    /// Returns false if the recorder has no shortcut for this action, memory and width.
-    bool write_shortcut(std::string_view action) {
+    /// Null if the recorder has none for this action, memory and width.
+    [[nodiscard]] const std::string* shortcut_for(std::string_view action) const {
         using recorder::Site;
-        const auto& [role, site, memory] = surveyed();
+        const auto& [role, site, memory, quiet] = surveyed();
         if (!memory || site.part_bytes < 4 ||
             (site.flags & (Site::atomic | Site::is_volatile)) != 0)
-            return false;
+            return nullptr;
         const Space space = job_.space(*memory);
         const std::string name =
-            space == Space::local    ? fmt::format("{}_local_{}", action, site.bytes)
-            : space == Space::shared ? fmt::format("{}_shared_{}", action, site.bytes)
-                                     : fmt::format("{}_global_{}_{}", action, site.bytes,
-                                                   site.bytes / job_.element_bytes(*memory));
+            space == Space::local ? fmt::format("{}_local_{}", action, site.bytes)
+            : space == Space::shared
+                ? fmt::format("{}_{}_{}", action, quiet ? "quiet" : "shared", site.bytes)
+                : fmt::format("{}_global_{}_{}", action, site.bytes,
+                              site.bytes / job_.element_bytes(*memory));
         const auto shortcut = recorder_text().shortcuts.find(name);
-        if (shortcut == recorder_text().shortcuts.end()) return false;
-        line("mov.b32 %memory, {};", *memory);
-        line("{}", shortcut->second);
+        return shortcut != recorder_text().shortcuts.end() ? &shortcut->second : nullptr;
+    }
+
+    bool write_shortcut(std::string_view action) {
+        const std::string* const shortcut = shortcut_for(action);
+        if (shortcut == nullptr) return false;
+        line("mov.b32 %memory, {};", *surveyed().memory);
+        line("add.s64 %offset, {}, {:#x};", source(0, "u64"),
+             static_cast<std::uint64_t>(instruction().byte_offset) -
+                 job_.origin(*surveyed().memory));
+        line("{}", *shortcut);
         return true;
     }
 
@@ -172,7 +206,8 @@ private:
         if (const auto offset = argument_offset(instruction(), program_))
             return write_argument_load(*offset);
         write_site_and_address();
-        if (!write_shortcut("load"))
+        may_doubt_ |= hurries();
+        if (!write_shortcut(hurries() ? "hurry" : "load"))
             call("load", {b64("%site"), b64("%address")}, Passed{"v2.b64", "{%low, %high}"});
 
         const int bits = surveyed().site.part_bytes * 8;
@@ -252,14 +287,14 @@ private:
 
     void write_exit() {
         write_variables("%variables_pending");
-        call("leave", {number(index_)});
+        call("leave", {number(origin())});
         line("exit;");
     }
 
     void write_assertion() {
         write_variables("%variables_pending");
         call("fail_assertion",
-             {number(index_), b64(instruction().sources.empty() ? "0" : source(0, "u64"))});
+             {number(origin()), b64(instruction().sources.empty() ? "0" : source(0, "u64"))});
         line("exit;");
     }
 
@@ -272,7 +307,7 @@ private:
         } else {
             line("mov.b32 %word, 0;");
         }
-        call("block_barrier", {number(index_), b32("%word")}, b64("%bits"));
+        call("block_barrier", {number(origin()), b32("%word")}, b64("%bits"));
         line("mov.b64 {{%stamp, %word}}, %bits;");
         for (const ptx::Register result : instruction().results) {
             if (instruction().has("popc"))
@@ -287,7 +322,7 @@ private:
         call("may_meet", {mask}, b32("%word"));
         line("setp.eq.u32 %test, %word, 0;");
         line("@%test exit;");
-        call("note_waiting", {number(index_ + 1)});
+        call("note_waiting", {number(origin() + 1)});
         if (surveyed().role == Role::warp_barrier) {
             call("warp_barrier", {mask});
         } else if (instruction().is(Opcode::shfl)) {
@@ -304,7 +339,7 @@ private:
                              : instruction().has("bfly") ? Shuffle::butterfly
                                                          : Shuffle::index;
         call("takes_junk",
-             {number(index_), number(static_cast<std::size_t>(kind)), b32(source(1, "u32")),
+             {number(origin()), number(static_cast<std::size_t>(kind)), b32(source(1, "u32")),
               b32(source(2, "u32")), mask},
              b32("%word"));
         line("setp.ne.u32 %test, %word, 0;");
@@ -320,17 +355,19 @@ private:
     }
 
     const Job& job_;
+    const Tracking& tracking_;
     const ptx::Program& program_;
     Architecture target_;
     std::size_t index_ = 0;
+    bool may_doubt_ = false; ///< a hurried load has been written since the last test of %doubt
 };
 
 } // namespace
 
-std::string instrument(const Job& job, Architecture device) {
+std::string instrument(const Job& job, const Tracking& tracking, Architecture device) {
     const Architecture target = target_for(job.program, device);
     return fmt::format(".version {}\n.target sm_{}\n", version_for(job.program), target) +
-           recorder_text().functions + KernelWriter(job, target).write();
+           recorder_text().functions + KernelWriter(job, tracking, target).write();
 }
 
 } // namespace gridlens::gpu

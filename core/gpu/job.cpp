@@ -3,17 +3,27 @@
 #include <algorithm>
 
 #include "core/engine/limits.hpp"
+#include "core/ptx/streamline.hpp"
 
 namespace gridlens::gpu {
 
 Job::Job(const ptx::Program& of, const Launch& as, const Recording& recording)
     : program(of), launch(as), survey(survey_of(of, as)),
       variables(recording.variables && records_variables(of, as) ? of.variables.size() : 0),
-      counts_reads(recording.count_reads) {}
+      counts_reads(recording.count_reads) {
+    // The driver takes about a second longer to compile it.
+    constexpr double least_work = 0x1p33;
+    if (streamlines(as, recording, least_work)) streamlined = ptx::streamlined(of);
+}
 
 const ptx::Region* Job::region(std::size_t memory) const {
     const std::size_t buffers = launch.buffers.size();
     return memory < buffers ? nullptr : &program.regions[memory - buffers];
+}
+
+std::uint64_t Job::origin(std::size_t memory) const {
+    const std::size_t buffers = launch.buffers.size();
+    return memory < buffers ? buffer_address(memory) : ptx::region_address(memory - buffers);
 }
 
 Space Job::space(std::size_t memory) const {

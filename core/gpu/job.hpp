@@ -19,6 +19,8 @@ struct Job {
     }
     /// Null for a buffer.
     [[nodiscard]] const ptx::Region* region(std::size_t memory) const;
+    /// The pointer to its start that the kernel sees.
+    [[nodiscard]] std::uint64_t origin(std::size_t memory) const;
     [[nodiscard]] Space space(std::size_t memory) const;
     [[nodiscard]] std::size_t size_bytes(std::size_t memory) const;
     /// The bytes for which there is one mark.
@@ -34,7 +36,8 @@ struct Job {
     const ptx::Program& program;
     const Launch& launch;
     Survey survey;
-    std::size_t variables; ///< how many are recorded
+    std::optional<ptx::Program> streamlined; ///< what runs in place of `program`
+    std::size_t variables;                   ///< how many are recorded
     bool counts_reads;
 };
 

@@ -164,6 +164,45 @@ private:
     bool changed_ = false;
 };
 
+/// The instructions that threads can come to from `start` before they meet at a barrier.
+std::vector<std::size_t> phase_from(std::size_t start, const ptx::Program& program,
+                                    const Survey& survey) {
+    std::vector<std::size_t> phase{start};
+    std::vector<bool> seen(program.code.size());
+    const auto reach = [&](std::size_t index) {
+        if (!seen[index]) phase.push_back(index);
+        seen[index] = true;
+    };
+    for (std::size_t next = 0; next < phase.size(); ++next) {
+        const std::size_t index = phase[next];
+        const ptx::Instruction& instruction = program.code[index];
+        if (instruction.is(Opcode::bra)) reach(instruction.target);
+        if (instruction.guard || !(instruction.is(Opcode::bra, Opcode::exit) ||
+                                   survey.code[index].role == Role::block_barrier))
+            reach(index + 1);
+    }
+    return phase;
+}
+
+/// Relies on the guesses of where stores go, so the recorder holds each store to its guess.
+void find_quiet_phases(Survey& survey, const ptx::Program& program, const Launch& launch) {
+    for (auto& [role, site, memory, quiet] : survey.code) {
+        quiet = true;
+        if (memory && (*memory < launch.buffers.size() ||
+                       program.regions[*memory - launch.buffers.size()].space != Space::shared))
+            site.flags |= Site::not_shared;
+    }
+    const auto may_store_shared = [&](std::size_t index) {
+        return (survey.code[index].site.flags & (Site::writes | Site::not_shared)) == Site::writes;
+    };
+    for (std::size_t start = 0; start < survey.code.size(); ++start) {
+        if (start != 0 && survey.code[start - 1].role != Role::block_barrier) continue;
+        if (const auto phase = phase_from(start, program, survey);
+            std::ranges::any_of(phase, may_store_shared))
+            for (const std::size_t index : phase) survey.code[index].quiet = false;
+    }
+}
+
 } // namespace
 
 std::optional<std::uint32_t> memory_at(std::uint64_t address, const ptx::Program& program,
@@ -221,6 +260,7 @@ Survey survey_of(const ptx::Program& program, const Launch& launch) {
         survey.prints |= role == Role::print;
         survey.code.push_back(found);
     }
+    find_quiet_phases(survey, program, launch);
     return survey;
 }
 

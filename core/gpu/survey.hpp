@@ -38,6 +38,7 @@ struct Surveyed {
     recorder::Site site{}; ///< of a memory access, or of a warp-wide instruction
     /// The index in Plan::memories that its address derives from. A wrong guess only costs time.
     std::optional<std::uint32_t> memory;
+    bool quiet = false; ///< nothing stores to shared memory between the barriers around it
 };
 
 struct Survey {

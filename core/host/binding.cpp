@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "core/base/stretches.hpp"
 #include "core/case/expression.hpp"
 #include "core/engine/limits.hpp"
 #include "core/inspect/arguments.hpp"
@@ -68,12 +69,12 @@ Buffer buffer_of(Allocation& allocation) {
     if (content->unwritten_bytes == 0) return buffer;
 
     std::vector<std::uint8_t> junk(static_cast<std::size_t>(layout.elements()));
-    const auto element_bytes = static_cast<std::size_t>(bytes_of(layout.type));
-    for (std::size_t element = 0; element < junk.size(); ++element) {
-        const auto bytes =
-            std::span(content->filling).subspan(element * element_bytes, element_bytes);
-        junk[element] = std::ranges::count(bytes, Filling::junk) > 0 ? 1 : 0;
-    }
+    const std::int64_t element_bytes = bytes_of(layout.type);
+    content->for_each_filling(0, layout.size_bytes(), [&](auto first, auto end, Filling held) {
+        if (held == Filling::junk)
+            std::fill(junk.begin() + first / element_bytes,
+                      junk.begin() + (end - 1) / element_bytes + 1, 1);
+    });
     buffer.uninitialized = SharedArray<std::uint8_t>(std::move(junk));
     return buffer;
 }
@@ -141,12 +142,13 @@ void store_buffer(Allocation& allocation, const Layout& layout, const BufferTrac
     const bool records = allocation.usage.record && allocation.pitch_bytes == 0;
     const std::int64_t unit_bytes =
         std::max(records ? allocation.usage.type_bytes : 0, element_bytes);
-    for (std::int64_t element = 0; element < layout.elements() && content.unwritten_bytes > 0;
-         ++element) {
-        if (trace.writes[static_cast<std::size_t>(element)] == 0) continue;
-        const std::int64_t start = element * element_bytes / unit_bytes * unit_bytes;
-        content.mark(start, std::min(unit_bytes, allocation.size_bytes - start), Filling::written);
-    }
+    const auto is_written = [](std::uint32_t writes) { return writes != 0; };
+    for_each_stretch(trace.writes.span(), is_written, [&](auto first, auto end, bool written) {
+        const std::int64_t start = first * element_bytes / unit_bytes * unit_bytes;
+        const std::int64_t stop = (end * element_bytes + unit_bytes - 1) / unit_bytes * unit_bytes;
+        if (written)
+            content.mark(start, std::min(stop, allocation.size_bytes) - start, Filling::written);
+    });
 }
 
 void mark_skipped(Content& content, const Layout& layout, const CellResults& cells) {

@@ -26,39 +26,35 @@ namespace fs = std::filesystem;
 
 const std::string stand_in_folder(Nvcc::own_folder);
 
-/// The number under which a child process finds an executable that is only in memory.
+/// The number under which a child process finds the executable.
 constexpr int image_descriptor = socket_descriptor + 1;
+
+/// What `make` gives with this toolchain, which follows from `inputs` alone.
+std::string cached_build(std::string inputs, const std::function<std::string()>& make) {
+    const Toolchain toolchain = find_toolchain();
+    for (const fs::path& tool : {toolchain.nvcc, toolchain.host_compiler})
+        inputs += tool.string() + stamp_of(tool);
+    for (const EmbeddedFile& file : stand_in_files()) inputs += file.content;
+    const std::string key = checksum(inputs);
+    if (std::optional<CacheEntry> kept = load_cached(key)) return std::move(kept->executable);
+    CacheEntry entry{.executable = make()};
+    store_cached(key, entry);
+    return std::move(entry.executable);
+}
 
 /// It is compiled by the user's toolkit, since structs such as cudaDeviceProp differ between them.
 std::string runtime_object(const Control& control) {
-    const Toolchain toolchain = find_toolchain();
-    std::string whole;
-    std::string key;
-    for (const fs::path& tool : {toolchain.nvcc, toolchain.host_compiler})
-        key += tool.string() + stamp_of(tool);
-    for (const auto& [name, content] : stand_in_files()) {
-        key += content;
-        if (name.ends_with(".cpp"))
-            whole += fmt::format("#include \"{}/{}\"\n", stand_in_folder, name);
-    }
-    const fs::path cached = cache_folder() / "runtime" / checksum(key);
-    std::error_code failure;
-    if (fs::is_regular_file(cached, failure)) { // its checksum, and then the object
-        const std::string kept = read_file(cached);
-        std::string object = kept.substr(std::min(kept.size(), checksum("").size()));
-        if (kept.starts_with(checksum(object))) return object;
-    }
-
-    const Nvcc nvcc({.standard = "c++17"});
-    nvcc.unpack(stand_in_files());
-    write_file(nvcc.folder() / "runtime.cpp", whole);
-    nvcc.run({"-c", "runtime.cpp", "-o", "runtime.o"}, control);
-    std::string object = read_file(nvcc.folder() / "runtime.o");
-    if (fs::create_directories(cached.parent_path(), failure); !failure) try {
-            write_file(cached, checksum(object) + object);
-        } catch (const Error&) { // NOLINT(bugprone-empty-catch): a full cache only costs time
-        }
-    return object;
+    return cached_build("runtime", [&] {
+        std::string whole;
+        for (const EmbeddedFile& file : stand_in_files())
+            if (file.name.ends_with(".cpp"))
+                whole += fmt::format("#include \"{}/{}\"\n", stand_in_folder, file.name);
+        const Nvcc nvcc({.standard = "c++17"});
+        nvcc.unpack(stand_in_files());
+        write_file(nvcc.folder() / "runtime.cpp", whole);
+        nvcc.run({"-c", "runtime.cpp", "-o", "runtime.o"}, control);
+        return read_file(nvcc.folder() / "runtime.o");
+    });
 }
 
 /// From the linker's complaints: "undefined reference to `cudaGraphLaunch'".
@@ -101,41 +97,43 @@ void link_program(const Nvcc& nvcc, std::vector<std::string> objects, const Cont
     }
 }
 
-std::string with_extension(const std::string& wrapper, const char* extension) {
-    return fs::path(wrapper).replace_extension(extension);
-}
-
-void compile_c(Executable& executable, const fs::path& source, const std::string& wrapper,
-               const Control& control) {
-    const Nvcc& nvcc = *executable.nvcc;
-    fs::rename(nvcc.folder() / wrapper, nvcc.folder() / with_extension(wrapper, ".c"));
-    nvcc.run({"-c", "-g", "-Xcompiler=-fopenmp", with_extension(wrapper, ".c")}, control);
+std::string c_object(Executable& executable, const fs::path& source, const CompileOptions& options,
+                     const Control& control) {
+    Nvcc nvcc(options);
+    fs::rename(nvcc.folder() / nvcc.wrap(source), nvcc.folder() / "unit.c");
+    nvcc.run({"-c", "-g", "-Xcompiler=-fopenmp", "unit.c"}, control);
     executable.sources.push_back(source);
     executable.user_files[fs::absolute(source)] = source;
+    return read_file(nvcc.folder() / "unit.o");
 }
 
-void compile_cuda(Executable& executable, const fs::path& source, const std::string& wrapper,
-                  const Control& control) {
-    const std::shared_ptr<const Nvcc>& nvcc = executable.nvcc;
-    ptx::Compiled debug{.ptx = nvcc->compile_device_code(wrapper, {"-c", "-G", "-g"}, control)};
-
-    const Inclusions found = nvcc->inclusions(wrapper);
-    for (const fs::path& file : found.user)
+std::string cuda_object(Executable& executable, const fs::path& source,
+                        const CompileOptions& options, const Control& control) {
+    const HostBuild unlinked{
+        {}, {"-g"}, [](const Nvcc& nvcc, const std::string& object, const Control&) {
+            return read_file(nvcc.folder() / object);
+        }};
+    const Compilation& unit =
+        *executable.units.emplace_back(compile({source, options, "", unlinked}, control));
+    for (const fs::path& file : unit.sources())
         if (std::ranges::find(executable.sources, file) == executable.sources.end())
             executable.sources.push_back(file);
-    executable.user_files.insert(found.user_files.begin(), found.user_files.end());
+    executable.user_files.insert(unit.compiled().user_files.begin(),
+                                 unit.compiled().user_files.end());
+    return unit.executable();
+}
 
-    const auto attributed = [source, names = found.user_files](ptx::Compiled compiled) {
-        compiled.source = source;
-        compiled.user_files = names;
-        return compiled;
-    };
-    const auto optimizer = [=](const Control& later) {
-        const std::string ptx = nvcc->compile_device_code(wrapper, {"-ptx", "-lineinfo"}, later);
-        return attributed({.ptx = ptx, .registers = nvcc->count_registers(ptx, later)});
-    };
-    executable.units.push_back(
-        std::make_shared<Compilation>(attributed(std::move(debug)), found.user, optimizer));
+std::string linked(const std::vector<std::string>& objects, const CompileOptions& options,
+                   const Control& control) {
+    return cached_build(joined(objects), [&] {
+        const Nvcc nvcc(options);
+        std::vector<std::string> names;
+        for (const std::string& object : objects)
+            write_file(nvcc.folder() / names.emplace_back(fmt::format("unit{}.o", names.size())),
+                       object);
+        link_program(nvcc, names, control);
+        return read_file(nvcc.folder() / "program");
+    });
 }
 
 /// The file's own main(), if it has one, is left out with all that only it needs.
@@ -146,8 +144,8 @@ std::string link_function(const Nvcc& nvcc, const std::string& object, const Con
 
 /// Sealed, since the code in it could otherwise change what later runs start.
 std::shared_ptr<const Descriptor> image_of(std::string_view bytes) {
-    auto image = std::make_shared<Descriptor>(
-        memfd_create("host function", MFD_CLOEXEC | MFD_ALLOW_SEALING));
+    auto image =
+        std::make_shared<Descriptor>(memfd_create("host code", MFD_CLOEXEC | MFD_ALLOW_SEALING));
     if (write(image->get(), bytes.data(), bytes.size()) != std::ssize(bytes) ||
         fcntl(image->get(), F_ADD_SEALS, F_SEAL_WRITE | F_SEAL_SHRINK | F_SEAL_GROW) != 0)
         throw Error("cannot keep the host code in memory: " +
@@ -157,8 +155,9 @@ std::shared_ptr<const Descriptor> image_of(std::string_view bytes) {
 
 } // namespace
 
-void Executable::hand_to(Command& command) const {
-    if (image) command.descriptors[image_descriptor] = image->get();
+fs::path Executable::hand_to(Command& command) const {
+    command.descriptors[image_descriptor] = image->get();
+    return fmt::format("/proc/self/fd/{}", image_descriptor);
 }
 
 Executable build_function(CompileJob job, bool optimized, const Control& control) {
@@ -177,7 +176,6 @@ Executable build_function(CompileJob job, bool optimized, const Control& control
     if (kept.size() == max_kept) kept.pop_front();
     return kept.emplace_back(
         Executable{.image = image_of(compilation->executable()),
-                   .file = fmt::format("/proc/self/fd/{}", image_descriptor),
                    .units = {compilation},
                    .sources = compilation->sources(),
                    .user_files = compilation->compiled().user_files,
@@ -187,21 +185,15 @@ Executable build_function(CompileJob job, bool optimized, const Control& control
 Executable build_program(const std::vector<fs::path>& sources, const CompileOptions& options,
                          const Control& control) {
     if (sources.empty()) throw Error("name the source files of the program to run");
-    const auto nvcc = std::make_shared<Nvcc>(options);
-    Executable executable{.nvcc = nvcc,
-                          .file = nvcc->folder() / "program",
+    Executable executable{.trusted = true,
                           .architecture = options.architecture.value_or(default_architecture)};
     std::vector<std::string> objects;
     for (const fs::path& source : sources) {
-        control.progress("compiling",
-                         static_cast<double>(objects.size()) / static_cast<double>(sources.size()));
-        const std::string wrapper = nvcc->wrap(source);
-        (source.extension() == ".c" ? compile_c : compile_cuda)(executable, source, wrapper,
-                                                                control);
-        objects.push_back(with_extension(wrapper, ".o"));
+        const auto compiler = source.extension() == ".c" ? c_object : cuda_object;
+        objects.push_back(compiler(executable, source, options, control));
     }
     try {
-        link_program(*nvcc, std::move(objects), control);
+        executable.image = image_of(linked(objects, options, control));
     } catch (const CompileError& error) {
         if (std::string_view(error.what()).find("to `main'") == std::string_view::npos) throw;
         throw Error({sources[0]}, "there is no main() to run. Name the file that has it "

@@ -18,9 +18,8 @@ struct KnownLines {
 };
 
 struct Executable {
-    std::shared_ptr<const Nvcc> nvcc;        ///< of a program: owns the folder that holds `file`
-    std::shared_ptr<const Descriptor> image; ///< of a host function: `file`, which is in memory
-    std::filesystem::path file;              ///< for a command that was given to hand_to()
+    std::shared_ptr<const Descriptor> image; ///< the file, which is in memory
+    bool trusted = false;                    ///< it is the user's own program
     /// The device code of each CUDA file, in the order in which the program registers them.
     std::vector<std::shared_ptr<const Compilation>> units;
     std::vector<std::filesystem::path> sources;
@@ -28,10 +27,12 @@ struct Executable {
     Architecture architecture = default_architecture;
     std::shared_ptr<KnownLines> known_lines = std::make_shared<KnownLines>();
 
-    void hand_to(Command& command) const;
+    /// Returns the path under which the command finds the file.
+    std::filesystem::path hand_to(Command& command) const;
 };
 
-/// `sources` are .cu, .cpp and .c files, one of them with main(). Throws Error.
+/// `sources` are .cu, .cpp and .c files, one of them with main(). Only C is compiled anew if
+/// nothing has changed. Throws Error.
 Executable build_program(const std::vector<std::filesystem::path>& sources,
                          const CompileOptions& options, const Control& control);
 

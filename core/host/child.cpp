@@ -47,12 +47,11 @@ Child::Child(const Executable& executable, const Start& start, const Control& co
     const Descriptor theirs(ends[1]);
 
     Pipe output;
-    Command command{.program = executable.file, .arguments = start.arguments};
+    Command command{.arguments = start.arguments};
     if (start.call) command.confinement = confinement_for(*start.call);
     if (start.confined) {
         command.confinement = confinement_for({});
-        command.confinement->readable.insert(command.confinement->readable.end(),
-                                             {executable.file, std::filesystem::current_path()});
+        command.confinement->readable.push_back(std::filesystem::current_path());
     }
     switch (start.output) {
     case Output::inherited: command.descriptors = {{0, 0}, {1, 1}, {2, 2}}; break;
@@ -64,7 +63,7 @@ Child::Child(const Executable& executable, const Start& start, const Control& co
         break;
     }
     command.descriptors[socket_descriptor] = theirs.get();
-    executable.hand_to(command);
+    command.program = executable.hand_to(command);
     process_.emplace(command);
 }
 

@@ -91,10 +91,9 @@ std::span<Byte> line_within(std::span<Byte> payload, const Side& side, Extent ex
 void move_content(Content& to, std::int64_t to_offset, const Content& from,
                   std::int64_t from_offset, std::int64_t count) {
     std::copy_n(from.bytes.begin() + from_offset, count, to.bytes.begin() + to_offset);
-    to.mark(to_offset, count, Filling::written);
-    for (std::int64_t at = 0; at < count && !from.filling.empty(); ++at)
-        if (const Filling held = from.filling_at(from_offset + at); held != Filling::written)
-            to.mark(to_offset + at, 1, held);
+    from.for_each_filling(from_offset, count, [&](auto first, auto end, Filling held) {
+        to.mark(to_offset + first, end - first, held);
+    });
 }
 
 /// Host lines that lie close together are fetched and sent as one piece, gaps and all.
@@ -162,8 +161,9 @@ Gap gap_in(const Content& content, const Side& side, Extent extent) {
 }
 
 void fill_gaps(Content& content, Junk junk) {
-    for (std::size_t at = 0; at < content.filling.size(); ++at)
-        if (content.filling[at] != Filling::written) content.bytes[at] = byte_of_junk(junk, at);
+    for (std::size_t at = 0; content.unwritten_bytes > 0 && at < content.bytes.size(); ++at)
+        if (content.filling_at(std::int64_t(at)) != Filling::written)
+            content.bytes[at] = byte_of_junk(junk, at);
 }
 
 void remember(Mistakes& mistakes, const Call& call, Access access, const Side& side,

@@ -38,9 +38,9 @@ SourceLine HostLines::of(const Stack& stack) {
 void HostLines::look_up(const Stack& stack) {
     const std::optional<std::filesystem::path> addr2line = find_addr2line();
     if (!addr2line) return;
-    Command command{.program = *addr2line, .arguments = {"-e", executable_.file}};
-    executable_.hand_to(command);
-    if (executable_.image) // it is as little trusted as the code in it
+    Command command{.program = *addr2line};
+    command.arguments = {"-e", executable_.hand_to(command)};
+    if (!executable_.trusted)
         command.confinement = {Confinement::Role::compiler,
                                tool_folders(find_toolchain()),
                                {},

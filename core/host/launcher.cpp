@@ -114,8 +114,9 @@ Launcher::Precedent Launcher::run_anew(const Call& call, const Kernel& kernel,
     if (kernel.library)
         bound.origin.inferred.push_back(fmt::format(
             "{} did not run: a traced kernel with the same contract did.", bound.launch.kernel));
-    control_.progress(
-        fmt::format("launch {}: {}", machine_.launches.count() + 1, bound.launch.kernel), 0);
+    const std::string stage =
+        fmt::format("launch {}: {}", machine_.launches.count() + 1, bound.launch.kernel);
+    control_.progress(stage, 0);
 
     auto [run, exposure, unwritten_are_due] = examine_(std::move(bound));
     store_results(run, unwritten_are_due, machine_.memory, *kernel.variables);
@@ -136,6 +137,7 @@ Launcher::Precedent Launcher::run_anew(const Call& call, const Kernel& kernel,
         run.report.causes = {std::move(*cause)};
     precedent.entry = machine_.launches.add(run);
     note_effects(precedent, own);
+    control_.progress(stage, 1); // the program may print again
     return precedent;
 }
 

@@ -21,8 +21,14 @@ constexpr std::size_t quarantined_slots = 32;
 } // namespace
 
 void Content::mark(std::int64_t offset, std::int64_t count, Filling as) {
-    if (filling.empty() && as == Filling::written) return;
-    filling.resize(bytes.size(), Filling::written);
+    if (filling.empty() && as == common) return;
+    if (count == std::ssize(bytes)) {
+        filling = std::vector<Filling>();
+        common = as;
+        unwritten_bytes = as == Filling::written ? 0 : count;
+        return;
+    }
+    filling.resize(bytes.size(), std::exchange(common, Filling::written));
     const auto first = filling.begin() + offset;
     unwritten_bytes +=
         std::count(first, first + count, Filling::written) - (as == Filling::written ? count : 0);

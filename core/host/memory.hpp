@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "core/base/stretches.hpp"
 #include "core/host/child.hpp"
 
 namespace gridlens::host {
@@ -23,13 +24,22 @@ enum class Filling : std::uint8_t {
 
 struct Content {
     std::vector<std::byte> bytes;
-    std::vector<Filling> filling; ///< for each byte; empty if all are written
+    std::vector<Filling> filling; ///< for each byte; empty if all are `common`
+    Filling common = Filling::written;
     std::int64_t unwritten_bytes = 0;
 
     bool operator==(const Content&) const = default;
 
     [[nodiscard]] Filling filling_at(std::int64_t offset) const {
-        return filling.empty() ? Filling::written : filling[static_cast<std::size_t>(offset)];
+        return filling.empty() ? common : filling[static_cast<std::size_t>(offset)];
+    }
+    /// Calls `body(first, end, filling)` for stretches of these bytes, counted from `offset`.
+    void for_each_filling(std::int64_t offset, std::int64_t count, auto body) const {
+        if (!filling.empty())
+            for_each_stretch(std::span(filling.data() + offset, std::size_t(count)),
+                             std::identity{}, body);
+        else if (count > 0)
+            body(std::int64_t{0}, count, common);
     }
     void mark(std::int64_t offset, std::int64_t count, Filling as);
 };

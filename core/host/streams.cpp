@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/base/stretches.hpp"
+
 namespace gridlens::host {
 namespace {
 
@@ -36,14 +38,17 @@ std::vector<Footprint> footprints_of(const Run& run, const Memory& memory) {
         Footprint read{memory.slots()[slot], Access::read};
         Footprint written{memory.slots()[slot], Access::write};
         Footprint updated{memory.slots()[slot], Access::update};
-        for (std::int64_t element = 0; element < layout.elements(); ++element) {
-            const std::uint8_t marks = marks_at(layout, run.trace.buffers[slot], element);
-            if ((marks & (mark::read | mark::written)) == 0) continue;
-            ((marks & mark::atomic) != 0    ? updated
-             : (marks & mark::written) != 0 ? written
-                                            : read)
-                .extend({element * bytes, (element + 1) * bytes});
-        }
+        const std::span marks = run.trace.buffers[slot].marks.span();
+        if (marks.empty()) continue;
+        for_each_stretch(
+            marks.subspan(std::size_t(layout.margin_elements()), std::size_t(layout.elements())),
+            std::identity{}, [&](std::int64_t first, std::int64_t end, std::uint8_t held) {
+                if ((held & (mark::read | mark::written)) == 0) return;
+                ((held & mark::atomic) != 0    ? updated
+                 : (held & mark::written) != 0 ? written
+                                               : read)
+                    .extend({first * bytes, end * bytes});
+            });
         for (Footprint* footprint : {&read, &written, &updated})
             if (!footprint->ranges.empty()) footprints.push_back(std::move(*footprint));
     }

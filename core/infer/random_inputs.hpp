@@ -21,8 +21,7 @@ struct Draw {
 /// The same buffer name and draw always give the same values.
 void randomize(Buffer& buffer, Draw draw);
 
-/// Gives each cell what `change` makes of it.
-void transform_cells(Buffer& buffer, const std::function<double(double)>& change);
+void fill_cells(Buffer& buffer, double value);
 
 bool has_negative_cells(const Buffer& buffer);
 

@@ -286,12 +286,14 @@ std::vector<Reading> other_readings(const Run& run, const std::vector<LaunchArgu
 std::vector<std::int64_t> sample_written(const Run& run, std::size_t buffer, std::size_t count) {
     const Layout& layout = run.launch.buffers[buffer].layout;
     const SharedArray<std::uint32_t>& writes = run.trace.buffers[buffer].writes;
-    std::vector<std::int64_t> written;
+    ZeroedArray<std::uint32_t> elements(writes.size());
+    std::size_t found = 0;
     for (std::int64_t element = 0; element < std::ssize(writes); ++element)
         if (writes[static_cast<std::size_t>(element)] != 0 &&
             (!layout.padded() || layout.contains(layout.cell_at(element))))
-            written.push_back(element);
-    if (written.size() <= count) return written;
+            elements[found++] = static_cast<std::uint32_t>(element);
+    const std::span written = elements.span().first(found);
+    if (written.size() <= count) return {written.begin(), written.end()};
 
     // Steps of the golden ratio do not fall in with rows, columns or diagonals.
     std::vector<std::int64_t> sample;

@@ -16,7 +16,7 @@ namespace {
 /// The length of a row, if a step along some axis of the launch moves a store by one.
 std::optional<std::int64_t> row_length_by_stores(const Run& run, std::size_t buffer) {
     const Launch& launch = run.launch;
-    const SharedArray<ThreadRecord>& threads = run.trace.threads;
+    const ThreadRecords& threads = run.trace.threads;
     const auto stored = [&](std::int64_t thread) {
         const auto at = static_cast<std::size_t>(thread);
         return at < threads.size() && threads[at].stores > 0 && threads[at].buffer == buffer;

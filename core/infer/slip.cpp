@@ -156,7 +156,7 @@ private:
     [[nodiscard]] bool treats_cells_alike(const Formula& product) const {
         Launch launch = run_.launch;
         const auto fill = [&](std::size_t buffer, double value) {
-            transform_cells(launch.buffers[buffer], [=](double) { return value; });
+            fill_cells(launch.buffers[buffer], value);
         };
         fill(output_, 0);
         fill(product.terms[0].factors[0].buffer, product.terms[0].coefficient < 0 ? 1 : -1);

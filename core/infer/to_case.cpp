@@ -133,7 +133,7 @@ private:
     /// The output's rows, columns or cells: whichever an axis of the launch runs along.
     [[nodiscard]] std::int64_t extent_along(std::size_t axis) const {
         const Launch& launch = run_.launch;
-        const SharedArray<ThreadRecord>& threads = run_.trace.threads;
+        const ThreadRecords& threads = run_.trace.threads;
         if (!launch.output || axis > 1) return 0;
         const Layout& layout = launch.buffers[*launch.output].layout;
         if (launch.block.y == 1 && launch.grid.y == 1) return layout.cells();

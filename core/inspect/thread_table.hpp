@@ -46,7 +46,7 @@ private:
     std::vector<std::string> names_;
     Dim3 grid_, block_;
     std::vector<Layout> layouts_;
-    SharedArray<ThreadRecord> records_;
+    ThreadRecords records_;
     std::vector<SharedArray<std::int64_t>> variables_;
 };
 

@@ -3,42 +3,71 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
-#include <memory>
+#include <cstring>
 #include <optional>
-#include <ranges>
 #include <utility>
 
-#include "core/base/bands.hpp"
+#include "core/base/parallel.hpp"
 #include "core/engine/limits.hpp"
 #include "core/oracle/multiply.hpp"
+#include "core/trace/zeroed_array.hpp"
 
 namespace gridlens {
 namespace {
 
+/// Items of one type, `stride` of them apart.
+struct Line {
+    ElementType type;
+    const std::byte* first;
+    std::int64_t stride;
+};
+
+template <typename Stored>
+void read_as(const Line& line, auto to) {
+    const auto* const items = reinterpret_cast<const Stored*>(line.first);
+    for (std::int64_t at = 0; auto& item : to) item = items[at++ * line.stride];
+}
+
+void read_line(const Line& line, std::span<double> to) {
+    if (line.type == ElementType::float32) return read_as<float>(line, to);
+    if (line.type == ElementType::float64) return read_as<double>(line, to);
+    const ElementTraits& traits = traits_of(line.type);
+    for (std::int64_t at = 0; double& item : to)
+        item = static_cast<double>(traits.load(line.first + at++ * line.stride * traits.bytes));
+}
+
+void read_line(const Line& line, std::span<std::uint64_t> to) {
+    if (line.type == ElementType::uint64) return read_as<std::uint64_t>(line, to);
+    const ElementTraits& traits = traits_of(line.type);
+    for (std::int64_t at = 0; std::uint64_t& item : to)
+        item = wrapped_integer(traits.load(line.first + at++ * line.stride * traits.bytes));
+}
+
 /// Sums one index away at a time, the cheapest first, so that A[i,k] * B[k,l] * x[l] costs two
-/// matrix-vector products and not a triple loop. `Convert` makes a T of an input.
-template <typename T, typename Convert>
+/// matrix-vector products and not a triple loop. It works a tile at a time, and copies no input.
+template <typename T>
 class Contraction {
 public:
-    Contraction(std::span<const Buffer> buffers, const Formula& formula, Convert convert,
-                const Control& control)
-        : buffers_(buffers), formula_(formula), convert_(convert), control_(control),
+    Contraction(std::span<const Buffer> buffers, const Formula& formula, const Control& control)
+        : buffers_(buffers), formula_(formula), control_(control),
           no_index_(formula.indices.size()) {}
 
-    std::vector<T> sums(const Formula::Term& term) && {
-        const Layout& output = buffers_[formula_.output.buffer].layout;
-        std::vector<T> sums(static_cast<std::size_t>(output.cells()));
+    void run(const Formula::Term& term, Taking taking, const SumsSink<T>& sink) const {
         std::vector<Table> tables;
-        for (const auto& factor : term.factors) tables.push_back(load(factor));
-        add_slices(sums, tables, formula_.output.indices, formula_.summed_indices(term));
-        return sums;
+        for (const auto& factor : term.factors) tables.push_back(table_of(factor, taking));
+        give_slices(sink, 0, tables, formula_.output.indices, formula_.summed_indices(term));
     }
 
 private:
+    static constexpr std::int64_t tile_side = 256;
+
     /// A factor or a partial result. Its stride is 0 along each index that it does not depend on.
     struct Table {
-        std::shared_ptr<T[]> items;
+        ElementType type;
+        SharedArray<std::byte> memory;
         std::vector<std::int64_t> strides;
+        Taking taking = Taking::values;
+        std::int64_t start = 0; ///< in elements, as the strides are
     };
 
     /// The product that sums over `depth`, and leaves a table of `row` by `column`.
@@ -46,55 +75,62 @@ private:
         std::size_t row, column, depth;
     };
 
+    /// Some values of an index.
+    struct Stretch {
+        std::size_t index;
+        std::int64_t first, count;
+    };
+
     [[nodiscard]] std::int64_t extent(std::size_t index) const {
         return index == no_index_ ? 1 : formula_.indices[index].extent;
     }
 
-    [[nodiscard]] Table blank(std::size_t row, std::size_t column) const {
-        const auto size = static_cast<std::size_t>(extent(row) * extent(column));
-        Table table{std::make_shared_for_overwrite<T[]>(size),
-                    std::vector<std::int64_t>(no_index_ + 1)};
-        table.strides[column] += 1;
-        table.strides[row] += extent(column);
-        table.strides[no_index_] = 0;
+    [[nodiscard]] Stretch stretch_from(std::size_t index, std::int64_t first) const {
+        return {index, first, std::min(tile_side, extent(index) - first)};
+    }
+
+    [[nodiscard]] Table table_of(const Formula::Factor& factor, Taking taking) const {
+        const Layout& layout = buffers_[factor.buffer].layout;
+        Table table{layout.type, buffers_[factor.buffer].content,
+                    std::vector<std::int64_t>(no_index_ + 1), taking};
+        std::int64_t cells = 1;
+        for (std::size_t axis = factor.indices.size(); axis-- > 0;) {
+            const std::size_t index = factor.indices[axis];
+            // One that has a single value still depends on the index, by any stride.
+            table.strides[index] +=
+                extent(index) == 1
+                    ? 1
+                    : layout.element_at(layout.cell_numbered(std::size_t(cells))); // A[i,i] too
+            cells *= extent(index);
+        }
         return table;
     }
 
-    [[nodiscard]] Table load(const Formula::Factor& factor) const {
-        const Buffer& buffer = buffers_[factor.buffer];
-        const Layout& layout = buffer.layout;
-        Table table{std::make_shared_for_overwrite<T[]>(static_cast<std::size_t>(layout.cells())),
-                    std::vector<std::int64_t>(no_index_ + 1)};
-        for (std::int64_t stride = 1;
-             const std::size_t index : factor.indices | std::views::reverse)
-            table.strides[index] += std::exchange(stride, stride * extent(index)); // A[i,i] too
-        const ElementTraits& traits = traits_of(layout.type);
-        const std::int64_t columns = layout.columns();
-        for_each_row(layout.rows(), columns, [&](std::int64_t row) {
-            for (std::int64_t column = 0; column < columns; ++column)
-                table.items[row * columns + column] = convert_(traits.load(
-                    buffer.content.data() + layout.element_at({row, column}) * traits.bytes));
-        });
-        return table;
-    }
-
-    /// The product of `tables`, cell by cell, as a dense matrix of `row` by `column`.
-    [[nodiscard]] Table gather(std::span<const Table> tables, std::size_t row,
-                               std::size_t column) const {
-        Table result = blank(row, column);
-        if (tables.size() == 1 && tables[0].strides == result.strides) return tables[0];
-        const std::int64_t columns = extent(column);
-        for_each_row(extent(row), columns, [&](std::int64_t at) {
-            T* const line = &result.items[at * columns];
-            std::fill_n(line, columns, T{1});
-            for (const Table& table : tables) {
-                const T* const from = &table.items[at * table.strides[row]];
-                const std::int64_t stride = table.strides[column];
-                for (std::int64_t along = 0; along < columns; ++along)
-                    line[along] *= from[along * stride];
+    /// Multiplies a dense tile by each of `tables`, cell by cell.
+    static void scale_tile(std::vector<T>& tile, std::span<const Table> tables, Stretch rows,
+                           Stretch columns) {
+        std::array<T, tile_side> room;
+        const std::span line(room.data(), static_cast<std::size_t>(columns.count));
+        for (const Table& table : tables)
+            for (std::int64_t row = 0; row < rows.count; ++row) {
+                const std::int64_t stride = table.strides[columns.index];
+                const std::int64_t first = table.start + columns.first * stride +
+                                           (rows.first + row) * table.strides[rows.index];
+                read_line({table.type, table.memory.data() + first * bytes_of(table.type), stride},
+                          line);
+                if constexpr (std::is_floating_point_v<T>)
+                    if (table.taking != Taking::values)
+                        for (T& item : line)
+                            item = table.taking == Taking::squares ? item * item : std::abs(item);
+                for (T* cell = tile.data() + row * columns.count; const T item : line)
+                    *cell++ *= item;
             }
-        });
-        return result;
+    }
+
+    static void gather(std::vector<T>& tile, std::span<const Table> tables, Stretch rows,
+                       Stretch columns) {
+        tile.assign(static_cast<std::size_t>(rows.count * columns.count), T{1});
+        scale_tile(tile, tables, rows, columns);
     }
 
     /// Nothing unless summing over `depth` is a product of matrices, and leaves one of fair size.
@@ -129,110 +165,127 @@ private:
         return best;
     }
 
-    [[nodiscard]] Table product(const Table& left, const Table& right, Step step) const {
-        constexpr std::int64_t tile = 256;
-        const Table result = blank(step.row, step.column);
-        const std::int64_t rows = extent(step.row), columns = extent(step.column);
-        const std::int64_t depth = extent(step.depth), across = (columns + tile - 1) / tile;
-        const std::int64_t tiles = across * ((rows + tile - 1) / tile);
+    /// Gives the product of `tables`, summed over the step's depth, as a matrix in row order.
+    void give_product(const SumsSink<T>& sink, std::span<const Table> tables, Step step) const {
+        std::vector<Table> left, right, rest;
+        for (const Table& table : tables)
+            (table.strides[step.depth] == 0    ? rest
+             : table.strides[step.column] != 0 ? right
+                                               : left)
+                .push_back(table);
+        const std::int64_t across = (extent(step.column) + tile_side - 1) / tile_side;
+        const std::int64_t tiles = across * ((extent(step.row) + tile_side - 1) / tile_side);
         std::atomic<std::int64_t> done = 0;
         parallel_for(static_cast<std::size_t>(tiles), [&](std::size_t at) {
-            control_.throw_if_stopped();
-            const std::int64_t row = static_cast<std::int64_t>(at) / across * tile;
-            const std::int64_t column = static_cast<std::int64_t>(at) % across * tile;
-            multiply(Multiplication<T>{&left.items[row * depth], &right.items[column],
-                                       &result.items[row * columns + column],
-                                       std::min(tile, rows - row), std::min(tile, columns - column),
-                                       depth, columns});
-            control_.progress("reference",
-                              static_cast<double>(++done) / static_cast<double>(tiles));
+            const Stretch rows = stretch_from(step.row, std::int64_t(at) / across * tile_side);
+            const Stretch columns =
+                stretch_from(step.column, std::int64_t(at) % across * tile_side);
+            std::vector<T> tile(static_cast<std::size_t>(rows.count * columns.count)), one, other;
+            for (std::int64_t first = 0; first < extent(step.depth); first += tile_side) {
+                control_.throw_if_stopped();
+                const Stretch depth = stretch_from(step.depth, first);
+                gather(one, left, rows, depth);
+                gather(other, right, depth, columns);
+                add_product(Multiplication<T>{one.data(), other.data(), tile.data(), rows.count,
+                                              columns.count, depth.count});
+            }
+            scale_tile(tile, rest, rows, columns);
+            for (std::int64_t row = 0; row < rows.count; ++row)
+                sink(static_cast<std::size_t>((rows.first + row) * extent(step.column) +
+                                              columns.first),
+                     {tile.data() + row * columns.count, static_cast<std::size_t>(columns.count)});
+            if (step.depth != no_index_)
+                control_.progress("reference",
+                                  static_cast<double>(++done) / static_cast<double>(tiles));
         });
-        return result;
+    }
+
+    /// What `give(sink)` gives, added up in a table of `row` by `column`.
+    [[nodiscard]] Table tabulated(std::size_t row, std::size_t column, const auto& give) const {
+        ZeroedArray<std::byte> memory(sizeof(T) * std::size_t(extent(row) * extent(column)));
+        give([items = reinterpret_cast<T*>(memory.data())](std::size_t cell,
+                                                           std::span<const T> sums) {
+            for (const T sum : sums) items[cell++] += sum;
+        });
+        Table table{std::is_floating_point_v<T> ? ElementType::float64 : ElementType::uint64,
+                    std::move(memory).share(), std::vector<std::int64_t>(no_index_ + 1)};
+        table.strides[column] = 1;
+        table.strides[row] = extent(column);
+        table.strides[no_index_] = 0;
+        return table;
     }
 
     [[nodiscard]] std::vector<Table> after(Step step, std::span<const Table> tables) const {
-        std::vector<Table> left, right, rest;
-        for (const Table& table : tables) {
-            if (table.strides[step.depth] == 0)
-                rest.push_back(table);
-            else
-                (table.strides[step.column] != 0 ? right : left).push_back(table);
-        }
-        rest.push_back(product(gather(left, step.row, step.depth),
-                               gather(right, step.depth, step.column), step));
+        std::vector<Table> summed, rest;
+        for (const Table& table : tables)
+            (table.strides[step.depth] == 0 ? rest : summed).push_back(table);
+        rest.push_back(tabulated(step.row, step.column, [&](const SumsSink<T>& sink) {
+            give_product(sink, summed, step);
+        }));
         return rest;
     }
 
     /// The tables at one value of an index.
     static std::vector<Table> sliced(std::vector<Table> tables, std::size_t index,
                                      std::int64_t value) {
-        for (Table& table : tables) {
-            table.items = {table.items, &table.items[value * table.strides[index]]};
-            table.strides[index] = 0;
-        }
+        for (Table& table : tables) table.start += value * std::exchange(table.strides[index], 0);
         return tables;
     }
 
-    /// `sums` is the part of the output over the `free` indices: one matrix at a time.
-    void add_slices(std::span<T> sums, const std::vector<Table>& tables,
-                    std::span<const std::size_t> free,
-                    const std::vector<std::size_t>& summed) const {
-        if (free.size() <= 2)
-            return add_matrix(sums, tables, {free.size() == 2 ? free[0] : no_index_, free.back()},
-                              summed);
-        const std::size_t each = sums.size() / static_cast<std::size_t>(extent(free[0]));
-        for (std::int64_t value = 0; value < extent(free[0]); ++value)
-            add_slices(sums.subspan(static_cast<std::size_t>(value) * each, each),
-                       sliced(tables, free[0], value), free.subspan(1), summed);
+    /// The part of the output over the `free` indices, in slice number `slice` of those before
+    /// them.
+    void give_slices(const SumsSink<T>& sink, std::int64_t slice, const std::vector<Table>& tables,
+                     std::span<const std::size_t> free,
+                     const std::vector<std::size_t>& summed) const {
+        if (free.size() > 2) {
+            for (std::int64_t value = 0; value < extent(free[0]); ++value)
+                give_slices(sink, slice * extent(free[0]) + value, sliced(tables, free[0], value),
+                            free.subspan(1), summed);
+            return;
+        }
+        const std::size_t row = free.size() == 2 ? free[0] : no_index_, column = free.back();
+        const auto start = static_cast<std::size_t>(slice * extent(row) * extent(column));
+        give_matrix([&](std::size_t cell, std::span<const T> sums) { sink(start + cell, sums); },
+                    tables, row, column, summed);
     }
 
-    void add_matrix(std::span<T> sums, std::vector<Table> tables,
-                    std::pair<std::size_t, std::size_t> free,
-                    std::vector<std::size_t> summed) const {
-        control_.throw_if_stopped();
+    void give_matrix(const SumsSink<T>& sink, std::vector<Table> tables, std::size_t row,
+                     std::size_t column, std::vector<std::size_t> summed) const {
         while (const std::optional<Step> step = cheapest_step(tables, summed)) {
+            if (summed.size() == 1 &&
+                std::minmax(step->row, step->column) == std::minmax(row, column))
+                return give_product(sink, tables, {row, column, step->depth});
             tables = after(*step, tables);
             std::erase(summed, step->depth);
         }
         if (!summed.empty()) { // no chain of matrices can express it: one value at a time
             const std::size_t index = summed.back();
             summed.pop_back();
-            for (std::int64_t value = 0; value < extent(index); ++value)
-                add_matrix(sums, sliced(tables, index, value), free, summed);
-            return;
+            tables = {tabulated(row, column, [&](const SumsSink<T>& add) {
+                for (std::int64_t value = 0; value < extent(index); ++value)
+                    give_matrix(add, sliced(tables, index, value), row, column, summed);
+            })};
         }
-        const Table term = gather(tables, free.first, free.second);
-        const std::int64_t columns = extent(free.second);
-        for_each_row(extent(free.first), columns, [&](std::int64_t at) {
-            for (std::int64_t cell = at * columns; cell < (at + 1) * columns; ++cell)
-                sums[static_cast<std::size_t>(cell)] += term.items[cell];
-        });
+        give_product(sink, tables, {row, column, no_index_});
     }
 
     std::span<const Buffer> buffers_;
     const Formula& formula_;
-    Convert convert_;
     const Control& control_;
     std::size_t no_index_; ///< stands for a missing dimension, of extent 1
 };
 
 } // namespace
 
-std::vector<double> real_sums(std::span<const Buffer> buffers, const Formula& formula,
-                              const Formula::Term& term, Taking taking, const Control& control) {
-    const auto convert = [taking](Number number) {
-        const auto value = static_cast<double>(number);
-        if (taking == Taking::values) return value;
-        return taking == Taking::squares ? value * value : std::abs(value);
-    };
-    return Contraction<double, decltype(convert)>(buffers, formula, convert, control).sums(term);
+void real_sums(std::span<const Buffer> buffers, const Formula& formula, const Formula::Term& term,
+               Taking taking, const SumsSink<double>& sink, const Control& control) {
+    Contraction<double>(buffers, formula, control).run(term, taking, sink);
 }
 
-std::vector<std::uint64_t> wrapping_sums(std::span<const Buffer> buffers, const Formula& formula,
-                                         const Formula::Term& term, const Control& control) {
-    return Contraction<std::uint64_t, decltype(&wrapped_integer)>(buffers, formula, wrapped_integer,
-                                                                  control)
-        .sums(term);
+void wrapping_sums(std::span<const Buffer> buffers, const Formula& formula,
+                   const Formula::Term& term, const SumsSink<std::uint64_t>& sink,
+                   const Control& control) {
+    Contraction<std::uint64_t>(buffers, formula, control).run(term, Taking::values, sink);
 }
 
 } // namespace gridlens

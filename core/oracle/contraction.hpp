@@ -2,8 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
-#include <vector>
 
 #include "core/base/control.hpp"
 #include "core/case/formula.hpp"
@@ -13,13 +13,17 @@ namespace gridlens {
 /// What stands in for each input cell.
 enum class Taking : std::uint8_t { values, magnitudes, squares };
 
-// Each returns the output in logical order, without the term's coefficient.
+/// Gets the term, without its coefficient, for a stretch of cells in logical order. It is called
+/// from several threads, and once for each cell.
+template <typename T>
+using SumsSink = std::function<void(std::size_t first_cell, std::span<const T> sums)>;
 
-std::vector<double> real_sums(std::span<const Buffer> buffers, const Formula& formula,
-                              const Formula::Term& term, Taking taking, const Control& control);
+void real_sums(std::span<const Buffer> buffers, const Formula& formula, const Formula::Term& term,
+               Taking taking, const SumsSink<double>& sink, const Control& control);
 
 /// Modulo 2^64. The inputs must be integers.
-std::vector<std::uint64_t> wrapping_sums(std::span<const Buffer> buffers, const Formula& formula,
-                                         const Formula::Term& term, const Control& control);
+void wrapping_sums(std::span<const Buffer> buffers, const Formula& formula,
+                   const Formula::Term& term, const SumsSink<std::uint64_t>& sink,
+                   const Control& control);
 
 } // namespace gridlens

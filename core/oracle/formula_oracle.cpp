@@ -1,10 +1,12 @@
 // formula_oracle() of oracle.hpp, and sums_of() of tolerance.hpp.
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 
 #include "core/oracle/contraction.hpp"
 #include "core/oracle/oracle.hpp"
 #include "core/oracle/tolerance.hpp"
+#include "core/trace/zeroed_array.hpp"
 
 namespace gridlens {
 namespace {
@@ -33,9 +35,9 @@ double products_in(const Formula& formula, const Formula::Term& term) {
 }
 
 template <typename T>
-SharedArray<std::byte> as_shared_bytes(std::vector<T> items) {
-    const auto owner = std::make_shared<const std::vector<T>>(std::move(items));
-    return {owner, std::as_bytes(std::span(*owner))};
+SharedArray<std::byte> as_shared_bytes(ZeroedArray<T> items) {
+    const auto owner = std::make_shared<const ZeroedArray<T>>(std::move(items));
+    return {owner, std::as_bytes(owner->span())};
 }
 
 Expected whole_results(std::span<const Buffer> buffers, const Formula& formula,
@@ -43,14 +45,16 @@ Expected whole_results(std::span<const Buffer> buffers, const Formula& formula,
     const Layout& layout = buffers[formula.output.buffer].layout;
     std::vector<std::uint64_t> sums(static_cast<std::size_t>(layout.cells()));
     for (const Formula::Term& term : formula.terms) {
-        const std::vector<std::uint64_t> part = wrapping_sums(buffers, formula, term, control);
-        for (std::size_t cell = 0; cell < sums.size(); ++cell)
-            sums[cell] += wrapped_integer(term.coefficient) * part[cell];
+        const std::uint64_t coefficient = wrapped_integer(term.coefficient);
+        const auto add = [&](std::size_t cell, std::span<const std::uint64_t> parts) {
+            for (const std::uint64_t part : parts) sums[cell++] += coefficient * part;
+        };
+        wrapping_sums(buffers, formula, term, add, control);
     }
-    std::vector<std::byte> stored(sums.size() * static_cast<std::size_t>(bytes_of(layout.type)));
+    ZeroedArray<std::byte> stored(sums.size() * static_cast<std::size_t>(bytes_of(layout.type)));
     for (std::int64_t cell = 0; const std::uint64_t sum : sums)
-        store_element(layout.type, stored, cell++, sum);
-    return {formula.output.buffer, {layout.type, as_shared_bytes(std::move(stored))}};
+        store_element(layout.type, stored.span(), cell++, sum);
+    return {formula.output.buffer, {layout.type, std::move(stored).share()}};
 }
 
 /// Another algebraic form, as in a + t * (b - a), makes a small term the difference of larger ones.
@@ -82,27 +86,33 @@ Expected real_results(std::span<const Buffer> buffers, const Formula& formula,
                       const Control& control) {
     const Layout& layout = buffers[formula.output.buffer].layout;
     Sums sums = sums_of(formula, buffers);
-    std::vector<double> values(static_cast<std::size_t>(layout.cells())), scale(values.size());
-    double all_terms = 0, all_scales = 0;
+    ZeroedArray<double> values(static_cast<std::size_t>(layout.cells())), scale(values.size());
+    std::atomic<double> all_terms = 0;
     for (const Formula::Term& term : formula.terms) {
         if (term.coefficient == 0) continue; // as in BLAS, such a term is not read
         const double weight = weight_of(formula, term, layout.type);
-        for (std::size_t cell = 0;
-             const double sum : real_sums(buffers, formula, term, Taking::values, control)) {
-            if (!sums.worst_case) scale[cell] += weight * std::abs(sum);
-            values[cell++] += term.coefficient * sum;
-        }
-        const Taking sizes = sums.worst_case ? Taking::magnitudes : Taking::squares;
+        const auto add_values = [&](std::size_t cell, std::span<const double> parts) {
+            for (const double part : parts) {
+                if (!sums.worst_case) scale[cell] += weight * std::abs(part);
+                values[cell++] += term.coefficient * part;
+            }
+        };
+        real_sums(buffers, formula, term, Taking::values, add_values, control);
         const double spread = sums.worst_case ? 1 : std::sqrt(products_in(formula, term));
-        for (std::size_t cell = 0;
-             const double sum : real_sums(buffers, formula, term, sizes, control)) {
-            const double size = weight * (sums.worst_case ? sum : std::sqrt(sum));
-            scale[cell++] += size;
-            all_terms +=
-                std::isfinite(size) ? size * spread * std::abs(term.coefficient) / weight : 0;
-        }
+        const auto add_sizes = [&](std::size_t cell, std::span<const double> parts) {
+            double sizes = 0;
+            for (const double part : parts) {
+                const double size = weight * (sums.worst_case ? part : std::sqrt(part));
+                scale[cell++] += size;
+                sizes += std::isfinite(size) ? size : 0;
+            }
+            all_terms += sizes * spread * std::abs(term.coefficient) / weight;
+        };
+        real_sums(buffers, formula, term, sums.worst_case ? Taking::magnitudes : Taking::squares,
+                  add_sizes, control);
     }
     const ElementTraits& stored = traits_of(layout.type);
+    double all_scales = 0;
     const auto highest = static_cast<double>(stored.highest);
     for (std::size_t cell = 0; cell < values.size(); ++cell) {
         // Magnitudes that overflow even a double bound nothing, and must not let everything pass.
@@ -118,7 +128,7 @@ Expected real_results(std::span<const Buffer> buffers, const Formula& formula,
     }
     return {formula.output.buffer,
             {ElementType::float64, as_shared_bytes(std::move(values))},
-            SharedArray<double>(std::move(scale)),
+            std::move(scale).share(),
             sums};
 }
 

@@ -96,6 +96,9 @@ struct Instruction {
     std::uint32_t target = 0;
     Location location;
     bool sets_junk = false; ///< a `mov` into a register that the kernel may read before it sets it
+    // These two are for streamlined().
+    std::uint32_t origin = 0; ///< the instruction that findings name in its place
+    std::uint32_t turns = 1;  ///< that a backward branch counts for, with those of unrolled loops
 
     /// Whether it has one of these opcodes.
     [[nodiscard]] bool is(std::same_as<Opcode> auto... any) const {

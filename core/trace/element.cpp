@@ -35,17 +35,16 @@ Number load_native(const std::byte* from) {
 }
 
 /// Of either sign, with a magnitude in [0.5, 1).
-Number random_float(std::uint64_t bits) {
+float random_float(std::uint64_t bits) {
     return std::bit_cast<float>(static_cast<std::uint32_t>(bits >> 32 & 0x807fffff) | 126 << 23);
 }
 
-Number random_double(std::uint64_t bits) {
+double random_double(std::uint64_t bits) {
     return std::bit_cast<double>((bits & 0x800fffffffffffff) | std::uint64_t{1022} << 52);
 }
 
-template <typename T>
-constexpr ElementTraits native_real(ElementType type, std::string_view name,
-                                    Number (*random)(std::uint64_t)) {
+template <typename T, T random(std::uint64_t)>
+constexpr ElementTraits native_real(ElementType type, std::string_view name) {
     using Limits = std::numeric_limits<T>;
     return {type,
             Kind::real,
@@ -58,7 +57,7 @@ constexpr ElementTraits native_real(ElementType type, std::string_view name,
             Limits::min(),
             load_native<T>,
             [](std::byte* to, Number value) { put_item(to, static_cast<T>(value)); },
-            random};
+            [](std::byte* to, std::uint64_t bits) { put_item(to, random(bits)); }};
 }
 
 /// A binary format of 16 bits.
@@ -111,7 +110,7 @@ struct ShortReal {
                 static_cast<double>(magnitude_of(one)),
                 load,
                 store,
-                random_float};
+                [](std::byte* to, std::uint64_t bits) { store(to, random_float(bits)); }};
     }
 };
 
@@ -132,9 +131,10 @@ constexpr ElementTraits integer(ElementType type, std::string_view name,
         0,
         load_native<T>,
         [](std::byte* to, Number value) { put_item(to, static_cast<T>(wrapped_integer(value))); },
-        [](std::uint64_t bits) {
-            const Number magnitude = 1 + (bits >> 32) % most_random;
-            return Limits::is_signed && (bits & 1) == 0 ? -magnitude : magnitude;
+        [](std::byte* to, std::uint64_t bits) {
+            const std::uint64_t magnitude = 1 + (bits >> 32) % most_random;
+            put_item(to,
+                     static_cast<T>(Limits::is_signed && (bits & 1) == 0 ? -magnitude : magnitude));
         }};
 }
 
@@ -145,8 +145,8 @@ constexpr ElementTraits opaque_bytes() {
 }
 
 constexpr std::array element_table{
-    native_real<float>(ElementType::float32, "float", random_float),
-    native_real<double>(ElementType::float64, "double", random_double),
+    native_real<float, random_float>(ElementType::float32, "float"),
+    native_real<double, random_double>(ElementType::float64, "double"),
     integer<std::int32_t, 9>(ElementType::int32, "int", "int"),
     opaque_bytes(),
     ShortReal<10>::traits(ElementType::float16, "half", "__half"),

@@ -46,9 +46,9 @@ struct ElementTraits {
     Number (*load)(const std::byte* from);
     /// A real is rounded to the nearest. An integer loses its fraction, and wraps around.
     void (*store)(std::byte* to, Number value);
-    /// A value for an input, made of random bits. It is never so small that a term of a sum could
-    /// go missing unseen.
-    Number (*random)(std::uint64_t bits);
+    /// Stores a value for an input, made of random bits. It is never so small that a term of a sum
+    /// could go missing unseen.
+    void (*store_random)(std::byte* to, std::uint64_t bits);
 
     [[nodiscard]] bool is_real() const { return kind == Kind::real; }
     [[nodiscard]] bool is_integer() const { return kind != Kind::real && kind != Kind::opaque; }

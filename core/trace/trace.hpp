@@ -15,6 +15,7 @@
 #include "core/trace/finding_kind.hpp"
 #include "core/trace/launch.hpp"
 #include "core/trace/shared_array.hpp"
+#include "core/trace/thread_records.hpp"
 
 namespace gridlens {
 
@@ -147,8 +148,8 @@ struct Trace {
     std::string device; ///< for people: "2 cores", or the GPU's name
     /// If set, no thread ran: `threads` is empty and the buffers are as they were.
     std::optional<Refusal> refusal;
-    std::vector<BufferTrace> buffers;  ///< in the order of Launch::buffers
-    SharedArray<ThreadRecord> threads; ///< by ThreadId
+    std::vector<BufferTrace> buffers; ///< in the order of Launch::buffers
+    ThreadRecords threads;
     std::vector<VariableTrace> variables;
     std::vector<Fault> faults;
     /// Reads of undefined values that turned out to change nothing. An engine leaves them among
@@ -176,9 +177,6 @@ inline bool writes_within(const SharedArray<std::uint32_t>& some,
                               [](auto ours, auto theirs) { return ours == 0 || theirs != 0; });
 }
 
-inline bool was_read(const Trace& trace, std::size_t buffer) {
-    return std::ranges::any_of(trace.buffers[buffer].marks,
-                               [](std::uint8_t marks) { return (marks & mark::read) != 0; });
-}
+bool was_read(const Trace& trace, std::size_t buffer);
 
 } // namespace gridlens

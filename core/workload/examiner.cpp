@@ -105,7 +105,13 @@ void doubt_cells_left_out(Run& run, std::span<const Run> launches) {
 } // namespace
 
 ProgramExaminer::ProgramExaminer(const ProgramRequest& request, const Setup& setup)
-    : request_(request), setup_{setup.engine, setup.recording, setup.control.silent()},
+    : request_(request),
+      setup_{setup.engine,
+             setup.recording,
+             {setup.control.stop,
+              [this, control = setup.control](std::string_view stage, double fraction) {
+                  control.progress(fmt::format("{}: {}", kernel_, stage), fraction);
+              }}},
       expectations_(request.expectations.begin(), request.expectations.end()) {
     for (const Phrase& shape : request.shapes) shapes_unused_.insert(infer::shaped_name(shape));
     // A waiver for all kernels gives way to any formula.
@@ -157,6 +163,7 @@ std::optional<Held> ProgramExaminer::hold_cropped(const Run& run, const Expectat
 }
 
 host::Examined ProgramExaminer::examine(Run bound) {
+    kernel_ = bound.launch.kernel;
     const Expectation* given = expectation_for(bound.launch);
     const std::vector<std::size_t> mentioned =
         given != nullptr ? *given->buffers_in(bound.launch) : std::vector<std::size_t>();

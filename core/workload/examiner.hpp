@@ -34,6 +34,7 @@ private:
     std::optional<Held> hold_cropped(const Run& run, const Expectation* formula);
 
     const ProgramRequest& request_;
+    std::string kernel_; ///< the one at hand, which progress is shown for
     Setup setup_;
     Holder holder_{setup_, !request_.trial};
     std::vector<Expectation> expectations_;

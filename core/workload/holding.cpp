@@ -57,16 +57,19 @@ std::optional<Held> Holder::infer_for(const Run& run, const infer::Layouts& shap
 
     const infer::Candidates found = infer::candidates_for(*random, shapes, likely_order(run));
     if (auto fit = infer::first_that_fits(*random, found.fitting, control)) {
-        Held held{infer::judged_by(run, fit->first, control), all_fit};
+        infer::Reading reading = std::move(fit->first);
+        fit.reset(); // two judged runs at once would take the most memory
+        Held held{infer::judged_by(run, reading, control), all_fit};
         if (has_wrong_values(held.run)) return std::nullopt;
-        if (!fits_whole(held.run)) held.exposure = std::move(fit->second);
-        settled_[request] = std::move(fit->first);
+        if (!fits_whole(held.run)) held.exposure = infer::judged_by(*random, reading, control);
+        settled_[request] = std::move(reading);
         return held;
     }
 
-    const auto slip = run.origin.library || !seeks_slips_
-                          ? std::nullopt
-                          : infer::find_slip(*random, found.products, setup_.engine, control);
+    const auto slip =
+        run.origin.library || !seeks_slips_
+            ? std::nullopt
+            : infer::find_slip(*random, found.products, setup_.engine, control.silent());
     if (!slip) {
         settled_[request] = std::nullopt;
         return std::nullopt;

@@ -44,6 +44,11 @@ bool same_accesses(const BufferTrace& a, const BufferTrace& b) {
     });
 }
 
+template <typename T>
+void share_if_equal(SharedArray<T>& own, const SharedArray<T>& other) {
+    if (std::ranges::equal(own, other)) own = other;
+}
+
 } // namespace
 
 std::vector<std::size_t> buffers_feeding(const Run& run) {
@@ -64,10 +69,21 @@ std::optional<Run> probe(const Run& run, std::span<const std::size_t> inputs, Pu
                          draw_for(run.launch.buffers[input], purpose, terms, arithmetic));
     Setup bounded = setup;
     bounded.recording.step_budget = run.trace.step_budget;
+    bounded.control.on_progress = [&](std::string_view stage, double fraction) {
+        setup.control.progress(std::string(stage) + " on random inputs", fraction);
+    };
     again = traced(std::move(again), {}, bounded);
     if (again.trace.cut_short || again.trace.faults.size() != run.trace.faults.size() ||
         !std::ranges::equal(again.trace.buffers, run.trace.buffers, same_accesses))
         return std::nullopt;
+    // Mostly just the values differ, and the two runs need the rest only once.
+    for (std::size_t index = 0; BufferTrace& buffer : again.trace.buffers) {
+        const BufferTrace& first = run.trace.buffers[index++];
+        share_if_equal(buffer.marks, first.marks);
+        for (const auto array :
+             {&BufferTrace::writes, &BufferTrace::lowest_writer, &BufferTrace::highest_writer})
+            share_if_equal(buffer.*array, first.*array);
+    }
     return again;
 }
 

@@ -178,7 +178,9 @@ private:
     }
 
     __device__ bool prove_quickly() const {
-        if (site_.part_bytes < 4 || (has(Site::reads) && has(Site::writes))) return false;
+        if (site_.part_bytes < 4 ||
+            (has(Site::writes) && (has(Site::reads) || has(Site::not_shared))))
+            return false;
         bool proven = true;
 #pragma unroll 1
         for (std::uint32_t word = 0; word < site_.part_bytes; word += 4) {

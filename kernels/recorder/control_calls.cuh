@@ -80,12 +80,12 @@ extern "C" __device__ __noinline__ std::uint32_t enter(Thread& thread) {
     clear(block_bytes + block_state_bytes, plan.shared_bytes * (plan.quick_shared ? 3 : 1), index);
     __syncthreads();
     if (block().stopped) return 0;
-    if (plan.pool_size != 0) { // otherwise the launch stops at a read of what nothing wrote
-        fill_with_junk(thread, Memory::shared, index, plan.block_threads);
+    fill_with_junk(thread, Memory::shared, index, plan.block_threads);
+    if (plan.pool_size != 0) {
         clear(array_at<char>(block().shadow_at), plan.block_shadow_bytes, index);
         __threadfence();
-        __syncthreads();
     }
+    __syncthreads();
     return thread.stamp;
 }
 
@@ -111,18 +111,19 @@ extern "C" __device__ void record_variable(const Thread& thread, std::uint32_t v
     array_at<std::int64_t>(plan.variables_at)[variable * plan.threads + thread.id] = value;
 }
 
-/// Called when a thread has used up the steps that the last call granted, the first time for one.
-/// Returns how many more it may take, or zero if it must end.
-extern "C" __device__ __noinline__ std::uint32_t grant_steps(Thread& thread,
-                                                             std::uint32_t instruction) {
-    constexpr std::uint64_t most = 256;
+/// Called when a thread has taken `-left` more turns than were granted. Returns how many more it
+/// may take, which is negative if it must end.
+extern "C" __device__ __noinline__ int grant_steps(Thread& thread, std::uint32_t instruction,
+                                                   int left) {
+    constexpr std::uint64_t most = 255;
     const std::uint64_t budget = live(status().step_budget);
     if (thread.steps != 0) live(status().heartbeat) = thread.id + thread.steps * 0x9E3779B1;
-    if (thread.steps >= budget) {
+    thread.steps -= left;
+    if (thread.steps > budget) {
         report(thread.id, Trouble::timeout, instruction, no_memory, 0);
         stop(Stop::timeout);
     }
-    if (stopping()) return 0;
+    if (stopping()) return -1;
     const std::uint64_t granted = min(most, budget - thread.steps);
     thread.steps += granted;
     return granted;
@@ -142,6 +143,8 @@ __device__ inline void note_exits(Thread& thread, std::uint32_t instruction) {
 }
 
 __device__ inline void report_different_barriers(const Thread& thread, std::uint32_t instruction) {
+    if (plan.quick_shared && plan.shared_bytes != 0)
+        stop(Stop::needs_exact_shared); // no phase is quiet
     std::uint32_t* const waiting = block().waiting;
     waiting[0] = waiting[1] = ~0U;
     meet();
@@ -221,6 +224,8 @@ extern "C" __device__ void fail_assertion(const Thread& thread, std::uint32_t in
 extern "C" __device__ void give_up(const Thread&, std::uint32_t instruction) {
     stop(Stop::gave_up, instruction);
 }
+
+extern "C" __device__ void ask_for_care(const Thread&) { stop(Stop::needs_care); }
 
 struct Bytes {
     const char* data;

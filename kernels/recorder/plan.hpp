@@ -30,6 +30,7 @@ struct alignas(8) Site {
         for_block = 16, ///< it is atomic only within its block
         releases = 32,
         needs_old_value = 64, ///< so that finding none is an uninitialized read
+        not_shared = 128,     ///< the host took it for an access to other memory
     };
     std::uint32_t instruction;
     std::uint8_t bytes;
@@ -128,6 +129,7 @@ struct alignas(8) Stop {
         needs_byte_granules,
         needs_exact_shared,
         needs_loose_warps,
+        needs_care, ///< see Shortcut::hurry_global()
         // The kernel cannot be traced.
         gave_up, ///< at the instruction that `detail` names
         clock_overflow,

@@ -4,6 +4,9 @@
 // Each word has two stamps beside it: those of its last write and of a latest read. A stamp holds
 // the phase between barriers and the thread's index. A thread leaves its own stamp before it looks
 // at the other one, so of a read and a write in one phase at least one notices.
+//
+// A read in a quiet phase, where the code has no store to shared memory, needs no stamps: it is in
+// order unless it finds the junk that the block started with.
 #pragma once
 
 #include "kernels/recorder/state.cuh"

@@ -6,9 +6,14 @@
 // registers.
 #pragma once
 
+#include <type_traits>
+
 #include "kernels/recorder/memory_calls.cuh"
 
 namespace gridlens::recorder {
+
+template <typename Marks>
+inline constexpr auto all_read = static_cast<Marks>(0x01010101U * mark::read);
 
 template <unsigned bytes>
 class Shortcut {
@@ -17,6 +22,7 @@ public:
         asm volatile("mov.b64 %0, %%thread;" : "=l"(thread_));
         asm volatile("mov.b64 %0, %%site;" : "=l"(site_));
         asm volatile("mov.b64 %0, %%address;" : "=l"(address_));
+        asm volatile("mov.b64 %0, %%offset;" : "=l"(offset_));
         asm volatile("mov.b32 %0, %%memory;" : "=r"(index_));
         asm volatile("mov.b32 %0, %%stamp;" : "=r"(stamp_));
         __builtin_assume(__isLocal(thread_));
@@ -27,13 +33,12 @@ public:
     /// spans the marks of the elements that it reads.
     template <typename Marks>
     __device__ void load_global() const {
-        constexpr auto all_read = static_cast<Marks>(0x01010101U * mark::read);
         if (is_plain()) {
             Marks& marks = *array_at<Marks>(memory_->marks_at + offset() / (bytes / sizeof(Marks)));
             const Marks old = marks;
             give(*array_at<const Words>(memory_->data_at + offset()));
-            if (old == 0) marks = all_read;
-            if (old == 0 || old == all_read) return;
+            if (__builtin_expect(old == all_read<Marks>, 1)) return;
+            if (old == 0) return void(marks = all_read<Marks>);
         } else if (repeats(false)) {
             Words loaded;
             for (unsigned word = 0; word < bytes / 4; ++word)
@@ -58,14 +63,7 @@ public:
     }
 
     __device__ void load_local() const {
-        if (is_plain()) {
-            const Words loaded = local_words();
-            give(loaded);
-            bool set = true;
-            for (const std::uint32_t word : loaded.words) set &= word != junk_word;
-            if (set) return;
-        }
-        load_in_full();
+        if (!is_plain() || !gives_no(junk_word, local_words())) load_in_full();
     }
 
     __device__ void store_local() const {
@@ -81,6 +79,30 @@ public:
         load_in_full();
     }
 
+    __device__ void load_quiet() const {
+        if (!is_plain() || !gives_no(memory_->junk, shared_words())) load_in_full();
+    }
+
+    // A long launch hurries: these two have no branch to the full path, so that a loop's loads can
+    // overlap. Whatever would have needed it raises a doubt, and the launch then runs again.
+
+    template <typename Marks>
+    __device__ void hurry_global() const {
+        const bool plain = is_plain();
+        const std::uint32_t at = plain ? offset() : 0;
+        Marks& marks = *array_at<Marks>(memory_->marks_at + at / (bytes / sizeof(Marks)));
+        const Marks old = __ldg(&marks); // if it is stale, the mark is only set once more
+        give(__ldg(array_at<const Vector>(memory_->data_at + at)));
+        if ((old & all_read<Marks>) != all_read<Marks>) marks = old | all_read<Marks>;
+        doubt_unless(plain & ((old & ~all_read<Marks>) == 0));
+    }
+
+    __device__ void hurry_quiet() const {
+        const bool plain = is_plain();
+        const std::uint32_t at = memory_->data_at + (plain ? offset() : 0);
+        doubt_unless(plain & gives_no(memory_->junk, *reinterpret_cast<Words*>(block_bytes + at)));
+    }
+
     __device__ void store_shared() const {
         if (!is_plain()) return store_in_full();
         shared_words() = take<Words>();
@@ -92,16 +114,21 @@ private:
         std::uint32_t words[bytes / 4];
     };
 
-    __device__ std::uint32_t offset() const { return address_ - memory_->origin; }
+    using Vector =
+        std::conditional_t<bytes == 4, unsigned, std::conditional_t<bytes == 8, uint2, uint4>>;
+
+    __device__ std::uint32_t offset() const { return offset_; }
     __device__ std::uint32_t place() const { return memory_->data_at + offset(); }
 
     __device__ bool is_plain() const {
-        return address_ - memory_->origin < (memory_->quick_bytes & ~(bytes - 1)) &&
-               (offset() & (bit_cast<Site>(site_).alignment_bytes - 1)) == 0;
+        const std::uint32_t stray =
+            offset_ >> 32 | (offset() & (bit_cast<Site>(site_).alignment_bytes - 1));
+        return __builtin_expect((stray == 0) & (offset() < (memory_->quick_bytes & ~(bytes - 1))),
+                                1);
     }
 
     __device__ bool repeats(bool writes) const {
-        return address_ - memory_->origin <= UINT32_MAX &&
+        return offset_ <= UINT32_MAX &&
                thread_->repeatable[writes] == footprint(bit_cast<Site>(site_), index_, offset());
     }
 
@@ -132,6 +159,18 @@ private:
         asm volatile("mov.b64 %%low, %0; mov.b64 %%high, %1;" ::"l"(value.low), "l"(value.high));
     }
 
+    /// The same, and says whether no word of it is `junk`.
+    __device__ static bool gives_no(std::uint32_t junk, Words loaded) {
+        give(loaded);
+        bool set = true;
+        for (const std::uint32_t word : loaded.words) set &= word != junk;
+        return __builtin_expect(set, 1);
+    }
+
+    __device__ static void doubt_unless(bool sure) {
+        asm volatile("setp.eq.or.u32 %%doubt, %0, 0, %%doubt;" ::"r"(std::uint32_t{sure}));
+    }
+
     /// What the kernel stores.
     template <typename T>
     __device__ static T take() {
@@ -152,6 +191,7 @@ private:
     Thread* thread_;
     Word site_;
     Address address_;
+    std::uint64_t offset_; ///< from the start of the memory that was guessed
     std::uint32_t index_;
     const Memory* memory_;
     std::uint32_t stamp_;
@@ -166,6 +206,9 @@ private:
     extern "C" __device__ void shortcut_load_global_##bytes##_##elements() {                       \
         Shortcut<bytes>().load_global<Marks>();                                                    \
     }                                                                                              \
+    extern "C" __device__ void shortcut_hurry_global_##bytes##_##elements() {                      \
+        Shortcut<bytes>().hurry_global<Marks>();                                                   \
+    }                                                                                              \
     extern "C" __device__ void shortcut_store_global_##bytes##_##elements() {                      \
         Shortcut<bytes>().store_global<Marks>();                                                   \
     }
@@ -173,6 +216,8 @@ private:
 GRIDLENS_SHORTCUTS(load_local)
 GRIDLENS_SHORTCUTS(store_local)
 GRIDLENS_SHORTCUTS(load_shared)
+GRIDLENS_SHORTCUTS(load_quiet)
+GRIDLENS_SHORTCUTS(hurry_quiet)
 GRIDLENS_SHORTCUTS(store_shared)
 GRIDLENS_GLOBAL_SHORTCUT(4, 1, std::uint8_t)
 GRIDLENS_GLOBAL_SHORTCUT(4, 4, std::uint32_t)

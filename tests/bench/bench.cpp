@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
+#include <ctime>
 #include <fstream>
+#include <sstream>
 
 #include <fmt/format.h>
 
 #include "core/base/process.hpp"
-#include "core/check.hpp"
 #include "core/workload/task.hpp"
 
 namespace gridlens::bench {
@@ -20,8 +21,8 @@ Case product_case(std::string_view file, Shape shape) {
     return with_size(with_size(with_size(of, "M", shape.m), "N", shape.n), "K", shape.k);
 }
 
-Case reduction_case() {
-    return with_size(load_case("tests/bench/kernels/reduction.toml"), "N", 1 << 24);
+Case reduction_case(std::int64_t floats) {
+    return with_size(load_case("tests/bench/kernels/reduction.toml"), "N", floats);
 }
 
 double seconds_of(const std::function<void()>& action) {
@@ -65,25 +66,35 @@ double check_seconds(const Case& of, std::string engine, int repeats) {
     return check_seconds(std::move(arguments), repeats);
 }
 
-double peak_megabytes(std::vector<std::string> arguments) {
-    const Finished finished =
-        run_process({std::filesystem::read_symlink("/proc/self/exe"), std::move(arguments)}, {});
-    if (!finished.exit.succeeded()) throw Error(finished.output);
-    return std::stod(finished.output) / 1e6;
+Usage usage_of(std::vector<std::string> arguments) {
+    Usage usage;
+    usage.seconds = seconds_of([&] {
+        const Finished finished =
+            run_process({std::filesystem::read_symlink("/proc/self/exe"), arguments}, {});
+        if (!finished.exit.succeeded()) throw Error(finished.output);
+        std::istringstream(finished.output) >> usage.cpu_seconds >> usage.megabytes;
+    });
+    return usage;
 }
 
-void print_peak_memory(Engine& cpu, const Case& of) {
-    (void)check({of}, {cpu});
+void print_usage(Engine& cpu, const CheckRequest& request) {
+    if (const Verdict verdict = check(request, {cpu}).verdict();
+        verdict != Verdict::pass && verdict != Verdict::fail)
+        throw Error("its values were not checked");
     std::ifstream status("/proc/self/status");
-    std::int64_t kibibytes = 0;
+    double kibibytes = 0;
     for (std::string word; status >> word;)
         if (word == "VmHWM:") status >> kibibytes;
-    fmt::print("{}\n", kibibytes * 1024);
+    fmt::print("{} {}\n", static_cast<double>(std::clock()) / CLOCKS_PER_SEC,
+               kibibytes * 1024 / 1e6);
 }
 
 void report(std::string_view what, double figure, const Target& target, std::string_view beside) {
     const bool met = target.at_least ? figure >= target.bound : figure <= target.bound;
-    fmt::print("| {} | {:.{}f}{} | {} {}{} | {} | {} |\n", what, figure, figure < 100 ? 1 : 0,
+    fmt::print("| {} | {:.{}f}{} | {} {}{} | {} | {} |\n", what, figure,
+               figure < 1     ? 2
+               : figure < 100 ? 1
+                              : 0,
                target.unit, target.at_least ? "at least" : "at most", target.bound, target.unit,
                met ? "met" : "MISSED", beside);
     std::fflush(stdout);

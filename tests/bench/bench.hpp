@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/case/case.hpp"
+#include "core/check.hpp"
 #include "core/engine/engine.hpp"
 
 namespace gridlens::bench {
@@ -37,8 +37,8 @@ inline constexpr Subject tensor_cores{"mma, half", "kernels/mma-swizzled.toml", 
 
 /// At that shape, and with blocks of 16 x 16 threads if it has the choice.
 Case product_case(std::string_view file, Shape shape);
-/// A tree in shared memory, over 2^24 floats.
-Case reduction_case();
+/// A tree in shared memory.
+Case reduction_case(std::int64_t floats = 1 << 24);
 
 double seconds_of(const std::function<void()>& action);
 /// The median of `repeats` calls of `measure`, after one more that warms the caches.
@@ -50,10 +50,14 @@ double kernel_seconds(const Case& of, Engine& engine, int repeats);
 double check_seconds(std::vector<std::string> arguments, int repeats);
 double check_seconds(const Case& of, std::string engine, int repeats);
 
+struct Usage {
+    double seconds = 0, cpu_seconds = 0, megabytes = 0;
+};
+
 /// Of this program with these arguments, which start with --peak: a peak cannot be measured twice.
-double peak_megabytes(std::vector<std::string> arguments);
-/// What --peak does: checks the case, and prints this process's peak memory in bytes.
-void print_peak_memory(Engine& cpu, const Case& of);
+Usage usage_of(std::vector<std::string> arguments);
+/// What --peak does: checks something, and prints this process's CPU time and peak memory.
+void print_usage(Engine& cpu, const CheckRequest& request);
 
 /// What a figure may be at most, or must be at least.
 struct Target {
@@ -70,6 +74,7 @@ std::string milliseconds(double seconds);
 
 void measure_cpu_engine(Engine& cpu);
 void measure_scaling(Engine& cpu);
+void measure_programs(Engine& cpu);
 void measure_causes(Engine& cpu);
 void measure_gpu_engine(Engine& gpu);
 void measure_slider(Engine& engine, std::string_view engine_name);

@@ -21,12 +21,8 @@ std::string unrolled_product(std::string_view row_length_on_one_line) {
     return text + "c[row * n + col] = sum;\n}\n";
 }
 
-struct Cost {
-    double seconds = 0, megabytes = 0;
-};
-
 /// In a folder of its own, so that nvcc's cache has nothing for it.
-Cost cost_of_check(const std::string& source) {
+Usage cost_of_check(const std::string& source) {
     const TemporaryFolder folder;
     write_file(folder.path() / "product.cu", source);
     write_file(folder.path() / "case.toml",
@@ -34,17 +30,14 @@ Cost cost_of_check(const std::string& source) {
                            "8)), dim3(8, 8)>>>(A, B, C, M, N, K)'\nrequire = 'K == {0}'\n"
                            "sizes = {{ M = 13, N = 29, K = {0} }}\n",
                            unrolled_lines));
-    Cost cost;
-    cost.seconds = seconds_of(
-        [&] { cost.megabytes = peak_megabytes({"--peak", folder.path() / "case.toml"}); });
-    return cost;
+    return usage_of({"--peak", folder.path() / "case.toml"});
 }
 
 } // namespace
 
 void measure_causes(Engine&) {
-    const Cost right = cost_of_check(unrolled_product("k"));
-    const Cost wrong = cost_of_check(unrolled_product("m"));
+    const Usage right = cost_of_check(unrolled_product("k"));
+    const Usage wrong = cost_of_check(unrolled_product("m"));
     const std::string what = "a wrong product of 1,000 lines with its cause, over the right one: ";
     report(what + "time", wrong.seconds / right.seconds, {10, "×"},
            fmt::format("{} against {}", milliseconds(wrong.seconds), milliseconds(right.seconds)));

@@ -28,9 +28,21 @@ double loop_seconds(int size) {
     });
 }
 
-double peak_megabytes_of(const std::string& kernel, Shape shape) {
-    return peak_megabytes({"--peak", kernel, std::to_string(shape.m), std::to_string(shape.n),
-                           std::to_string(shape.k)});
+double peak_megabytes_of(const Case& of) {
+    std::vector<std::string> arguments{"--peak", of.file};
+    for (const Size& size : of.sizes)
+        arguments.push_back(fmt::format("{}={}", size.name, size.value));
+    return usage_of(arguments).megabytes;
+}
+
+void compare_growth(Engine& cpu, const std::string& what, const Case& small, const Case& large) {
+    // This also fills nvcc's cache for the processes below.
+    const double before = kernel_seconds(small, cpu, 7), after = kernel_seconds(large, cpu, 3);
+    report(what + ": time", after / before, {10, "×"},
+           fmt::format("{} against {}", milliseconds(after), milliseconds(before)));
+    const double least = peak_megabytes_of(small), most = peak_megabytes_of(large);
+    report(what + ": memory", most / least, {10, "×"},
+           fmt::format("{:.0f} MB against {:.0f} MB", most, least));
 }
 
 } // namespace
@@ -49,30 +61,27 @@ void measure_cpu_engine(Engine& cpu) {
     std::ranges::for_each(products, measure);
     measure(tensor_cores);
     report("whole `--check`, CPU, tree reduction, 2²⁴ floats",
-           check_seconds(reduction_case(), "cpu", 1), {1, " s"});
+           check_seconds(reduction_case(), "cpu", 3), {1, " s"},
+           fmt::format("the loop above takes {}", milliseconds(loop)));
 }
 
 void measure_scaling(Engine& cpu) {
-    constexpr Shape base = cube(320);
-    for (const std::string kernel : {"kernels/naive.toml", "kernels/tiled.toml"}) {
-        // This also fills nvcc's cache for the processes below.
-        const double base_seconds = kernel_seconds(product_case(kernel, base), cpu, 5);
-        const double base_megabytes = peak_megabytes_of(kernel, base);
+    constexpr Shape base = cube(384);
+    const auto measure = [&](const Subject& subject) {
         for (const auto& [grown, shape] : {std::pair{"M", Shape{10 * base.m, base.n, base.k}},
-                                           {"K", Shape{base.m, base.n, 10 * base.k}}}) {
-            const std::string what =
-                fmt::format("CPU engine, {}, 320³ with ten times {}", kernel, grown);
-            const double seconds = kernel_seconds(product_case(kernel, shape), cpu, 3);
-            report(what + ": time", seconds / base_seconds, {10, "×"},
-                   fmt::format("{} against {}", milliseconds(seconds), milliseconds(base_seconds)));
-            const double megabytes = peak_megabytes_of(kernel, shape);
-            report(what + ": memory", megabytes / base_megabytes, {10, "×"},
-                   fmt::format("{:.0f} MB against {:.0f} MB", megabytes, base_megabytes));
-        }
-        report(fmt::format("peak memory, CPU engine, {}, 1024³", kernel),
-               peak_megabytes_of(kernel, cube(1024)), {200, " MB"},
+                                           {"K", Shape{base.m, base.n, 10 * base.k}}})
+            compare_growth(
+                cpu, fmt::format("CPU engine, {}, 384³ with ten times {}", subject.name, grown),
+                product_case(subject.file, base), product_case(subject.file, shape));
+    };
+    std::ranges::for_each(products, measure);
+    measure(tensor_cores);
+    compare_growth(cpu, "CPU engine, tree reduction, ten times 2²⁰ floats", reduction_case(1 << 20),
+                   reduction_case(10 << 20));
+    for (const Subject& subject : std::span(products).first(2))
+        report(fmt::format("peak memory, CPU engine, {}, 1024³", subject.name),
+               peak_megabytes_of(product_case(subject.file, cube(1024))), {200, " MB"},
                "the whole process, reference included");
-    }
 }
 
 } // namespace gridlens::bench

@@ -1,6 +1,6 @@
 // gridlens_bench [GROUP...]: prints each figure beside its target, as a Markdown table. The groups
-// are cpu, scaling, causes, lesson, slider, frames and gpu; all run by default. Start it in the
-// repository.
+// are cpu, scaling, programs, causes, lesson, slider, frames and gpu; all run by default. Start it
+// in the repository.
 #include <algorithm>
 
 #include <fmt/format.h>
@@ -40,6 +40,7 @@ void measure_gpu_if_present(Engine&) {
 constexpr auto groups = std::to_array<Group>({
     {"cpu", measure_cpu_engine},
     {"scaling", measure_scaling},
+    {"programs", measure_programs},
     {"causes", measure_causes},
     {"lesson", measure_lesson},
     {"slider", [](Engine& cpu) { measure_slider(cpu, "CPU"); }},
@@ -47,18 +48,27 @@ constexpr auto groups = std::to_array<Group>({
     {"gpu", measure_gpu_if_present},
 });
 
+/// "CASE [SIZE=VALUE...]", or "PROGRAM.cu ARGUMENT".
+CheckRequest request_of(std::span<const std::string> words) {
+    if (words[0].ends_with(".cu"))
+        return {ProgramRequest{
+            .sources = {words[0]}, .arguments = {words[1]}, .output = host::Output::collected}};
+    Case of = load_case(words[0]);
+    for (const std::string& size : words.subspan(1))
+        of = with_size(of, size.substr(0, size.find('=')),
+                       std::stol(size.substr(size.find('=') + 1)));
+    return {of};
+}
+
 void run(const std::vector<std::string>& arguments) {
     const auto cpu = cpu::make_engine();
-    if (arguments.size() == 2 && arguments[0] == "--peak")
-        return print_peak_memory(*cpu, load_case(arguments[1]));
-    if (arguments.size() == 5 && arguments[0] == "--peak")
-        return print_peak_memory(
-            *cpu, product_case(arguments[1], {std::stol(arguments[2]), std::stol(arguments[3]),
-                                              std::stol(arguments[4])}));
+    if (!arguments.empty() && arguments[0] == "--peak")
+        return print_usage(*cpu, request_of(std::span(arguments).subspan(1)));
     for (const std::string& name : arguments)
         if (std::ranges::find(groups, name, &Group::name) == groups.end())
-            throw Error(name +
-                        " is not one of cpu, scaling, causes, lesson, slider, frames and gpu");
+            throw Error(
+                name +
+                " is not one of cpu, scaling, programs, causes, lesson, slider, frames and gpu");
     fmt::print("Medians of wall-clock time, on {} cores.\n\n| what | measured | target | | from |\n"
                "|---|---|---|---|---|\n",
                worker_count());

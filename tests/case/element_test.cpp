@@ -23,7 +23,9 @@ TEST_CASE("every type has its names, holds its ends, and has random values that 
         CHECK(traits.rounded(traits.highest) == traits.highest);
         CHECK_FALSE(traits.holds(traits.highest * 2));
         for (int trial = 0; trial < 200; ++trial) {
-            const Number value = traits.random(random());
+            std::array<std::byte, 8> stored{};
+            traits.store_random(stored.data(), random());
+            const Number value = traits.load(stored.data());
             CHECK((traits.holds(value) && std::abs(value) >= 0.5));
         }
     }

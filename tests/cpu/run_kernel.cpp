@@ -42,7 +42,9 @@ Trace run_prepared(const Run& prepared, const Recording& recording) {
         cpu::make_engine(5)->run(*prepared.program, prepared.launch, recording, {});
     CHECK(std::ranges::equal(alone.buffers, several.buffers, same_buffer));
     CHECK(std::ranges::equal(alone.faults, several.faults, {}, essence, essence));
-    CHECK(same_bytes(alone.threads, several.threads));
+    CHECK(std::ranges::equal(alone.threads, several.threads, [](auto left, auto right) {
+        return std::memcmp(&left, &right, sizeof left) == 0;
+    }));
     CHECK(alone.printed == several.printed);
     CHECK(alone.cut_short == several.cut_short);
     return alone;

@@ -74,7 +74,8 @@ struct Comparison {
             return values(fmt::format("size of {}", what), cpu.size(), gpu.size());
         const auto [one, other] = std::ranges::mismatch(cpu, gpu, {}, view, view);
         if (one != cpu.end())
-            values(fmt::format("{}[{}]", what, one - cpu.begin()), view(*one), view(*other));
+            values(fmt::format("{}[{}]", what, std::ranges::distance(cpu.begin(), one)), view(*one),
+                   view(*other));
     }
 
     std::string text;
@@ -145,14 +146,17 @@ std::string differences(const Trace& cpu, const Trace& gpu, Freedom freedom) {
 } // namespace
 
 // Counting reads takes every load down the recorder's full path, so both ways are tried.
-std::string disagreement(const Case& of, Engine& gpu) try {
+std::string disagreement(const Case& of, Engine& gpu, Streamlining streamlining) try {
     const Run run = test::prepared(of, {gpu});
     std::string found;
-    for (const Recording& recording : {Recording{}, {.variables = false, .count_reads = true}})
-        if (found.empty())
-            found = differences(cpu::make_engine()->run(*run.program, run.launch, recording, {}),
-                                gpu.run(*run.program, run.launch, recording, {}),
-                                freedom_in(*run.program, run.launch));
+    for (Recording recording : {Recording{}, {.variables = false, .count_reads = true}}) {
+        if (!found.empty()) break;
+        recording.streamlining = Streamlining::never;
+        const Trace expected = cpu::make_engine()->run(*run.program, run.launch, recording, {});
+        recording.streamlining = streamlining;
+        found = differences(expected, gpu.run(*run.program, run.launch, recording, {}),
+                            freedom_in(*run.program, run.launch));
+    }
     return found;
 } catch (const Error& error) {
     return error.what();

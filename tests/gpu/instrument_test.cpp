@@ -17,9 +17,10 @@
 namespace gridlens::gpu {
 namespace {
 
-std::string module_of(const Case& of) {
+std::string module_of(const Case& of, Streamlining streamlining = Streamlining::never) {
     const Run prepared = test::prepared(of);
-    return instrument(Job(*prepared.program, prepared.launch, {}));
+    const Job job(*prepared.program, prepared.launch, {.streamlining = streamlining});
+    return instrument(job, Tracking(job, 227 << 10));
 }
 
 /// What ptxas has to say against a module.
@@ -56,6 +57,8 @@ TEST_CASE("ptxas assembles every instrumented kernel" * doctest::test_suite("bul
                     module.substr(module.find(entry) + entry.size());
     CHECK(complaints_about(together, {"-O0", "--compile-only"}) == "");
     CHECK(complaints_about(module_of(load_case("kernels/vectorized.toml"))) == "");
+    CHECK(complaints_about(
+              module_of(load_case("kernels/register-tiled.toml"), Streamlining::always)) == "");
     CHECK(complaints_about("not ptx") != "");
 }
 
@@ -93,6 +96,9 @@ TEST_CASE("the survey finds the memory behind each access of a tiled kernel") {
     }
     CHECK(accesses[Space::global] == 3);
     CHECK(accesses[Space::shared] == 4);
+    CHECK(std::ranges::count_if(job.survey.code, [&](const Surveyed& found) {
+              return found.quiet && found.memory && job.space(*found.memory) == Space::shared;
+          }) == 2);
 
     const Tracking tracking(job, 1 << 16);
     CHECK(!tracking.shadowed[0]);

@@ -333,3 +333,56 @@ __global__ void stores_again(int* c, int turns) {
     }
     c[1024 + ID] = c[ID ^ 32];
 }
+
+// Loops with constant bounds, which an engine may unroll.
+
+__global__ void leaves_turns(int* c, int stop) {
+    int part[6], turn = 0;
+    do part[turn] = ID * turn; while (++turn < 6);
+    for (int i = 5; i >= 0; --i) {
+        if (i == ID % 7) continue;
+        for (int j = 1; j < 20; j *= 3) {
+            if (i + j == stop + ID % 3) break;
+            part[i] += part[j % 6] / (i + 1) + (j >> 1);
+        }
+        if (part[i] % 11 == 3) c[ID] = i;
+        if (part[i] % 13 == 5) return;
+    }
+    c[1024 + ID] = part[0] - part[5];
+}
+
+template <int filled, int summed>
+__global__ void sums_array(int* c, int from) {
+    int part[4], sum = 0;
+    for (int i = 0; i < filled; ++i)
+        if (ID >= from) part[i] = c[ID + i];
+    for (int i = 0; i < summed; ++i) sum += part[i];
+    c[1024 + ID] = sum;
+}
+
+template <int filled, int summed>
+__global__ void sums_whole_array(int* c) {
+    int part[4], sum = 0;
+    for (int i = 0; i < filled; ++i) part[i] = c[ID + i];
+    for (int i = 0; i < summed; ++i) sum += part[i];
+    c[1024 + ID] = sum;
+}
+
+// Odd threads wait in the first turn and even ones in the second, but at the one barrier.
+__global__ void waits_in_turns(int* c) {
+    for (int turn = 0; turn < 2; ++turn)
+        if (turn != threadIdx.x % 2) __syncthreads();
+    c[ID] = 1;
+}
+
+// The host takes the pointer for one into `c`, and so the phase for one without shared stores.
+__global__ void stores_in_disguise(int* c, int reach) {
+    __shared__ int cells[64];
+    __shared__ int* volatile hidden;
+    cells[threadIdx.x] = 1;
+    if (threadIdx.x == 0) hidden = cells;
+    __syncthreads();
+    int* const to = reach < 0 ? c : hidden;
+    to[threadIdx.x] = 2;
+    c[ID] = cells[threadIdx.x ^ reach];
+}

@@ -42,6 +42,15 @@ struct Probe {
 inline std::vector<Probe> ending_probes() {
     using enum FindingKind;
     return {
+        {"leaves_turns<<<3, 50>>>(c, 7)", {}},
+        {"sums_array<4, 4><<<2, 32>>>(c, 0)", {}},
+        {"sums_array<4, 4><<<2, 32>>>(c, 1)", {uninitialized_read}},
+        {"sums_whole_array<4, 4><<<2, 32>>>(c)", {}},
+        {"sums_whole_array<3, 4><<<2, 32>>>(c)", {uninitialized_read}},
+        {"sums_whole_array<5, 4><<<2, 32>>>(c)", {out_of_bounds_write}},
+        {"waits_in_turns<<<2, 64>>>(c)", {}},
+        {"stores_in_disguise<<<2, 64>>>(c, 0)", {}},
+        {"stores_in_disguise<<<2, 64>>>(c, 32)", {shared_race}},
         {"spin_lock<<<4, 40>>>(c)", {}},
         {"last_block<<<30, 64>>>(c)", {}},
         {"flag<<<1, 64>>>(c)", {}},

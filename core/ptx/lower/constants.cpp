@@ -1,71 +1,11 @@
 #include <optional>
-#include <span>
 
+#include "core/ptx/lower/evaluate.hpp"
 #include "core/ptx/lower/liveness.hpp"
 #include "core/ptx/lower/passes.hpp"
 
 namespace gridlens::ptx::lower {
 namespace {
-
-using Bits = std::uint64_t;
-
-bool is_integer_type(std::string_view type) {
-    const int bits = bits_of(type);
-    return type == "pred" || (bits >= 8 && bits <= 64 && type.size() <= 3 && type[0] != 'f');
-}
-
-Bits extended(Bits value, int bits, bool sign) {
-    const int spare = 64 - bits;
-    return sign ? static_cast<Bits>(static_cast<std::int64_t>(value << spare) >> spare)
-                : value << spare >> spare;
-}
-
-Bits read_as(Bits value, std::string_view type) {
-    return extended(value, bits_of(type), type[0] == 's');
-}
-
-std::optional<Bits> compared(std::string_view how, Bits a, Bits b, bool sign) {
-    const bool less = sign ? static_cast<std::int64_t>(a) < static_cast<std::int64_t>(b) : a < b;
-    if (how == "eq" || how == "ne") return (a == b) == (how == "eq");
-    if (how == "lt" || how == "ge") return less == (how == "lt");
-    if (how == "le" || how == "gt") return (less || a == b) == (how == "le");
-    return std::nullopt;
-}
-
-/// The integer arithmetic that addresses and compile-time switches are made of. The engines do the
-/// rest, so that floating point has one implementation in each and none here.
-std::optional<Bits> evaluated(const Instruction& instruction, std::span<const Bits> values) {
-    const std::string_view type = instruction.type();
-    if (instruction.is(Opcode::mov) && values.size() == 1) return values[0];
-    if (!is_integer_type(type) || values.empty() || values.size() > 2) return std::nullopt;
-    const std::string_view mode = instruction.modifiers[0];
-    const bool plain = instruction.modifiers.size() == 1;
-    const bool one_mode = instruction.modifiers.size() == 2;
-    const Bits a = read_as(values[0], type);
-    if (values.size() == 1) {
-        if (instruction.is(Opcode::bit_not) && plain) return ~a;
-        if (instruction.is(Opcode::cvt) && one_mode && is_integer_type(mode))
-            return read_as(a, mode);
-        return std::nullopt;
-    }
-    const Bits b = read_as(values[1], type);
-    if (instruction.is(Opcode::add) && plain) return a + b;
-    if (instruction.is(Opcode::sub) && plain) return a - b;
-    if (instruction.is(Opcode::bit_and) && plain) return a & b;
-    if (instruction.is(Opcode::bit_or) && plain) return a | b;
-    if (instruction.is(Opcode::bit_xor) && plain) return a ^ b;
-    if (instruction.is(Opcode::shl) && plain && b < 64) return a << b;
-    if (instruction.is(Opcode::mul) && one_mode && (mode == "lo" || mode == "wide")) return a * b;
-    if (instruction.is(Opcode::setp) && one_mode) return compared(mode, a, b, type[0] == 's');
-    return std::nullopt;
-}
-
-/// PTX has no literals for half precision or fragments, and takes none for most predicates.
-bool takes_literals(const Instruction& instruction) {
-    const std::string_view type = instruction.type();
-    return type.find("f16") == std::string_view::npos &&
-           !instruction.is(Opcode::slct, Opcode::mma, Opcode::wmma, Opcode::movmatrix);
-}
 
 class Folder {
 public:

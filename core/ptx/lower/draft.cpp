@@ -28,7 +28,9 @@ std::optional<Address> Draft::safe_target(const Instruction& instruction) const 
     if (__builtin_add_overflow(target->byte_offset, instruction.byte_offset, &target->byte_offset))
         return std::nullopt;
     const std::int64_t offset = target->byte_offset;
-    return offset >= 0 && offset <= room_bytes && offset % bytes == 0 ? target : std::nullopt;
+    const bool is_aligned =
+        offset % std::max<std::int64_t>(bytes, instruction.alignment_bytes) == 0;
+    return offset >= 0 && offset <= room_bytes && is_aligned ? target : std::nullopt;
 }
 
 Register new_register(Program& program, int bits) {

@@ -30,7 +30,8 @@ TEST_CASE("the engines make the same trace of every case") {
     parallel_for(workers, [&](std::size_t worker) {
         const std::unique_ptr<Engine> gpu = make_engine();
         for (std::size_t index = worker; index < files.size(); index += workers)
-            found[index] = disagreement(load_case(files[index]), *gpu);
+            for (const auto streamlining : {Streamlining::never, Streamlining::always})
+                found[index] += disagreement(load_case(files[index]), *gpu, streamlining);
     });
     for (std::size_t index = 0; index < files.size(); ++index)
         CHECK_MESSAGE(found[index].empty(), files[index].string(), "\n", found[index]);
@@ -51,8 +52,10 @@ TEST_CASE("the engines make the same trace of each tutorial's kernel, and of its
     parallel_for(folders.size(), [&](std::size_t index) {
         const std::unique_ptr<Engine> gpu = make_engine();
         const TemporaryFolder scratch;
-        found[index] = disagreement(load_case(folders[index] / "case.toml"), *gpu) +
-                       disagreement(test::planted(folders[index], scratch.path()).of, *gpu);
+        found[index] =
+            disagreement(load_case(folders[index] / "case.toml"), *gpu) +
+            disagreement(load_case(folders[index] / "case.toml"), *gpu, Streamlining::always) +
+            disagreement(test::planted(folders[index], scratch.path()).of, *gpu);
     });
     for (std::size_t index = 0; index < folders.size(); ++index)
         CHECK_MESSAGE(found[index].empty(), folders[index].string(), "\n", found[index]);
@@ -76,7 +79,8 @@ TEST_CASE("blocks that outnumber the pool of shadows are all checked") {
 TEST_CASE("each probe has its findings, on every run") {
     for (const auto& [launch, findings] : ending_probes()) {
         INFO(launch);
-        const std::string found = disagreement(probe_case(launch), the_gpu());
+        const std::string found = disagreement(probe_case(launch), the_gpu()) +
+                                  disagreement(probe_case(launch), the_gpu(), Streamlining::always);
         CHECK_MESSAGE(found.empty(), found);
         int strays = 0;
         for (int run = 0; run < 10; ++run)
