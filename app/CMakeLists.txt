@@ -17,12 +17,15 @@ endif()
 set_source_files_properties(version.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
   COMPILE_DEFINITIONS "GRIDLENS_VERSION=\"${PROJECT_VERSION}\";GRIDLENS_COMMIT=\"${commit}\"")
 
+add_subdirectory(shown)
+add_subdirectory(page)
+
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(gridlens ${sources})
 set_target_properties(gridlens PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 target_link_libraries(gridlens PRIVATE
   gridlens_archive gridlens_core gridlens_cpu gridlens_draft
-  gridlens_gpu gridlens_lesson gridlens_viz CLI11::CLI11 nlohmann_json::nlohmann_json)
+  gridlens_gpu gridlens_lesson gridlens_page gridlens_viz CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 if(GRIDLENS_WINDOW)
   add_subdirectory(window)

@@ -9,7 +9,9 @@
 #include "app/checker.hpp"
 #include "app/outputs.hpp"
 #include "app/report_files.hpp"
+#include "app/site.hpp"
 #include "app/text_report.hpp"
+#include "core/base/files.hpp"
 #include "core/base/parallel.hpp"
 #include "core/check/words.hpp"
 #include "core/lesson/course.hpp"
@@ -62,6 +64,7 @@ private:
         if (!std::exchange(findings_printed_, false)) print_findings(result);
         print(result, add_explanation);
         entries_.push_back(entry_for(result, options_));
+        if (!options_.html.empty()) write_file(options_.html, page_of(result, control_));
     }
 
     /// Checks in parallel. The entries keep their order, whichever ends first.
@@ -76,9 +79,14 @@ private:
     }
 
     void grade() {
+        if (options_.writes_site()) prepare_class_site(options_);
         check_each(options_.submissions.size(), [&](std::size_t at) {
-            return checker_.check_submission(options_.submissions[at], control_.silent());
+            Result result = checker_.check_submission(options_.submissions[at], control_.silent());
+            if (options_.writes_site())
+                write_file(submission_page(options_, at), page_of(result, control_.silent()));
+            return result;
         });
+        if (options_.writes_site()) write_class_index(options_, entries_);
         print_table();
     }
 

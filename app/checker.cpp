@@ -39,7 +39,7 @@ Case case_named(const std::string& target) {
 std::optional<Lesson> lesson_to_prove(const std::string& target, const Options& options) {
     if (!options.sizes.empty() || options.launch || !compiler_flags(options).empty() ||
         !options.expectations.empty() || options.sweep || options.cell || !options.png.empty() ||
-        !options.save.empty())
+        !options.save.empty() || !options.html.empty())
         return std::nullopt;
     std::optional<NamedLesson> named = find_lesson(target);
     if (!named || named->lesson.built_in || !named->whole) return std::nullopt;
@@ -164,8 +164,9 @@ void Checker::check_subject(Result& result, CheckRequest request, const Control&
     const Setup setup{*engine_.engine, options_.recording, control, options_.patience()};
     // The table of a class shows no causes, but for hints.
     result.explains = request.explains =
-        !options_.no_causes && (options_.action != Action::grade || !options_.json.empty() ||
-                                !options_.junit.empty() || !options_.csv.empty() || options_.hints);
+        !options_.no_causes &&
+        (options_.action != Action::grade || !options_.json.empty() || !options_.junit.empty() ||
+         !options_.csv.empty() || !options_.html.empty() || options_.hints);
     try {
         result.checked = check(request, setup, [&](const Checked& found) {
             result.checked = found;
@@ -207,6 +208,7 @@ void Checker::add_extras(Result& result, const Control& control) const {
     if (options_.hints) withhold_fixes(result.checked->execution);
     const Execution& execution = result.checked->execution;
     result.chosen_launch = choose_launch(execution, options_.launch_number);
+    result.names_launch = options_.launch_number.has_value();
     const Run* run = result.shown_run();
     const bool of_program = execution.kind == Execution::Kind::program;
     if (run != nullptr && run->is_sketch() &&

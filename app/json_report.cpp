@@ -216,7 +216,7 @@ Json json_of(const Sweep& sweep) {
     };
     Json object{{"verdict", name_of(sweep.verdict())}};
     for (std::size_t outcome = 0; outcome < outcomes.size(); ++outcome)
-        object["counts"][outcomes[outcome]] = sweep.count(static_cast<Outcome>(outcome));
+        object["counts"][outcomes[outcome]] = sweep.count(static_cast<ShapeOutcome>(outcome));
     if (sweep.smallest_failure)
         object["smallest_failure"] = sizes_of(sweep.results[*sweep.smallest_failure].shape);
     if (!sweep.rule.empty()) object["rule"] = sweep.rule;

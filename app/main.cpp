@@ -7,6 +7,8 @@
 #include "app/doctor.hpp"
 #include "app/init.hpp"
 #include "app/interrupt.hpp"
+#include "app/kernel_list.hpp"
+#include "app/site.hpp"
 #include "core/gpu/gpu_engine.hpp"
 #include "core/lesson/course.hpp"
 
@@ -28,6 +30,10 @@ Verdict perform(const Options& options, const Control& control) {
     case Action::show_text: terminal.print(terminal.text().add(options.text)); break;
     case Action::open_window: open_window(options, control.stop); break;
     case Action::list_lessons: terminal.print(lesson_list(terminal.text())); break;
+    case Action::write_course: write_course(options, terminal, control); break;
+    case Action::list_kernels:
+        terminal.print(terminal.text().lines(kernels_as_json(options, control)));
+        break;
     case Action::init:
         write_drafts(options.targets.front(), compiler_flags(options), terminal, control);
         break;

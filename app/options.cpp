@@ -148,6 +148,7 @@ private:
         add_list("--sweep", "[NAME=A..B ...]", "Try many shapes, and say which fail");
         add_list("--grade", "SUBMISSION.cu ...", "Check each source in place of the case's own");
         app_.add_flag("--init", "Write a draft of a case beside KERNEL.cu");
+        app_.add_flag("--kernels", "List the kernels of KERNEL.cu and their parameters, as JSON");
         app_.add_flag("--lessons", "List the lessons");
         app_.add_flag("--doctor", "Say which nvcc, GPU and OpenGL were found");
     }
@@ -214,6 +215,8 @@ private:
         app_.option_defaults()->group("Reports (each implies --check)");
         add_output("--json", "The report as JSON; - is standard output", options_.json);
         add_output("--png", "The heatmaps", options_.png);
+        add_output("--html", "A page for any browser; with --grade or --lessons, a folder of them",
+                   options_.html);
         add_output("--junit", "The verdicts as JUnit XML", options_.junit);
         add_output("--csv", "The table of verdicts, for a spreadsheet", options_.csv);
         add_output("--diff", "The fix, for git apply; - is standard output", options_.diff);
@@ -259,12 +262,14 @@ private:
 
     [[nodiscard]] Action action() const {
         if (given("--doctor")) return Action::doctor;
-        if (given("--lessons")) return Action::list_lessons;
+        if (given("--lessons"))
+            return given("--html") ? Action::write_course : Action::list_lessons;
+        if (given("--kernels")) return Action::list_kernels;
         if (given("--init")) return Action::init;
         if (given("--grade")) return Action::grade;
         const std::array headless{
             "--check",     "--sweep",      "--json", "--png",       "--junit", "--save", "--cell",
-            "--save-case", "--time-limit", "--diff", "--no-causes", "--hints", "--csv"};
+            "--save-case", "--time-limit", "--diff", "--no-causes", "--hints", "--csv",  "--html"};
         if (std::ranges::none_of(headless, [&](const char* flag) { return given(flag); }))
             return Action::open_window;
         if (given("--run")) return Action::check_program;
@@ -288,8 +293,8 @@ private:
             if (options_.expectations.size() > 1)
                 throw Error("--expect can be given only once without --run");
         }
-        if (options_.png == "-" || options_.save == "-")
-            throw Error("--png and --save write to a file, not to standard output");
+        if (options_.png == "-" || options_.save == "-" || options_.html == "-")
+            throw Error("--png, --html and --save write to a file, not to standard output");
         if (!options_.json.empty() && options_.json == options_.junit)
             throw Error("--json and --junit cannot both write to " + options_.json);
         if (std::ranges::count(
@@ -297,18 +302,22 @@ private:
             throw Error("two reports cannot both write to -");
         if (options_.no_causes) forbid({"--diff", "--hints"}, "with --no-causes");
         if (options_.hints) forbid({"--diff"}, "with --hints");
-        if (targets > 1) forbid({"--png", "--save", "--cell", "--diff"}, "with several cases");
+        if (targets > 1)
+            forbid({"--png", "--save", "--cell", "--diff", "--html"}, "with several cases");
         if (options_.action == Action::open_window && targets > 1)
             throw Error("the window opens one case; add --check to check several");
         if (options_.action == Action::check_lessons && !compiler_flags(options_).empty())
             throw Error(compiler_flags(options_).front() +
                         " cannot be used without a case or a source");
         if (options_.action == Action::check_lessons)
-            forbid(
-                {"--set", "--launch", "--expect", "--sweep", "--png", "--save", "--cell", "--diff"},
-                "without a case or a lesson");
+            forbid({"--set", "--launch", "--expect", "--sweep", "--png", "--save", "--cell",
+                    "--diff", "--html"},
+                   "without a case or a lesson");
         if (options_.action == Action::init && targets != 1)
             throw Error("--init needs one source file: gridlens --init KERNEL.cu");
+        if (options_.action == Action::list_kernels && (targets < 1 || targets > 2))
+            throw Error(
+                "--kernels needs a source file: gridlens --kernels KERNEL.cu ['NAME<ARGUMENTS>']");
         if (options_.action == Action::grade) {
             forbid({"--png", "--save", "--cell", "--diff"}, "with --grade");
             if (targets != 1 || options_.submissions.empty())

@@ -21,6 +21,8 @@ enum class Action : std::uint8_t {
     grade,
     init,
     list_lessons,
+    write_course,
+    list_kernels,
     doctor,
 };
 
@@ -57,11 +59,16 @@ struct Options {
     bool no_causes = false, hints = false;
 
     std::string json, png, junit, save, diff, csv;
+    std::string html; ///< a folder with --grade and --lessons
     std::vector<std::string> submissions;
     ProgramOptions program;
 
     [[nodiscard]] std::chrono::seconds patience() const {
         return patience_seconds ? std::chrono::seconds(*patience_seconds) : default_patience;
+    }
+
+    [[nodiscard]] bool writes_site() const {
+        return !html.empty() && (action == Action::grade || action == Action::write_course);
     }
 
     /// Whether a report goes to standard output, so that all else must go to standard error.

@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include "app/page/page.hpp"
 #include "app/report_files.hpp"
 #include "core/archive/container.hpp"
 
@@ -39,11 +40,24 @@ bool may_replace(const std::filesystem::path& file, const OutputKind& kind) {
            });
 }
 
+void require_replaceable(const std::filesystem::path& file, const OutputKind& kind) {
+    if (std::filesystem::is_regular_file(file) && !may_replace(file, kind))
+        throw Error({file}, fmt::format("this file is no {}, so {} does not replace it. Name "
+                                        "another file, or remove this one.",
+                                        kind.name, kind.flag));
+}
+
+OutputKind page_kind() { return {"--html", &Options::html, "page from gridlens", {page::opening}}; }
+
 } // namespace
+
+void require_harmless_page(const std::filesystem::path& file) {
+    require_replaceable(file, page_kind());
+}
 
 void require_harmless_outputs(const Options& options) {
     namespace fs = std::filesystem;
-    const std::array<OutputKind, 6> kinds{
+    const std::array<OutputKind, 7> kinds{
         {{"--json",
           &Options::json,
           "JSON report",
@@ -54,6 +68,7 @@ void require_harmless_outputs(const Options& options) {
           {R"(<?xml version="1.0" encoding="UTF-8"?><testsuites><testsuite)"}},
          {"--csv", &Options::csv, "table of verdicts", {csv_header}},
          {"--diff", &Options::diff, "diff", {"--- a/", "--- \"a/"}},
+         page_kind(),
          {"--png", &Options::png, "PNG picture", {"\x89PNG"}},
          {"--save", &Options::save, "saved run", {archive::signature}}}};
     std::map<fs::path, std::string_view> taken;
@@ -65,10 +80,7 @@ void require_harmless_outputs(const Options& options) {
         const fs::file_status status = fs::status(file, ignored);
         if (file.empty() || file == "-" || (fs::exists(status) && !fs::is_regular_file(status)))
             continue;
-        if (fs::exists(status) && !may_replace(file, kind))
-            throw Error({file}, fmt::format("this file is no {}, so {} does not replace it. Name "
-                                            "another file, or remove this one.",
-                                            kind.name, kind.flag));
+        if (fs::exists(status)) require_replaceable(file, kind);
         const auto [other, added] =
             taken.emplace(fs::weakly_canonical(fs::absolute(file), ignored), kind.flag);
         if (!added)

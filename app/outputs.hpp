@@ -9,4 +9,7 @@ namespace gridlens::app {
 /// is read from its first bytes, so no name or link disguises it.
 void require_harmless_outputs(const Options& options);
 
+/// The same for one page of a folder.
+void require_harmless_page(const std::filesystem::path& file);
+
 } // namespace gridlens::app

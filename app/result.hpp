@@ -28,6 +28,7 @@ struct Result {
     std::optional<std::map<std::string, std::string>> saved_sources;
 
     std::size_t chosen_launch = 0;
+    bool names_launch = false;     ///< it was the user who chose it
     bool explains = true;          ///< causes were asked for
     bool search_cut_short = false; ///< by the time limit; the host's last note says so
 

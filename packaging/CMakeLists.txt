@@ -1,6 +1,11 @@
 # What `cmake --install` puts under its prefix. Lessons and fonts are inside the program.
 include(GNUInstallDirs)
 
+if(SKBUILD)
+  install(TARGETS gridlens DESTINATION gridlens/bin COMPONENT wheel)
+  return()
+endif()
+
 option(GRIDLENS_BUNDLE_LIBRARIES
   "Install the shared libraries that are not the system's, so that the tree can be moved" ON)
 

@@ -75,20 +75,8 @@ void draw_borders(Painter& painter, const Placement& placement) {
     const double across = static_cast<double>(borders.spacing.column) * placement.x.spot_pixels;
     const double down = static_cast<double>(borders.spacing.row) * placement.y.spot_pixels;
     if (!borders || std::min(across, down) < smallest_bordered_block * painter.scale()) return;
-    const auto draw = [&](const Box& edge) {
+    for (const Box& edge : layer.block_edges(placement.visible(), placement.visible_slices()))
         draw_edge(painter, placement, edge, hairline(painter), painter.palette().ink.faded(170));
-    };
-    if (borders.block_at) {
-        std::ranges::for_each(edges_between(layer.mosaic, placement.visible(), borders.block_at),
-                              draw);
-        return;
-    }
-    const Box tile = layer.mosaic.count > 1 ? layer.mosaic.tile : layer.shades.extent();
-    for (const SliceBox& visible : placement.visible_slices())
-        for (const Box& edge : borders.edges(visible))
-            // An edge beyond the tile would lie on another slice.
-            if (const Box part = overlap(edge, tile); part.rows() >= 0 && part.columns() >= 0)
-                draw(shifted(part, layer.mosaic.offset_of(visible.slice)));
 }
 
 /// Round the cells, where other spots surround them.

@@ -13,6 +13,19 @@ std::vector<Box> Layer::spots_of(const SliceBox& cells) const {
     return spots;
 }
 
+std::vector<Box> Layer::block_edges(const Box& spots, std::span<const SliceBox> slices) const {
+    if (borders.block_at) return edges_between(mosaic, spots, borders.block_at);
+    if (!borders) return {};
+    const Box tile = mosaic.count > 1 ? mosaic.tile : shades.extent();
+    std::vector<Box> edges;
+    for (const SliceBox& visible : slices)
+        for (const Box& edge : borders.edges(visible))
+            // An edge beyond the tile would lie on another slice.
+            if (const Box part = overlap(edge, tile); part.rows() >= 0 && part.columns() >= 0)
+                edges.push_back(shifted(part, mosaic.offset_of(visible.slice)));
+    return edges;
+}
+
 std::vector<Box> edges_between(const Mosaic& mosaic, const Box& spots,
                                const std::function<std::int64_t(Site)>& number_at) {
     const Box around{spots.first - Cell{1, 1}, spots.end + Cell{1, 1}};

@@ -74,6 +74,10 @@ struct Layer {
     std::vector<std::string> row_names, column_names;
 
     [[nodiscard]] bool shows_one_slice() const { return slicing.is_tensor() && mosaic.count == 1; }
+    /// The lines between blocks within `spots`, as empty boxes. `slices` are the parts of it to
+    /// look at.
+    [[nodiscard]] std::vector<Box> block_edges(const Box& spots,
+                                               std::span<const SliceBox> slices) const;
     /// The spots of those among `cells` that it shows.
     [[nodiscard]] std::vector<Box> spots_of(const SliceBox& cells) const;
 };

@@ -60,6 +60,7 @@ std::vector<Command> file_commands() {
          true},
         {"File", "Save run…", 0, asks(act::export_run), act::can_export_run},
         {"File", "Export picture…", ctrl | ImGuiKey_E, asks(act::export_png), has_picture},
+        {"File", "Export page…", 0, asks(act::export_page), act::can_export_run},
         {"File", "Quit", ctrl | ImGuiKey_Q, asks(act::quit), {}, {}, true},
     };
 }

@@ -86,6 +86,8 @@ struct Case {
     std::string_view prebuilt_optimized_ptx;
     /// The lesson's other sources. An edit that leads to one of them needs no nvcc either.
     std::vector<Prebuilt> prebuilt_others;
+    /// What Numba made of `source`, which is then Python. See core/case/numba.hpp.
+    NamedFile numba_ptx;
     /// Set if `source` is a submission: all the user's files that its compile may read.
     std::optional<std::vector<std::filesystem::path>> readable;
     Phrase launch; ///< a kernel's launch, or the call of a host function

@@ -20,7 +20,7 @@ constexpr std::size_t max_names = 255;
 const std::vector<std::string> case_keys{
     "source",    "launch",  "pointers", "expect", "reference", "reference_source",
     "tolerance", "require", "defines",  "flags",  "sizes",     "buffers",
-    "arch",      "guessed"};
+    "arch",      "guessed", "numba_ptx"};
 const std::vector<std::string> buffer_keys{
     "shape",  "type",          "order", "pitched", "pitch_alignment", "output", "expected", "fill",
     "values", "uninitialized", "file",  "range"};
@@ -46,6 +46,7 @@ public:
         const Phrase source = required(root, "source", "kernel.cu");
         case_.source = case_.file.parent_path() / source.text;
         case_.source_line = source.where.line;
+        case_.numba_ptx = named_file(root, "numba_ptx");
         case_.launch = required(root, "launch", "kernel<<<grid, block>>>(A, B, C)");
         case_.pointers = Pointers{choice(root, "pointers", {"device", "host"})};
         if (!parse_launch_line(case_.launch).calls_host_function() &&

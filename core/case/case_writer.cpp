@@ -83,6 +83,8 @@ std::string to_toml(const Case& of) {
         if (of.reference_source.path != of.source)
             text += "reference_source = " + toml_path(of.reference_source.path, of) + "\n";
     }
+    if (!of.numba_ptx.path.empty())
+        text += "numba_ptx = " + toml_path(of.numba_ptx.path, of) + "\n";
     if (of.tolerance) text += "tolerance = " + toml_number(*of.tolerance) + "\n";
     if (!of.require.text.empty()) text += "require = " + toml_string(of.require.text) + "\n";
     if (!of.defines.empty()) text += "defines = " + toml_list(of.defines, toml_string) + "\n";

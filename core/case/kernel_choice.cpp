@@ -43,6 +43,12 @@ public:
           full_name_(instance_name(line, of)) {}
 
     [[nodiscard]] ChosenKernel choose() const {
+        if (const NamedFile& given = case_.numba_ptx; !given.path.empty()) {
+            const auto ready = adopt_ptx(job_, read_file(given.path), "");
+            if (const Kernels found = named_in(*ready); !found.empty())
+                return {ready, best_of(found)};
+            throw Error(given.where, given.path.string() + " has no kernel `" + name_ + "`");
+        }
         if (case_.prebuilt_ptx) {
             const auto ready = adopt_ptx(job_, *case_.prebuilt_ptx, case_.prebuilt_optimized_ptx);
             if (const Kernels found = spelled_alike(named_in(*ready)); !found.empty())

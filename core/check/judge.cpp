@@ -25,6 +25,9 @@ void add_result(Report& report, const Run& run, std::size_t index, const Arithme
                           std::back_inserter(report.findings));
     else if (run.oracle && cells.unwritten > 0)
         report.notes.push_back(partly_written_note(buffer, cells));
+    if (cells.wrong > 0)
+        if (auto note = other_order_note(run.launch, run.trace, index))
+            report.notes.push_back(std::move(*note));
     if (cells.wrong > 0 && !run.oracle->formula)
         if (auto note =
                 near_miss_note(buffer, run.trace.buffers[index].content.span(), cells, *tolerance))

@@ -96,6 +96,24 @@ std::optional<std::string> near_miss_note(const Buffer& buffer, std::span<const 
         name_words(buffer.name), 100 * most, std::ceil(std::log10(most)));
 }
 
+std::optional<std::string> other_order_note(const Launch& launch, const Trace& trace,
+                                            std::size_t result) {
+    const auto is_matrix = [](const Layout& layout) {
+        return layout.slice_rows() > 1 && layout.columns() > 1;
+    };
+    for (std::size_t index = 0; index < launch.buffers.size(); ++index) {
+        const Buffer& input = launch.buffers[index];
+        if (input.layout.order == Order::column && is_matrix(input.layout) &&
+            launch.buffers[result].layout.order == Order::row && was_read(trace, index))
+            return fmt::format(
+                "{} lies column by column, as a transposed view does, and {} row by row. Row i and "
+                "column j of {} is at index j * {} + i: index it so, or pass a contiguous copy.",
+                name_words(input.name), name_words(launch.buffers[result].name),
+                name_words(input.name), input.layout.pitch_elements);
+    }
+    return std::nullopt;
+}
+
 std::string unmet_requirement_note(std::string_view requirement) {
     return fmt::format("These sizes do not meet the case's own requirement, {}.", requirement);
 }

@@ -34,6 +34,11 @@ std::vector<std::string> undecided_words(const Buffer& buffer, const CellResults
 std::optional<std::string> near_miss_note(const Buffer& buffer, std::span<const std::byte> content,
                                           const CellResults& cells, const Tolerance& tolerance);
 
+/// Nothing unless an input that was read lies by columns and the result by rows, which the indices
+/// of a kernel with wrong values may well overlook.
+std::optional<std::string> other_order_note(const Launch& launch, const Trace& trace,
+                                            std::size_t result);
+
 std::string unmet_requirement_note(std::string_view requirement);
 
 } // namespace gridlens

@@ -76,6 +76,9 @@ Toolchain find_toolchain() {
     const auto self = std::filesystem::read_symlink("/proc/self/exe", ignored);
     if (const auto beside = self.parent_path() / "nvcc"; !self.empty() && is_program(beside))
         return toolchain_at(beside, "beside gridlens");
+    // Where pip puts NVIDIA's wheel, seen from gridlens's own.
+    if (const auto wheel = self.parent_path() / "../../nvidia/cu13/bin/nvcc"; is_program(wheel))
+        return toolchain_at(wheel, "from NVIDIA's wheel");
     if (const auto nvcc = find_on_path("nvcc")) return toolchain_at(*nvcc, "on PATH");
     throw Error("nvcc was not found, and gridlens needs it to compile a kernel. It works without a "
                 "GPU. Install it (micromamba install -c conda-forge cuda-nvcc), then put it on "

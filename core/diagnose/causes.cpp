@@ -200,7 +200,9 @@ std::optional<Case> family_of(const Run& run, const ProgramRequest& request) try
 Execution explain(const Task& task, Execution execution, const Setup& setup) {
     using namespace diagnose;
     if (!execution.failed()) return execution;
-    const source::Code code(editable(execution.sources));
+    // Python is not edited, so only its launch can get a fix.
+    const source::Code code(task.of.numba_ptx.path.empty() ? editable(execution.sources)
+                                                           : std::vector<std::filesystem::path>());
     Trials trials(task, execution, task.of, setup);
     Inquiry inquiry(code, task.of, nullptr, setup);
     const std::vector<const Run*> launches = suspect_launches(execution);

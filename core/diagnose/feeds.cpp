@@ -52,6 +52,7 @@ public:
     Misfeed(const Run& run, TracedCell traced) : run_(run), traced_(std::move(traced)) {}
 
     [[nodiscard]] std::optional<Fix> symptom() const {
+        if (!traced_.knows_due) return unread_input();
         if (!traced_.knows_due || !traced_.complete || traced_.fed.empty()) return std::nullopt;
         if (!traced_.unexpected.empty()) return foreign();
         const auto again = std::ranges::max_element(traced_.fed, {}, &Feed::times);
@@ -129,6 +130,29 @@ private:
             {},
             {name_of(traced_.cell), cells_words(run_.launch.buffers, cells), lines_words(lines)},
             lines};
+    }
+
+    /// Where nothing says which cells are due, those that no thread reads are a lead.
+    [[nodiscard]] std::optional<Fix> unread_input() const {
+        if (!traced_.complete || !run_.trace.faults.empty() || run_.report.cells()->unwritten > 0)
+            return std::nullopt;
+        std::vector<BufferCell> fed, unread;
+        for (const Feed& feed : traced_.fed) {
+            const std::size_t buffer = feed.from.buffer;
+            const bool is_new = fed.empty() || fed.back().buffer != buffer;
+            fed.push_back(feed.from);
+            const Layout& layout = run_.launch.buffers[buffer].layout;
+            for (std::int64_t number = 0; is_new && number < layout.cells(); ++number)
+                if (const Cell cell = layout.cell_numbered(static_cast<std::size_t>(number));
+                    marks_at(layout, run_.trace.buffers[buffer], layout.element_at(cell)) == 0)
+                    unread.push_back({buffer, cell});
+        }
+        if (unread.empty()) return std::nullopt;
+        Fix symptom = by_way_of(
+            Mistake::unread_input, fed,
+            route_of(std::ranges::find(fed, unread.front().buffer, &BufferCell::buffer)[0]));
+        symptom.terms.push_back(cells_words(run_.launch.buffers, unread));
+        return symptom;
     }
 
     [[nodiscard]] Fix foreign() const {

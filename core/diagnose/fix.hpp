@@ -74,6 +74,7 @@ enum class Mistake : std::uint8_t {
     dropped_terms,
     miscomputed,
     bad_access,
+    unread_input,
     unexplained,
 };
 

@@ -175,6 +175,16 @@ std::string hint_for(const Finding& finding) {
                            : "a barrier does that only within a block");
 }
 
+/// ", which has `row` = 3 and `col` = 29", or nothing if the kernel has no such variables.
+std::string coordinate_words(const Run& run, ThreadId thread) {
+    std::vector<std::string> held;
+    for (const auto& index : {run.report.coordinates.row, run.report.coordinates.column})
+        if (const VariableTrace* variable = index ? &run.trace.variables[*index] : nullptr;
+            variable != nullptr && variable->values[thread] != unassigned)
+            held.push_back(fmt::format("`{}` = {}", variable->name, variable->values[thread]));
+    return held.empty() ? "" : ", which has " + listed(held);
+}
+
 void add_first_access(const Suspect& suspect, Symptoms& out) {
     const Run& run = *suspect.run;
     for (const Finding& finding : run.report.findings) {
@@ -182,12 +192,13 @@ void add_first_access(const Suspect& suspect, Symptoms& out) {
             !run.program->code[finding.fault->party.instruction].accesses_memory())
             continue;
         const Party& party = finding.fault->party;
-        Fix& symptom =
-            out.emplace_back(Fix{Mistake::bad_access,
-                                 modest,
-                                 {},
-                                 {thread_words(run.launch, party.thread), hint_for(finding)},
-                                 lines_at(run, party.instruction)});
+        Fix& symptom = out.emplace_back(
+            Fix{Mistake::bad_access,
+                modest,
+                {},
+                {thread_words(run.launch, party.thread) + coordinate_words(run, party.thread),
+                 hint_for(finding)},
+                lines_at(run, party.instruction)});
         if (finding.other) symptom.lines.push_back(*finding.other);
     }
     if (suspect.found_only(FindingKind::unwritten, FindingKind::wrong_value))

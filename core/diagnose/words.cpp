@@ -206,6 +206,9 @@ Row row_of(Mistake mistake) {
                     "paired or combined ({1}), or what it is compared with.");
     case bad_access:
         return told("No fix was found. The first bad access is on line {line}, by {0}.| {1}");
+    case unread_input:
+        return told(
+            "No fix was found. {0} is made of {1}, by way of {2}, and no thread reads {3}.");
     case unexplained: return told("No fix was found, and no access is out of place by itself.");
     default: return row_of_launch(mistake);
     }

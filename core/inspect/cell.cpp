@@ -111,6 +111,7 @@ private:
         for (const auto& [at, times] : made) {
             const TracedCell traced = dataflow.trace(at);
             history_.complete &= traced.complete;
+            history_.work += traced.work;
             history_.fed_by_junk |= traced.fed_by_junk;
             for (const Feed& feed : traced.fed) take(run, feed, times);
         }

@@ -32,6 +32,7 @@ struct CellExplanation {
     /// False if `fed` may lack cells: more blocks wrote the cell than were followed, or a block ran
     /// too long to be logged. `missing` is then empty.
     bool complete = true;
+    std::size_t work = 0; ///< about how many steps of threads were run again to find all this
 };
 
 /// A cell followed back through the launches of a host function, to the case's own buffers.

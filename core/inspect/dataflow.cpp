@@ -444,13 +444,15 @@ TracedCell Dataflow::trace(BufferCell target) {
     Ancestry ancestry;
     for (std::int64_t block = std::max(first, last - max_followed_blocks + 1); block <= last;
          ++block) {
-        if (!block_ || block_->log.block != block)
-            block_ = std::make_unique<Block>(run_, block, control_);
+        const bool is_new = !block_ || block_->log.block != block;
+        if (is_new) block_ = std::make_unique<Block>(run_, block, control_);
         const std::size_t reruns =
             block_->log.keeps_all() ? 0 : block_->log.length / block_->log.steps.size();
         traced.complete &= !block_->log.truncated && reruns <= reruns_;
         if (reruns > reruns_) continue;
         reruns_ -= reruns;
+        traced.work +=
+            (reruns + is_new) * block_->log.length * static_cast<std::size_t>(per_block + 64);
         const auto store = block_->follow(address, element_bytes, ancestry);
         if (!store) continue;
         const auto [thread, at] = *store;

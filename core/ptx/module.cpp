@@ -20,17 +20,40 @@ Parameter bare_parameter(const syntax::Declaration& declared, std::size_t number
     return {"parameter " + std::to_string(number), type};
 }
 
+/// Numba describes an array as one parameter, and passes each of its fields by itself.
+std::vector<Parameter> with_array_fields(const std::vector<Parameter>& described) {
+    constexpr std::int64_t fixed_bytes = 40, axis_bytes = 16;
+    std::vector<Parameter> passed;
+    for (const Parameter& parameter : described) {
+        if (!parameter.type.spelling.starts_with("array(")) {
+            passed.push_back(parameter);
+            continue;
+        }
+        const auto add = [&](const std::string& field) {
+            passed.push_back({parameter.name + field, {Type::Kind::signed_int, 8, "int64"}});
+        };
+        for (const char* field : {".meminfo", ".parent", ".size", ".itemsize"}) add(field);
+        passed.push_back({parameter.name, {Type::Kind::pointer, 8, "void*"}});
+        for (const std::string field : {".shape[", ".strides["})
+            for (int axis = 0;
+                 axis < (parameter.type.size_bytes - fixed_bytes) / axis_bytes && axis < 32; ++axis)
+                add(field + std::to_string(axis) + "]");
+    }
+    return passed;
+}
+
 KernelInfo describe_kernel(const Source& source, const syntax::Function& entry) {
     const DebugFunction& debug = source.debug.of(entry);
     const Location declared = source.user_location(debug.declared).value_or(Location{});
     KernelInfo kernel{plain_name(entry.name),
                       std::string(entry.name),
                       {source.user_files[declared.file], declared.line}};
-    const bool described = debug.parameters.size() == entry.parameters.size();
+    const std::vector<Parameter> parameters = with_array_fields(debug.parameters);
+    const bool described = parameters.size() == entry.parameters.size();
     std::int64_t end = 0;
     for (std::size_t index = 0; index < entry.parameters.size(); ++index) {
         const syntax::Declaration& slot = entry.parameters[index];
-        Parameter parameter = described ? debug.parameters[index] : bare_parameter(slot, index + 1);
+        Parameter parameter = described ? parameters[index] : bare_parameter(slot, index + 1);
         if (parameter.name.empty()) parameter.name = bare_parameter(slot, index + 1).name;
         parameter.type.size_bytes = slot.size_bytes;
         parameter.byte_offset = lower::aligned(end, slot.alignment_bytes);

@@ -261,7 +261,7 @@ std::string find_rule(std::span<const std::string> sizes, std::span<const ShapeR
     Sample sample;
     for (const ShapeResult& result : results) {
         if (result.has_no_finding()) sample.passes.push_back(&result.shape);
-        if (result.outcome == Outcome::fail) sample.failures.push_back(&result.shape);
+        if (result.outcome == ShapeOutcome::fail) sample.failures.push_back(&result.shape);
     }
     if (sample.failures.empty()) return {};
     if (sample.passes.empty()) return "fails at every shape";

@@ -35,7 +35,7 @@ bool had_nothing_to_do(const Execution& execution) {
 ShapeResult run_shape(const Case& of, std::span<const std::string> sizes, const Shape& shape,
                       const Setup& setup) {
     setup.control.throw_if_stopped();
-    ShapeResult result{.shape = shape, .outcome = Outcome::skipped};
+    ShapeResult result{.shape = shape, .outcome = ShapeOutcome::skipped};
     try {
         const Case reshaped = case_at(of, sizes, shape);
         if (!meets_requirement(reshaped)) return result;
@@ -43,17 +43,17 @@ ShapeResult run_shape(const Case& of, std::span<const std::string> sizes, const 
         if (!execution.failed() && had_nothing_to_do(execution)) return result;
         result.kinds = execution.finding_kinds();
         switch (execution.verdict()) {
-        case Verdict::pass: result.outcome = Outcome::pass; break;
-        case Verdict::fail: result.outcome = Outcome::fail; break;
+        case Verdict::pass: result.outcome = ShapeOutcome::pass; break;
+        case Verdict::fail: result.outcome = ShapeOutcome::fail; break;
         case Verdict::error: throw Error(execution.incomplete);
         case Verdict::unchecked:
-            result.outcome = Outcome::unchecked;
+            result.outcome = ShapeOutcome::unchecked;
             result.error = execution.unjudged().front();
         }
     } catch (const EmptyShape&) {
         return result;
     } catch (const Error& error) {
-        result.outcome = Outcome::error;
+        result.outcome = ShapeOutcome::error;
         result.error = error.what();
     }
     return result;
@@ -103,7 +103,8 @@ std::optional<std::size_t> smallest_failure(const std::vector<ShapeResult>& resu
     };
     std::optional<std::size_t> smallest;
     for (std::size_t index = 0; index < results.size(); ++index)
-        if (results[index].outcome == Outcome::fail && (!smallest || bulk(index) < bulk(*smallest)))
+        if (results[index].outcome == ShapeOutcome::fail &&
+            (!smallest || bulk(index) < bulk(*smallest)))
             smallest = index;
     return smallest;
 }
@@ -134,15 +135,15 @@ std::string shapes_counted(std::size_t count) {
 
 } // namespace
 
-std::size_t Sweep::count(Outcome outcome) const {
+std::size_t Sweep::count(ShapeOutcome outcome) const {
     return static_cast<std::size_t>(std::ranges::count(results, outcome, &ShapeResult::outcome));
 }
 
 Verdict Sweep::verdict() const {
-    if (count(Outcome::fail) > 0) return Verdict::fail;
-    if (count(Outcome::error) > 0 || count(Outcome::skipped) == results.size())
+    if (count(ShapeOutcome::fail) > 0) return Verdict::fail;
+    if (count(ShapeOutcome::error) > 0 || count(ShapeOutcome::skipped) == results.size())
         return Verdict::error;
-    return count(Outcome::unchecked) > 0 ? Verdict::unchecked : Verdict::pass;
+    return count(ShapeOutcome::unchecked) > 0 ? Verdict::unchecked : Verdict::pass;
 }
 
 Case case_at(const Case& of, std::span<const std::string> sizes, const Shape& shape) {
@@ -190,8 +191,9 @@ std::string describe(std::span<const std::string> sizes, const Shape& shape) {
 }
 
 std::string describe(const Sweep& sweep) {
-    const std::size_t failed = sweep.count(Outcome::fail);
-    const std::size_t ran = failed + sweep.count(Outcome::pass) + sweep.count(Outcome::unchecked);
+    const std::size_t failed = sweep.count(ShapeOutcome::fail);
+    const std::size_t ran =
+        failed + sweep.count(ShapeOutcome::pass) + sweep.count(ShapeOutcome::unchecked);
     std::vector<std::string> lines;
     if (ran == 0)
         lines.emplace_back("No shape was checked.");
@@ -208,12 +210,13 @@ std::string describe(const Sweep& sweep) {
         lines.push_back(fmt::format("The smallest failing shape is {} ({}).",
                                     describe(sweep.sizes, smallest.shape), fmt::join(kinds, ", ")));
     }
-    if (const std::size_t skipped = sweep.count(Outcome::skipped); skipped > 0)
+    if (const std::size_t skipped = sweep.count(ShapeOutcome::skipped); skipped > 0)
         lines.push_back(
             fmt::format("Skipped {} that `require` excludes, or that leave nothing to compute.",
                         shapes_counted(skipped)));
-    for (const auto& [outcome, words] : {std::pair{Outcome::error, "could not be checked"},
-                                         {Outcome::unchecked, "had values that were not judged"}})
+    for (const auto& [outcome, words] :
+         {std::pair{ShapeOutcome::error, "could not be checked"},
+          {ShapeOutcome::unchecked, "had values that were not judged"}})
         if (const auto first = std::ranges::find(sweep.results, outcome, &ShapeResult::outcome);
             first != sweep.results.end())
             lines.push_back(fmt::format("{} {}. At {}: {}", shapes_counted(sweep.count(outcome)),

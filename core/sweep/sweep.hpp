@@ -32,7 +32,7 @@ SweepAxis default_axis(const Case& of, std::string_view size);
 /// A value for each swept size.
 using Shape = std::vector<std::int64_t>;
 
-enum class Outcome : std::uint8_t {
+enum class ShapeOutcome : std::uint8_t {
     pass,
     fail,
     skipped,   ///< `require` excludes the shape, or there is nothing to compute at it
@@ -42,12 +42,12 @@ enum class Outcome : std::uint8_t {
 
 struct ShapeResult {
     Shape shape;
-    Outcome outcome = Outcome::error;
+    ShapeOutcome outcome = ShapeOutcome::error;
     std::vector<FindingKind> kinds; ///< of a failure, without repeats
     std::string error;              ///< or why values were not judged
 
     [[nodiscard]] bool has_no_finding() const {
-        return outcome == Outcome::pass || outcome == Outcome::unchecked;
+        return outcome == ShapeOutcome::pass || outcome == ShapeOutcome::unchecked;
     }
 };
 
@@ -60,7 +60,7 @@ struct Sweep {
     std::string rule;
     std::vector<std::string> notes;
 
-    [[nodiscard]] std::size_t count(Outcome outcome) const;
+    [[nodiscard]] std::size_t count(ShapeOutcome outcome) const;
     /// A failure stands even if other shapes could not be checked. If none ran, that is an error.
     [[nodiscard]] Verdict verdict() const;
 };

@@ -1,6 +1,7 @@
 // kernel_workload() and captured_workload() of workload.hpp: a single launch.
 #include "core/case/expression.hpp"
 #include "core/case/kernel_choice.hpp"
+#include "core/case/numba.hpp"
 #include "core/case/source.hpp"
 #include "core/check/judge.hpp"
 #include "core/engine/limits.hpp"
@@ -53,7 +54,8 @@ SharedWorkload kernel_workload(const Case& of, std::span<const Buffer> buffers,
     if (launch.dynamic_shared_bytes < 0)
         throw Error(where, "the launch asks for a negative number of shared bytes");
 
-    const std::vector<Argument> arguments = evaluate_arguments(line, of, buffers);
+    std::vector<Argument> arguments = evaluate_arguments(line, of, buffers);
+    if (!of.numba_ptx.path.empty()) arguments = with_arrays_spread(arguments, buffers);
     const auto [compilation, kernel] = choose_kernel(of, line, arguments, control);
     launch.kernel = kernel.name;
     launch.arguments = pack_arguments(arguments, kernel, where);

@@ -21,7 +21,7 @@ std::string rule_for(bool (*passes)(std::int64_t m, std::int64_t n)) {
     std::vector<ShapeResult> results;
     for (std::int64_t m = 1; m <= 40; ++m)
         for (std::int64_t n = 1; n <= 40; ++n)
-            results.push_back({{m, n}, passes(m, n) ? Outcome::pass : Outcome::fail});
+            results.push_back({{m, n}, passes(m, n) ? ShapeOutcome::pass : ShapeOutcome::fail});
     return find_rule(std::array<std::string, 2>{"M", "N"}, results, {}, {});
 }
 
@@ -64,20 +64,20 @@ TEST_CASE("a shape map hears of every shape once, by its place in the map") {
         heard[index].insert(heard[index].end(), one.shape.begin(), one.shape.end());
     });
     CHECK(heard == std::vector<Shape>{{8, 4}, {8, 8}, {8, 12}, {9, 4}, {9, 8}, {9, 12}});
-    CHECK(result.count(Outcome::fail) == 3);
+    CHECK(result.count(ShapeOutcome::fail) == 3);
 }
 
 TEST_CASE("shapes that were skipped or could not be checked are no passes") {
     Case of = reported("transposed-grid", "fixed");
     of.require.text = "K == 7";
-    CHECK(swept(of, {"K=6..8"}).count(Outcome::skipped) == 2);
+    CHECK(swept(of, {"K=6..8"}).count(ShapeOutcome::skipped) == 2);
     CHECK(swept(of, {"K=6..8"}).verdict() == Verdict::pass);
     CHECK(swept(of, {"K=1..3"}).verdict() == Verdict::error);
 
     of = with_launch(reported("transposed-grid", "fixed"),
                      "product<<<dim3(4, 2), dim3(8, 8), 0 / (K - 2)>>>(A, B, C, M, N, K)");
     const Sweep result = swept(of, {"K=1..3"});
-    CHECK(result.count(Outcome::pass) == 2);
+    CHECK(result.count(ShapeOutcome::pass) == 2);
     CHECK(result.verdict() == Verdict::error);
     CHECK(says(describe(result), "1 shape could not be checked. At K = 2"));
 }
@@ -88,7 +88,7 @@ TEST_CASE("the default sweep keeps to the steps that `require` allows") {
     of = with_size(with_size(of, "M", 48), "N", 16);
     const Sweep result = swept(of);
     CHECK(result.verdict() == Verdict::pass);
-    CHECK(result.count(Outcome::pass) > 20);
+    CHECK(result.count(ShapeOutcome::pass) > 20);
 }
 
 TEST_CASE("with many sizes, each still goes out alone") {

@@ -4,16 +4,31 @@
 
 namespace gridlens::test {
 
-TEST_CASE("a damaged runtime in the cache is built again") {
+TEST_CASE("a program is built once, and again if it changes or the cache is damaged") {
     const Scratch scratch;
     const std::map<std::string, std::string> own_cache{{"XDG_CACHE_HOME", scratch.path("")}};
-    const Words program{"--run", "tests/programs/right-product.cu"};
-    REQUIRE(check(program, "cpu", own_cache).status == 0);
-    const auto object =
-        std::filesystem::directory_iterator(scratch.path("gridlens/runtime"))->path();
-    std::filesystem::resize_file(object, 1000);
-    CHECK(check(program, "cpu", own_cache).status == 0);
-    CHECK(std::filesystem::file_size(object) > 1000);
+    const auto entries = [&] {
+        std::map<std::filesystem::path, std::filesystem::file_time_type> all;
+        for (const auto& entry : std::filesystem::directory_iterator(scratch.path("gridlens/ptx")))
+            all[entry] = entry.last_write_time();
+        return all;
+    };
+    (void)scratch.write("word.h", "#define WORD \"first\"\n");
+    const Words program{"--run", scratch.write("program.cu", R"(#include <cstdio>
+        #include "word.h"
+        int main() { std::puts(WORD); })")};
+    const auto prints = [&](const char* word) {
+        return check(program, "cpu", own_cache).output.starts_with(word);
+    };
+    REQUIRE(prints("first"));
+    const auto built = entries();
+    CHECK(prints("first"));
+    CHECK(entries() == built);
+
+    for (const auto& [file, time] : built) std::filesystem::resize_file(file, 1000);
+    CHECK(prints("first"));
+    (void)scratch.write("word.h", "#define WORD \"second\"\n");
+    CHECK(prints("second"));
 }
 
 // One program serves all the flags, since each build takes seconds.

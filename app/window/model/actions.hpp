@@ -109,6 +109,7 @@ void play_or_pause(State& state);
 void export_file(State& state, const std::string& title, const std::string& extension,
                  const std::function<std::string(const Control&)>& content);
 void export_png(State& state);
+void export_page(State& state);
 void export_case(State& state);
 /// Of a whole program, the launch that is shown.
 void export_run(State& state);

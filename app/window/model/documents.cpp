@@ -40,22 +40,6 @@ void open_case(State& state, const Case& of) {
     adjust_case(state, std::exchange(state.adjust, {}));
 }
 
-ViewChoice view_in(const LessonStep& step) {
-    switch (step.view) {
-    case LessonView::coverage: return {"coverage"};
-    case LessonView::memory: return {"memory"};
-    case LessonView::result: return {"result"};
-    case LessonView::blocks: return {"block"};
-    case LessonView::warps: return {"warp"};
-    case LessonView::lanes: return {"lane"};
-    case LessonView::reads: return {"reads"};
-    case LessonView::image: return {"image"};
-    case LessonView::launches: return {"launches"};
-    case LessonView::variable: break;
-    }
-    return {.variable = step.variable};
-}
-
 /// An exercise goes on from the answer that was last run.
 void take_up_exercise(State& state) {
     const Exercise* exercise = exercise_of(state);
@@ -178,7 +162,7 @@ void go_to_step(State& state, std::size_t step) {
     if (next.cell) state.selection = {Scope::cell, BufferCell{the_output, *next.cell}};
     if (next.thread)
         state.selection = {Scope::thread, {}, std::pair{next.thread->block, next.thread->thread}};
-    show(state, view_in(next));
+    show(state, view_of(next));
     state.panel = next.panel;
     take_up_exercise(state);
 }

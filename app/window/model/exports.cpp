@@ -1,6 +1,7 @@
 // The actions that take something out of the window, as a file or as text.
 #include <fmt/format.h>
 
+#include "app/page/page.hpp"
 #include "app/window/model/actions.hpp"
 #include "core/archive/archive.hpp"
 #include "core/infer/to_case.hpp"
@@ -81,6 +82,15 @@ void export_png(State& state) {
                         {&main->scene, overlay.highlights, overlay.legend_in(main->scene), camera});
                     return viz::exhibits_png(exhibits, caption,
                                              dark ? viz::dark_palette() : viz::light_palette());
+                });
+}
+
+void export_page(State& state) {
+    const SharedOutcome& outcome = state.main.outcome.value;
+    export_file(state, "Export a page for a browser", ".html",
+                [check = state.main.check.value, title = state.document.title,
+                 first = outcome ? Part{outcome->launch} : Part{}](const Control& control) {
+                    return page::run_page(title, *check, "", first, control);
                 });
 }
 

@@ -113,17 +113,7 @@ void show_history(Inspection& inspection, const Outcome& outcome, BufferCell cel
                   const Control& control) {
     const CellHistory history = explain_cell(outcome.execution(), outcome.launch, cell, control);
     inspection.explanation = describe(outcome.execution(), history);
-    std::vector<BufferCell> rightly;
-    for (const Feed& feed : history.fed)
-        if (std::ranges::find(history.unexpected, feed.from) == history.unexpected.end())
-            rightly.push_back(feed.from);
-    for (const CellHistory::Relay& relay : history.relays)
-        rightly.insert(rightly.end(), relay.cells.begin(), relay.cells.end());
-    const viz::Subject& subject = *outcome.subject;
-    Overlay& overlay = inspection.overlay;
-    overlay.add_cells(subject, rightly, Emphasis::read, "fed this cell");
-    overlay.add_cells(subject, history.missing, Emphasis::missed, "ought to have fed it");
-    overlay.add_cells(subject, history.unexpected, Emphasis::misread, "fed it wrongly");
+    inspection.overlay.add_history(*outcome.subject, history);
     if (history.writer != no_thread) inspection.lines.push_back(history.store);
 }
 

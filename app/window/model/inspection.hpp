@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "app/window/model/picture.hpp"
+#include "app/shown/picture.hpp"
 #include "core/inspect/thread_story.hpp"
 #include "core/lesson/claim.hpp"
 

@@ -21,7 +21,7 @@ struct ShapeLook {
     std::string meaning;
 };
 
-/// In the order of gridlens::Outcome.
+/// In the order of ShapeOutcome.
 using ShapeLooks = std::array<ShapeLook, 5>;
 
 ShapeLooks shape_looks(const Case& of) {

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "app/shown/verdict.hpp"
 #include "app/window/model/diagrams.hpp"
 #include "app/window/model/inspection.hpp"
 #include "app/window/model/job.hpp"
@@ -19,7 +20,6 @@
 #include "app/window/model/shape_map.hpp"
 #include "app/window/model/thread_list.hpp"
 #include "app/window/model/traffic.hpp"
-#include "app/window/model/verdict.hpp"
 #include "core/base/files.hpp"
 #include "core/lesson/course.hpp"
 #include "viz/arrange.hpp"

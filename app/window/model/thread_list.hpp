@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "app/window/model/outcome.hpp"
+#include "app/shown/outcome.hpp"
 #include "core/inspect/thread_table.hpp"
 
 namespace gridlens::window {

@@ -9,7 +9,7 @@
 #include "core/check.hpp"
 #include "viz/subject.hpp"
 
-namespace gridlens::window {
+namespace gridlens {
 
 using SharedChecked = std::shared_ptr<const Checked>;
 
@@ -62,4 +62,4 @@ using SharedOutcome = std::shared_ptr<const Outcome>;
 /// launch_to_show() must have an answer.
 Outcome make_outcome(SharedChecked checked, const Part& part);
 
-} // namespace gridlens::window
+} // namespace gridlens

@@ -1,9 +1,9 @@
-#include "app/window/model/outcome.hpp"
+#include "app/shown/outcome.hpp"
 
 #include "core/archive/archive.hpp"
 #include "core/check/coordinates.hpp"
 
-namespace gridlens::window {
+namespace gridlens {
 namespace {
 
 Run left_by_host(const Execution& execution) {
@@ -83,4 +83,4 @@ Outcome make_outcome(SharedChecked checked, const Part& part) {
     return {std::move(checked), launch, std::move(run), std::move(subject)};
 }
 
-} // namespace gridlens::window
+} // namespace gridlens

@@ -1,9 +1,11 @@
 // One view of an outcome, and what is drawn over it.
 #pragma once
 
-#include "app/window/model/outcome.hpp"
+#include "app/shown/outcome.hpp"
+#include "core/inspect/cell.hpp"
+#include "core/lesson/lesson.hpp"
 
-namespace gridlens::window {
+namespace gridlens {
 
 struct ViewChoice {
     std::string view = "coverage"; ///< a viz::View's name, if no variable is chosen
@@ -11,6 +13,8 @@ struct ViewChoice {
 
     bool operator==(const ViewChoice&) const = default;
 };
+
+ViewChoice view_of(const LessonStep& step);
 
 struct Picture {
     SharedOutcome outcome;
@@ -33,9 +37,11 @@ struct Overlay {
     /// legend.
     void add_cells(const viz::Subject& subject, std::span<const BufferCell> cells,
                    viz::Emphasis emphasis, const std::string& meaning);
+    /// What fed a cell, rightly or wrongly, and what ought to have.
+    void add_history(const viz::Subject& subject, const CellHistory& history);
     /// Threads, where a view shows the launch.
     void add_threads(const viz::Subject& subject, std::span<const ThreadId> threads,
                      viz::Emphasis emphasis, const std::string& meaning);
 };
 
-} // namespace gridlens::window
+} // namespace gridlens

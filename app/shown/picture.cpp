@@ -1,9 +1,9 @@
-#include "app/window/model/picture.hpp"
+#include "app/shown/picture.hpp"
 
 #include "viz/layers.hpp"
 #include "viz/views.hpp"
 
-namespace gridlens::window {
+namespace gridlens {
 namespace {
 
 viz::Scene blank_scene(std::string why) { return {.axes = std::move(why)}; }
@@ -42,6 +42,22 @@ bool is_cut_off(const viz::Highlight& highlight, const viz::Layer& layer) {
 
 } // namespace
 
+ViewChoice view_of(const LessonStep& step) {
+    switch (step.view) {
+    case LessonView::coverage: return {"coverage"};
+    case LessonView::memory: return {"memory"};
+    case LessonView::result: return {"result"};
+    case LessonView::blocks: return {"block"};
+    case LessonView::warps: return {"warp"};
+    case LessonView::lanes: return {"lane"};
+    case LessonView::reads: return {"reads"};
+    case LessonView::image: return {"image"};
+    case LessonView::launches: return {"launches"};
+    case LessonView::variable: break;
+    }
+    return {.variable = step.variable};
+}
+
 Picture make_picture(SharedOutcome outcome, const ViewChoice& choice,
                      std::optional<std::int64_t> slice) {
     const viz::SharedSubject subject =
@@ -77,6 +93,18 @@ void Overlay::add_cells(const viz::Subject& subject, std::span<const BufferCell>
     explain_emphasis(*this, emphasis, meaning);
 }
 
+void Overlay::add_history(const viz::Subject& subject, const CellHistory& history) {
+    std::vector<BufferCell> rightly;
+    for (const Feed& feed : history.fed)
+        if (!std::ranges::binary_search(history.unexpected, feed.from))
+            rightly.push_back(feed.from);
+    for (const CellHistory::Relay& relay : history.relays)
+        rightly.insert(rightly.end(), relay.cells.begin(), relay.cells.end());
+    add_cells(subject, rightly, viz::Emphasis::read, "fed this cell");
+    add_cells(subject, history.missing, viz::Emphasis::missed, "ought to have fed it");
+    add_cells(subject, history.unexpected, viz::Emphasis::misread, "fed it wrongly");
+}
+
 void Overlay::add_threads(const viz::Subject& subject, std::span<const ThreadId> threads,
                           viz::Emphasis emphasis, const std::string& meaning) {
     if (threads.empty()) return;
@@ -85,4 +113,4 @@ void Overlay::add_threads(const viz::Subject& subject, std::span<const ThreadId>
     explain_emphasis(*this, emphasis, meaning);
 }
 
-} // namespace gridlens::window
+} // namespace gridlens

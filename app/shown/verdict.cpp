@@ -1,4 +1,4 @@
-#include "app/window/model/verdict.hpp"
+#include "app/shown/verdict.hpp"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 #include "core/check/guesses.hpp"
 #include "core/check/words.hpp"
 
-namespace gridlens::window {
+namespace gridlens {
 namespace {
 
 /// After a race, another run may count otherwise.
@@ -100,4 +100,4 @@ std::string report_words(const Checked& checked) {
     return joined(lines, "\n");
 }
 
-} // namespace gridlens::window
+} // namespace gridlens

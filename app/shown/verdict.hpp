@@ -5,7 +5,7 @@
 
 #include "core/check.hpp"
 
-namespace gridlens::window {
+namespace gridlens {
 
 enum class Tone : std::uint8_t { neutral, good, bad, broken, unchecked };
 
@@ -36,4 +36,4 @@ std::string pass_words(const Execution& execution);
 /// The verdict, the causes, the findings and the notes, as plain text.
 std::string report_words(const Checked& checked);
 
-} // namespace gridlens::window
+} // namespace gridlens
