@@ -125,9 +125,11 @@ CellResults judge_cells(const Launch& launch, const Trace& trace, std::size_t ou
         cells.unchecked += state == CellState::unchecked;
     }
     if (expected != nullptr) {
-        cells.tolerance = map_cells<float>(buffer.layout, [&](std::size_t cell, std::size_t) {
-            return static_cast<float>(tolerance->bound(cell));
-        });
+        ZeroedArray<float> bounds(cells.states.size());
+        for (std::size_t cell = 0; cells.wrong > 0 && cell < bounds.size(); ++cell)
+            if (cells.states[cell] == CellState::wrong)
+                bounds[cell] = static_cast<float>(tolerance->bound(cell));
+        cells.tolerance = std::move(bounds).share();
         cells.expected = expected->values;
     }
     return cells;

@@ -45,7 +45,7 @@ struct CellResults {
     /// value is luck. Empty if there was no race.
     SharedArray<std::uint8_t> raced;
     Values expected;              ///< empty if nothing says what it should hold
-    SharedArray<float> tolerance; ///< empty if `expected` is
+    SharedArray<float> tolerance; ///< of the wrong cells; empty if `expected` is
     std::int64_t right = 0, wrong = 0, unwritten = 0, unchecked = 0;
 };
 

@@ -1,4 +1,5 @@
 // The window's behaviour, driven through its actions with no display.
+#include "app/page/page.hpp"
 #include "app/window/model/exercise.hpp"
 #include "tests/window_model/user.hpp"
 
@@ -313,6 +314,19 @@ TEST_CASE("a saved run opens with its source, its cause and its inspector") {
     CHECK(causes_of(user.session.state()).at(0).proven);
     user.does(act::select, Selection{Scope::cell, BufferCell{the_output, {1, 1}}});
     CHECK(user->inspection.value->story.accesses.size() == 2 * 7 + 1);
+}
+
+TEST_CASE("the exported page is that of the check, with its cause") {
+    const TemporaryFolder folder;
+    User user("transposed-grid");
+    user.does(act::export_page);
+    user.chooses(folder.path() / "run.html");
+    const Check& check = *user->main.check.value;
+    const auto page_of = [&](const Check& of) {
+        return page::run_page(user->document.title, of, "", {}, {});
+    };
+    CHECK(read_file(folder.path() / "run.html") == page_of(check));
+    CHECK(page_of(check) != page_of({check.found}));
 }
 
 TEST_CASE("a file that cannot be opened is explained, and what was open stays") {
