@@ -209,19 +209,19 @@ std::vector<AllocationPointer> bind_memory(Launch& launch, const ptx::Program& p
     return used;
 }
 
-void store_results(const Run& run, bool unwritten_are_due, Memory& memory, Variables& variables) {
+void store_results(const Run& run, const CellResults* due, Memory& memory, Variables& variables) {
     for (std::size_t slot = 0; slot < run.launch.buffers.size(); ++slot) {
         const Layout& layout = run.launch.buffers[slot].layout;
         if (run.trace.buffers[slot].writes.empty() || layout.cells() == 0) continue;
         store_buffer(*memory.slots()[slot], layout, run.trace.buffers[slot]);
     }
-    if (unwritten_are_due) {
+    if (due != nullptr) {
         // The cells that it left out may be an earlier kernel's share, unless it does that one's
         // again.
         const std::size_t slot = *run.launch.output;
         if (Allocation& output = *memory.slots()[slot];
             !output.writer || writes_within(run.trace.buffers[slot].writes, output.writer->writes))
-            mark_skipped(output.edit(), run.launch.buffers[slot].layout, *run.report.cells());
+            mark_skipped(output.edit(), run.launch.buffers[slot].layout, *due);
     }
     for (const ptx::Region& region : run.program->regions) {
         const auto after = run.trace.globals.find(region.symbol);

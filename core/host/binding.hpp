@@ -21,7 +21,7 @@ Buffer buffer_of(Allocation& allocation);
 std::vector<AllocationPointer> bind_memory(Launch& launch, const ptx::Program& program,
                                            Memory& memory, Variables& variables);
 
-/// With `unwritten_are_due`, the output's unwritten cells become Filling::skipped.
-void store_results(const Run& run, bool unwritten_are_due, Memory& memory, Variables& variables);
+/// The output's cells that are unwritten in `due`, if there is one, become Filling::skipped.
+void store_results(const Run& run, const CellResults* due, Memory& memory, Variables& variables);
 
 } // namespace gridlens::host

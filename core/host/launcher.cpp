@@ -119,7 +119,9 @@ Launcher::Precedent Launcher::run_anew(const Call& call, const Kernel& kernel,
     control_.progress(stage, 0);
 
     auto [run, exposure, unwritten_are_due] = examine_(std::move(bound));
-    store_results(run, unwritten_are_due, machine_.memory, *kernel.variables);
+    const Run& shown = exposure ? *exposure : run;
+    store_results(run, unwritten_are_due ? shown.report.cells() : nullptr, machine_.memory,
+                  *kernel.variables);
     precedent.printed = run.trace.printed;
     precedent.outcome = outcome_of(run.trace, *run.program);
     const Run own = run;

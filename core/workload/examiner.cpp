@@ -202,9 +202,10 @@ host::Examined ProgramExaminer::examine(Run bound) {
     if (!part && (formula != nullptr ? has_wrong_values(held->run) : infers && misfit))
         part = hold_cropped(run, formula);
     if (!part && held) {
+        const Run& shown = held->exposure ? *held->exposure : held->run;
         const bool unwritten_are_due =
-            held->run.report.cells()->unwritten > 0 &&
-            (formula != nullptr || (held->run.formula() && infer::grid_falls_short(held->run)));
+            shown.report.cells()->unwritten > 0 &&
+            (formula != nullptr || (shown.formula() && infer::grid_falls_short(shown)));
         describe(*held, waived);
         return {std::move(held->run), std::move(held->exposure), unwritten_are_due};
     }

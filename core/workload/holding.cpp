@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/infer/share.hpp"
 #include "core/infer/slip.hpp"
 #include "core/workload/probe.hpp"
 
@@ -17,6 +18,8 @@ constexpr const char* all_fit =
 std::string request_of(const Run& run) {
     return run.program->symbol + launch_words(*run.program, run.launch) + shapes_sentence(run);
 }
+
+auto unwritten_in(const Run& judged) { return judged.report.cells()->unwritten; }
 
 } // namespace
 
@@ -36,8 +39,10 @@ Held Holder::hold_to(const Expectation& given, const Run& run, const infer::Layo
     const std::optional<Run> again = probe(held.run, inputs, Purpose::hold, setup_);
     if (!again) return held;
     Run random = infer::judged_by(*again, reading, setup_.control, sizes);
-    if (fits_whole(random)) settled_[request_of(run)] = reading;
-    if (has_wrong_values(random) || fits_whole(random) != fits_whole(held.run))
+    // A cell that is to have zero added to it is right without being written.
+    const bool hides_gaps = unwritten_in(random) > unwritten_in(held.run);
+    if (fits_whole(random) && !hides_gaps) settled_[request_of(run)] = reading;
+    if (has_wrong_values(random) || hides_gaps || fits_whole(random) != fits_whole(held.run))
         held.exposure = std::move(random);
     return held;
 }
@@ -58,10 +63,12 @@ std::optional<Held> Holder::infer_for(const Run& run, const infer::Layouts& shap
     const infer::Candidates found = infer::candidates_for(*random, shapes, likely_order(run));
     if (auto fit = infer::first_that_fits(*random, found.fitting, control)) {
         infer::Reading reading = std::move(fit->first);
+        const auto due = infer::grid_falls_short(fit->second) ? unwritten_in(fit->second) : 0;
         fit.reset(); // two judged runs at once would take the most memory
         Held held{infer::judged_by(run, reading, control), all_fit};
         if (has_wrong_values(held.run)) return std::nullopt;
-        if (!fits_whole(held.run)) held.exposure = infer::judged_by(*random, reading, control);
+        if (!fits_whole(held.run) || due > unwritten_in(held.run))
+            held.exposure = infer::judged_by(*random, reading, control);
         settled_[request] = std::move(reading);
         return held;
     }

@@ -59,4 +59,8 @@ def layout_of(array: Array) -> dict[str, str | int] | None:
 def type_of(name: str, array: Array) -> str:
     if array.dtype.kind not in "biuf" and array.dtype.name != "bfloat16":
         raise TypeError(f"`{name}` holds {array.dtype}, and gridlens checks integers and reals")
+    if not array.dtype.isnative:
+        raise TypeError(
+            f"`{name}` is big-endian, which a kernel would misread. Pass {name}.astype('{array.dtype.name}')."
+        )
     return _TYPE_NAMES.get(array.dtype.name, array.dtype.name)

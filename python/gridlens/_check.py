@@ -61,7 +61,14 @@ def check(
             case.keys["tolerance"] = float(tolerance)
         file = re.sub(r"\W.*", "", chosen.name.rpartition("::")[2]) + ".toml"
         (folder / file).write_text(case.text(), encoding="utf-8")
-        return make_report(["--engine", engine, file], folder)
+        report = make_report(["--engine", engine, file], folder)
+        if report.findings or report.verdict == "error" or not hasattr(kernel, "py_func"):
+            return report
+        # An index can pass its axis, or a local array, and stay in memory that the thread may touch.
+        # Numba's own test sees that, but says less about every other stray access, so it comes second.
+        numba_kernel(kernel, values, folder, checks_axes=True)
+        strict = make_report(["--engine", engine, file], folder)
+        return strict if strict.findings else report
 
 
 class _Case:
@@ -124,6 +131,8 @@ class _Case:
             # Names in brackets are indices.
             self.keys["expect"] = re.sub(r"\[[^]]*]|\w+", lambda found: known.get(found[0], found[0]), expect)
             return
+        if not isinstance(expect, Mapping | None):
+            raise TypeError('say which parameter is expected to hold that, as in expect={"c": array}')
         for parameter, values in (expect or {}).items():
             if parameter not in self.names:
                 raise KeyError(f"expect names `{parameter}`, but the arrays are {', '.join(self.names)}")
@@ -171,6 +180,8 @@ def _literal(value: Any) -> str:
 
 
 def _dim3(extents: int | Sequence[int]) -> str:
+    if np.asarray(extents).dtype.kind not in "iu":
+        raise TypeError(f"a grid and a block have whole extents, unlike {extents}. Divide with //.")
     return f"dim3({', '.join(str(int(extent)) for extent in np.atleast_1d(extents))})"
 
 

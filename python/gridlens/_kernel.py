@@ -61,6 +61,6 @@ def raw_kernel(kernel: Any, arguments: Sequence[Any], flags: Sequence[str], fold
             wanted = f"np.{'float' if is_real else 'int'}{8 * parameter['bytes']}"
             raise TypeError(
                 f"CuPy passes {value!r} as {given}, which the kernel would misread as "
-                f"`{parameter['type']} {parameter['name']}`. Pass {wanted}({value})."
+                f"`{parameter['type']} {parameter['name']}`. Pass {wanted}({value!s})."
             )
     return made

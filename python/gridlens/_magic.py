@@ -9,7 +9,7 @@ from ._report import Report, make_report
 
 
 def check_cell(line: str, cell: str) -> Report:
-    """%%gridlens [FLAG ...] [-- ARGUMENT ...]: checks the cell as `gridlens --check --run` would a program."""
+    """%%gridlens [FLAG ...] [-- ARGUMENT ...]: checks the cell as `gridlens --check --run` would."""
     with tempfile.TemporaryDirectory(prefix="gridlens-") as scratch:
         source = Path(scratch) / "cell.cu"
         # The empty line stands for the magic's own, so that lines have the numbers of the cell.

@@ -18,19 +18,19 @@ from ._kernel import Kernel
 _CAPABILITY = (7, 5)
 
 
-def numba_kernel(kernel: Any, arguments: Sequence[Any], folder: Path) -> Kernel:
-    """`arguments` are NumPy arrays and numbers."""
+def numba_kernel(kernel: Any, arguments: Sequence[Any], folder: Path, *, checks_axes: bool = False) -> Kernel:
+    """`arguments` are NumPy arrays and numbers. With `checks_axes`, an index past its axis raises."""
     function = kernel.py_func
     name = re.sub(r"\W", "_", function.__name__, flags=re.ASCII)
     source = _source_file(function, folder)
-    main, *called = _compiled(kernel, arguments)
+    main, *called = _compiled(kernel, arguments, checks_axes)
 
     entry = re.search(r"\.entry (\S+)\(", main)
     assert entry is not None
     main = main.replace(entry[1], _symbol(name) + "v")
     main = _with_shared_arrays_named(main, function)
     # An exception only leaves a number for the host to find, and the thread ends.
-    main = re.sub(r"(__errcode__;\s[^}]*?)atom\.cas[^;]*;", r"\1trap;", main, count=1)
+    main = re.sub(r"(mov\.\w+\s+%\w+, \w+__errcode__;\s[^}]*?)atom\.cas[^;]*;", r"\1trap;", main, count=1)
     own_file = re.escape(Path(function.__code__.co_filename).name)
     main = re.sub(
         rf'(\.file\s+\d+ )"(.*/)?{own_file}"', lambda found: f'{found[1]}"{Path(source).name}"', main
@@ -42,13 +42,20 @@ def numba_kernel(kernel: Any, arguments: Sequence[Any], folder: Path) -> Kernel:
     return Kernel(name, list(inspect.signature(function).parameters), keys)
 
 
-def _compiled(kernel: Any, arguments: Sequence[Any]) -> list[str]:
+def _compiled(kernel: Any, arguments: Sequence[Any], checks_axes: bool) -> list[str]:
     from numba import cuda, typeof
+    from numba.cuda.core.callconv import error_models
 
     # To call a device function, Numba asks what kind of GPU there is.
     device = SimpleNamespace(compute_capability=_CAPABILITY)
     pretence = mock.patch("numba.cuda.dispatcher.get_current_device", return_value=device)
-    with contextlib.nullcontext() if cuda.is_available() else pretence:
+    # Variables have names only with debug=True, which must not also make a division by zero raise.
+    errors = error_models["python" if kernel.targetoptions.get("debug") else "numpy"]
+    with (
+        contextlib.nullcontext() if cuda.is_available() else pretence,
+        mock.patch.dict(error_models, python=errors),
+        mock.patch("numba.cuda.target.CUDATargetContext.enable_boundscheck", checks_axes),
+    ):
         modules, _ = cuda.compile_all(
             kernel.py_func,
             tuple(typeof(argument) for argument in arguments),

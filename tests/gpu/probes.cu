@@ -386,3 +386,22 @@ __global__ void stores_in_disguise(int* c, int reach) {
     to[threadIdx.x] = 2;
     c[ID] = cells[threadIdx.x ^ reach];
 }
+
+// To try each of these loops in each turn of the others would take minutes.
+__global__ void nests_long_loops(int* c, int n) {
+    int sum = 0;
+    for (int i = 0; i < 100; ++i) {
+        if (i >= n) break;
+        for (int j = 0; j < 100; ++j) {
+            if (j >= n) break;
+            for (int k = 0; k < 100; ++k) {
+                if (k >= n) break;
+                for (int l = 0; l < 100; ++l) {
+                    if (l >= n) break;
+                    sum += i + j + k + l;
+                }
+            }
+        }
+    }
+    c[threadIdx.x] = sum;
+}

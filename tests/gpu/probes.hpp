@@ -43,6 +43,7 @@ inline std::vector<Probe> ending_probes() {
     using enum FindingKind;
     return {
         {"leaves_turns<<<3, 50>>>(c, 7)", {}},
+        {"nests_long_loops<<<1, 32>>>(c, 2)", {}},
         {"sums_array<4, 4><<<2, 32>>>(c, 0)", {}},
         {"sums_array<4, 4><<<2, 32>>>(c, 1)", {uninitialized_read}},
         {"sums_whole_array<4, 4><<<2, 32>>>(c)", {}},

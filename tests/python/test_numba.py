@@ -111,3 +111,28 @@ def test_atomics_work_and_an_exception_is_a_finding():
     gridlens.check(histogram, 2, 32, (values, np.zeros(5, np.int32)), expect=expect).assert_passed()
     report = gridlens.check(histogram, 2, 32, (values, np.zeros(4, np.int32)), expect="none")
     assert [finding.kind for finding in report.findings] == ["assertion"]
+
+
+def test_a_division_by_zero_is_infinite_and_an_atomic_maximum_no_exception():
+    @cuda.jit
+    def largest_inverse(x, largest):
+        cuda.atomic.max(largest, 0, min(1 / x[cuda.grid(1)], 9.0))
+
+    arguments = (np.arange(4.0), np.zeros(1))
+    gridlens.check(largest_inverse, 1, 4, arguments, expect={"largest": [9.0]}).assert_passed()
+
+
+@pytest.mark.parametrize(
+    ("cells", "columns", "kinds"), [(4, 3, []), (5, 3, ["assertion"]), (4, 4, ["assertion"])]
+)
+def test_an_index_may_not_pass_its_own_axis(cells, columns, kinds):
+    @cuda.jit
+    def gather(x, y, cells, columns):
+        kept = cuda.local.array(4, float32)
+        for i in range(cells):
+            kept[i] = x[0, columns - 1]
+        y[0] = kept[0]
+
+    report = gridlens.check(gather, 1, 1, (np.ones((2, 3)), np.zeros(1), cells, columns), expect="none")
+    assert [finding.kind for finding in report.findings] == kinds
+    assert all(finding.line == line_of(gather, "kept[i] =") for finding in report.findings)

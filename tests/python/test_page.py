@@ -16,7 +16,8 @@ KERNELS = Path(__file__).parents[2] / "kernels"
 # How many of a canvas's pixels have a colour.
 COUNT_PIXELS = """
 const [canvas, colour] = arguments;
-const pixels = new DataView(canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data.buffer);
+const image = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+const pixels = new DataView(image.data.buffer);
 let count = 0;
 for (let at = 0; at < pixels.byteLength; at += 4) count += pixels.getUint32(at) >>> 8 === colour;
 return count;

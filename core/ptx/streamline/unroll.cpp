@@ -2,6 +2,7 @@
 // as long as that decides its test.
 #include <algorithm>
 #include <map>
+#include <set>
 #include <span>
 
 #include "core/ptx/lower/evaluate.hpp"
@@ -109,9 +110,11 @@ private:
         kept_starts_.erase(first);
     }
 
-    /// Changes nothing if it returns false.
+    /// Copies nothing if it returns false. A loop is given up only once, or else each turn of the
+    /// loops around it would try again, in time that is exponential in their depth.
     bool unroll(std::uint32_t first, std::uint32_t last) {
-        if (std::ranges::any_of(std::span(code_).subspan(first, last - first + 1), is_a_signal))
+        if (given_up_.contains(first) ||
+            std::ranges::any_of(std::span(code_).subspan(first, last - first + 1), is_a_signal))
             return false;
         const std::size_t start = out_.size();
         auto before = std::pair(known_, waiting_);
@@ -125,6 +128,7 @@ private:
             arrive_at(first);
             ++known_->turns;
         }
+        given_up_.insert(first);
         out_.resize(start);
         std::tie(known_, waiting_) = std::move(before);
         return false;
@@ -215,7 +219,8 @@ private:
     const Code& code_;
     std::map<std::uint32_t, std::uint32_t> loops_;
     std::vector<bool> lasting_;
-    std::vector<bool> decided_; ///< by instruction: its guard, when it was last copied
+    std::vector<bool> decided_;        ///< by instruction: its guard, when it was last copied
+    std::set<std::uint32_t> given_up_; ///< the starts of loops that did not unroll
     Code out_;
     std::optional<Known> known_ = Known{};               ///< nothing where no thread comes
     std::map<std::uint32_t, Arrivals> waiting_;          ///< by the instruction that they go to
