@@ -173,8 +173,8 @@ std::vector<std::size_t> phase_from(std::size_t start, const ptx::Program& progr
         if (!seen[index]) phase.push_back(index);
         seen[index] = true;
     };
-    for (std::size_t next = 0; next < phase.size(); ++next) {
-        const std::size_t index = phase[next];
+    for (std::size_t visited = 0; visited < phase.size();) { // it grows meanwhile
+        const std::size_t index = phase[visited++];
         const ptx::Instruction& instruction = program.code[index];
         if (instruction.is(Opcode::bra)) reach(instruction.target);
         if (instruction.guard || !(instruction.is(Opcode::bra, Opcode::exit) ||

@@ -61,6 +61,7 @@ bool shares_sums(const Run& run, const Run& other) {
 }
 
 bool grid_falls_short(const Run& run) {
+    if (!run.formula()) return false;
     const Launch& launch = run.launch;
     const std::size_t output = run.formula()->output.buffer;
     const Layout& layout = launch.buffers[output].layout;

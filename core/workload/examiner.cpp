@@ -203,9 +203,8 @@ host::Examined ProgramExaminer::examine(Run bound) {
         part = hold_cropped(run, formula);
     if (!part && held) {
         const Run& shown = held->exposure ? *held->exposure : held->run;
-        const bool unwritten_are_due =
-            shown.report.cells()->unwritten > 0 &&
-            (formula != nullptr || (shown.formula() && infer::grid_falls_short(shown)));
+        const bool unwritten_are_due = shown.report.cells()->unwritten > 0 &&
+                                       (formula != nullptr || infer::grid_falls_short(shown));
         describe(*held, waived);
         return {std::move(held->run), std::move(held->exposure), unwritten_are_due};
     }
