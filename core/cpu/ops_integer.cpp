@@ -17,7 +17,8 @@ using Wide = std::conditional_t<std::is_signed_v<T>, std::conditional_t<sizeof(T
 
 template <typename T>
 T low_product(T a, T b) {
-    return static_cast<T>(1U * a * b); // 16-bit operands would otherwise overflow as ints
+    using Unsigned = decltype(1U * Bits<T>{}); // which wraps, and is not promoted to int
+    return static_cast<T>(static_cast<Unsigned>(a) * static_cast<Unsigned>(b));
 }
 
 template <typename T>
