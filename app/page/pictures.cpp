@@ -50,14 +50,19 @@ Json legend_data(std::span<const viz::LegendEntry> legend) {
     return all;
 }
 
+/// The first of the spots that the patch's shade number `at` stands for.
+Cell spot_at(const viz::Patch& patch, std::int64_t at) {
+    return patch.box.first +
+           Cell{at / patch.columns * patch.grain.row, at % patch.columns * patch.grain.column};
+}
+
 /// The first spot with the worst shade, found from the coarsest level down.
 Cell worst_spot(const viz::Pyramid& shades) {
     for (Box box = shades.extent();;) {
         const std::int64_t grain = std::max(box.rows(), box.columns()) / 64 + 1;
         const viz::Patch patch = shades.patch(box, {grain, grain});
         const auto at = std::ranges::max_element(patch.shades) - patch.shades.begin();
-        const Cell spot = patch.box.first + Cell{at / patch.columns * patch.grain.row,
-                                                 at % patch.columns * patch.grain.column};
+        const Cell spot = spot_at(patch, at);
         if (grain == 1) return spot;
         box = overlap({spot, spot + patch.grain}, shades.extent());
     }
@@ -89,9 +94,7 @@ Json patch_data(const Layer& layer, const Box& box, std::int64_t most_spots) {
                      });
     data["runs"] = runs;
     for (std::int64_t at = 0; layer.pixel && at < std::ssize(patch.shades); ++at) {
-        const auto pixel =
-            layer.pixel({patch.box.first + Cell{at / patch.columns * patch.grain.row,
-                                                at % patch.columns * patch.grain.column}});
+        const auto pixel = layer.pixel({spot_at(patch, at)});
         data["pixels"].push_back(pixel ? Json(colour_data(*pixel)) : Json());
     }
     return data;
