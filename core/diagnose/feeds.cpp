@@ -53,7 +53,7 @@ public:
 
     [[nodiscard]] std::optional<Fix> symptom() const {
         if (!traced_.knows_due) return unread_input();
-        if (!traced_.knows_due || !traced_.complete || traced_.fed.empty()) return std::nullopt;
+        if (!traced_.complete || traced_.fed.empty()) return std::nullopt;
         if (!traced_.unexpected.empty()) return foreign();
         const auto again = std::ranges::max_element(traced_.fed, {}, &Feed::times);
         const auto once = std::ranges::min_element(traced_.fed, {}, &Feed::times);
